@@ -71,12 +71,13 @@ core::Output ReadOptions(const char* options) {
   core::Output output;
   if (options == nullptr) return output;
   core::ReadJson("options", options, Error::Kind::kInvalidArgument, [&](const core::Json& json) {
-    json.Allow({"lang", "format", "color", "width"});
+    json.Allow({"lang", "format", "color", "width", "mask"});
     const int64_t width = json["width"].Integer(static_cast<int64_t>(output.terminal.width));
     if (width < 40 || width > 1000) json["width"].Fail("must be from 40 to 1000");
     output = {json["format"].OneOf<core::Format>(output.format),
               json["lang"].OneOf<core::Language>(output.language),
-              {json["color"].Flag(), static_cast<size_t>(width)}};
+              {json["color"].Flag(), static_cast<size_t>(width)},
+              json["mask"].OptionalFlag()};
   });
   return output;
 }

@@ -34,6 +34,7 @@ add_library(
   facts/timeline.cc
   report/answer_text.cc
   report/answer_writer.cc
+  report/differences.cc
   report/page.cc
   report/report_reader.cc
   report/report_text.cc

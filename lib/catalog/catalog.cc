@@ -42,9 +42,9 @@ const CompatRules& Catalog::compat() const {
         Gather(documents, &Document::data_types), Gather(documents, &Document::vendors),
         Gather(documents, &Document::architectures), Gather(documents, &Document::devices),
         Gather(documents, &Document::probes));
-    CompatRules::Entries entries{Gather(documents, &Document::engines), Gather(documents, &Document::settings),
+    CompatRules::Entries entries{Gather(documents, &Document::engines),       Gather(documents, &Document::settings),
                                  Gather(documents, &Document::module_groups), Gather(documents, &Document::derivations),
-                                 Gather(documents, &Document::constraints)};
+                                 Gather(documents, &Document::constraints),   Gather(documents, &Document::agreements)};
     compat_ = std::make_unique<const CompatRules>(std::move(hardware), std::move(entries), version_);
   });
   return *compat_;

@@ -94,20 +94,20 @@ Constraint ReadConstraint(const Json& json, PatternReader& patterns) {
   const auto read_examples = [&](std::string_view key) {
     return patterns.checks() ? examples[key].List(ReadExample) : std::vector<Request>();
   };
-  Constraint constraint{.id = ReadId(json),
-                        .rule = json["rule"].String(json["id"].String()),
-                        .condition = ReadFormula(json["if"], patterns),
-                        .says = json["says"].OneOf<Constraint::Says>(),
-                        .about = json["about"].OneOf<Constraint::About>(Constraint::About::kLaunch),
-                        .layer = json["layer"].OneOf<Constraint::Layer>(Constraint::Layer::kEngine),
-                        .category = json["category"].OneOf<Category>(Category::kUnknown),
-                        .explains = json["explains"].Strings(),
-                        .title = json["title"].BothLanguages(),
-                        .explanation = json["explanation"] ? json["explanation"].BothLanguages() : Text{},
-                        .fixes = json["fixes"].List(read_fix),
-                        .sources = json["sources"].Strings(),
-                        .matches = read_examples("match"),
-                        .near_misses = read_examples("no_match")};
+  Constraint constraint{
+      .id = ReadId(json),
+      .rule = json["rule"].String(json["id"].String()),
+      .condition = ReadFormula(json["if"], patterns),
+      .says = json["says"].OneOf<Constraint::Says>(),
+      .about = json["about"].OneOf<Constraint::About>(Constraint::About::kLaunch),
+      .layer = json["layer"].OneOf<Constraint::Layer>(Constraint::Layer::kEngine),
+      .category = json["category"].OneOf<Category>(Category::kUnknown),
+      .explains = json["explains"].Strings(),
+      .wording = Lazy(Constraint::Wording{json["title"].BothLanguages(),
+                                          json["explanation"] ? json["explanation"].BothLanguages() : Text{},
+                                          json["fixes"].List(read_fix), json["sources"].Strings()}),
+      .matches = read_examples("match"),
+      .near_misses = read_examples("no_match")};
   if (patterns.checks()) CheckConstraint(constraint, json);
   return constraint;
 }

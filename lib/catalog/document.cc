@@ -62,6 +62,7 @@ Document ReadDocument(std::string_view name, std::string_view json, PatternReade
                 .facts = ReadEntries(root["facts"], patterns, ReadFactRule),
                 .settings = ReadEntries(root["settings"], patterns, ReadSetting),
                 .milestones = ReadEntries(root["milestones"], patterns, ReadMilestone),
+                .agreements = ReadEntries(root["agreements"], patterns, ReadAgreement),
                 .rules = ReadEntries(root["rules"], patterns, ReadRule),
                 .remedies = ReadEntries(root["remedies"], patterns, ReadRemedy),
                 .experiments = ReadEntries(root["experiments"], patterns, ReadExperiment),

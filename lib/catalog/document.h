@@ -6,6 +6,7 @@
 
 #include "base/pattern_reader.h"
 #include "compat/constraint.h"
+#include "facts/agreement.h"
 #include "facts/fact_rules.h"
 #include "hardware/device.h"
 #include "launch/engine.h"
@@ -26,6 +27,7 @@ struct Document {
   std::vector<FactRule> facts;
   std::vector<Setting> settings;
   std::vector<Milestone> milestones;
+  std::vector<Agreement> agreements;
   std::vector<Rule> rules;
   std::vector<Remedy> remedies;
   std::vector<Experiment> experiments;
@@ -53,6 +55,7 @@ void ForEachList(SomeDocument& document, Visit visit) {
   visit("facts", document.facts, Half::kLogs);
   visit("settings", document.settings, Half::kLogs);
   visit("milestones", document.milestones, Half::kLogs);
+  visit("agreements", document.agreements, Half::kLaunches);
   visit("rules", document.rules, Half::kLogs);
   visit("remedies", document.remedies, Half::kLogs);
   visit("experiments", document.experiments, Half::kLogs);

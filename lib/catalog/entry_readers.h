@@ -20,6 +20,7 @@ Shape ReadShape(const Json& json, PatternReader& patterns);
 Quote ReadQuote(const Json& json, PatternReader& patterns);
 FactRule ReadFactRule(const Json& json, PatternReader& patterns);
 Setting ReadSetting(const Json& json, PatternReader& patterns);
+Agreement ReadAgreement(const Json& json, PatternReader& patterns);
 Milestone ReadMilestone(const Json& json, PatternReader& patterns);
 
 // rule_entries.cc

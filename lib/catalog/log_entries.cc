@@ -68,6 +68,16 @@ Setting ReadSetting(const Json& json, PatternReader& /*patterns*/) {
           .values = ReadStringMap(json["values"])};
 }
 
+Agreement ReadAgreement(const Json& json, PatternReader& patterns) {
+  json.Allow({"id", "names", "except", "only_presence", "why", "sources"});
+  return {.id = ReadId(json),
+          .names = patterns.Plain(json["names"]),
+          .except = json["except"] ? std::optional(patterns.Plain(json["except"])) : std::nullopt,
+          .only_presence = json["only_presence"].Flag(),
+          .why = json["why"].BothLanguages(),
+          .sources = ReadSources(json)};
+}
+
 Milestone ReadMilestone(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "kind", "patterns", "frames", "examples"});
   Milestone milestone{.id = ReadId(json),

@@ -41,10 +41,10 @@ std::vector<Rule> RulesOfConstraints(const Catalog& catalog) {
                                          .file = it.file,
                                          .role = Role::kConstraint,
                                          .category = it.category,
-                                         .title = it.title,
-                                         .explanation = it.explanation,
-                                         .sources = it.sources});
-    for (const Constraint::Remedy& remedy : it.fixes) rule.fixes.push_back(remedy.advice);
+                                         .title = it.wording->title,
+                                         .explanation = it.wording->explanation,
+                                         .sources = it.wording->sources});
+    for (const Constraint::Remedy& remedy : it.wording->fixes) rule.fixes.push_back(remedy.advice);
   }
   return rules;
 }

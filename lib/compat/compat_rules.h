@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compat/constraint.h"
+#include "facts/agreement.h"
 #include "facts/fact_rules.h"
 #include "hardware/device_catalog.h"
 #include "launch/engine.h"
@@ -22,6 +23,7 @@ class CompatRules {
     std::vector<ModuleGroup> module_groups;
     std::vector<Derivation> derivations;
     std::vector<Constraint> constraints;
+    std::vector<Agreement> agreements;
   };
 
   // One way to work a fact out.
@@ -39,6 +41,7 @@ class CompatRules {
   const std::vector<Engine>& engines() const { return entries_.engines; }
   const std::vector<ModuleGroup>& module_groups() const { return entries_.module_groups; }
   const std::vector<Constraint>& constraints() const { return entries_.constraints; }
+  const std::vector<Agreement>& agreements() const { return entries_.agreements; }
   const std::string& version() const { return version_; }
 
   // In the order in which they are tried.

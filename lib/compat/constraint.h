@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/lazy.h"
 #include "compat/formula.h"
 #include "compat/request.h"
 #include "signatures/rule.h"
@@ -33,6 +34,14 @@ struct Constraint {
     Advice advice;
   };
 
+  // What is needed only once it holds.
+  struct Wording {
+    Text title;
+    Text explanation;
+    std::vector<Remedy> fixes;
+    std::vector<std::string> sources;
+  };
+
   std::string id;
   std::string rule;  // The id of its findings.
   std::string file;
@@ -42,10 +51,7 @@ struct Constraint {
   Layer layer;
   Category category;
   std::vector<std::string> explains;
-  Text title;
-  Text explanation;
-  std::vector<Remedy> fixes;
-  std::vector<std::string> sources;
+  Lazy<Wording> wording;
   std::vector<Request> matches;
   std::vector<Request> near_misses;
 };

@@ -28,22 +28,23 @@ Finding FindingOf(const Constraint& constraint, Says says, Deduction& deduction,
     const std::optional<std::string> text = deduction[name].Text();
     return text ? std::optional(ValidUtf8(Head(*text, limits::kValueBytes))) : std::nullopt;
   };
+  const Constraint::Wording& wording = *constraint.wording;
   Finding finding{.id = constraint.rule,
                   .category = constraint.category,
                   .severity = SeverityOf(says),
-                  .title = ExpandOrOutline(constraint.title.In(language), lookup),
-                  .explanation = ExpandOrOutline(constraint.explanation.In(language), lookup),
+                  .title = ExpandOrOutline(wording.title.In(language), lookup),
+                  .explanation = ExpandOrOutline(wording.explanation.In(language), lookup),
                   .fingerprint = Fingerprint(constraint.rule, ""),
-                  .sources = constraint.sources};
+                  .sources = wording.sources};
   if (says == Says::kDoubtful) {
     finding.confidence = Confidence::kPossible;
   } else if (deduction["version_assumed"].Truth() != true) {
     finding.confidence = Confidence::kCertain;
   }
   if (says == Says::kUnsupported) finding.restart_helps = false;
-  if (says > Says::kFallback && constraint.fixes.empty()) return finding;
+  if (says > Says::kFallback && wording.fixes.empty()) return finding;
   finding.evidence = deduction.EvidenceFor(constraint.condition);
-  for (const Constraint::Remedy& remedy : constraint.fixes) {
+  for (const Constraint::Remedy& remedy : wording.fixes) {
     if (remedy.condition && !deduction.Holds(*remedy.condition)) continue;
     if (std::optional<Fix> fix = FixOf(remedy.advice, language, lookup)) finding.fixes.push_back(*std::move(fix));
   }

@@ -60,6 +60,10 @@ JsonOut WriteMemory(const Memory& memory) {
 
 JsonOut WriteSkipped(const Preflight::Skipped& check) { return {{"id", check.id}, {"reason", check.reason}}; }
 
+JsonOut WriteNode(const Preflight::Node& node) {
+  return {{"name", node.name}, {"problem", OrNull(node.problem)}, {"devices", List(node.devices, WriteDevice)}};
+}
+
 }  // namespace
 
 JsonOut MembersOf(const Preflight& preflight) {
@@ -67,6 +71,8 @@ JsonOut MembersOf(const Preflight& preflight) {
           {"findings", List(preflight.findings, WriteFinding)},
           {"skipped", List(preflight.skipped, WriteSkipped)},
           {"memory", preflight.memory ? WriteMemory(*preflight.memory) : JsonOut()},
+          {"nodes", List(preflight.nodes, WriteNode)},
+          {"differences", List(preflight.differences, WriteDifference)},
           {"facts", WriteFacts(preflight.facts)},
           {"suggested_command", OrNull(preflight.suggested_command)}};
 }

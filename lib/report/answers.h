@@ -115,6 +115,12 @@ struct Memory {
 };
 
 struct Preflight {
+  // Of a cluster.
+  struct Node {
+    std::string name;
+    std::string problem;  // Why it could not be inspected.
+    std::vector<FoundDevice> devices;
+  };
   struct Skipped {
     std::string id;
     std::string reason;
@@ -126,6 +132,8 @@ struct Preflight {
   std::vector<Finding> findings;
   std::vector<Skipped> skipped;
   std::optional<Memory> memory;
+  std::vector<Node> nodes;
+  std::vector<Difference> differences;
   NameMap<Fact> facts;
   std::string suggested_command;
 };

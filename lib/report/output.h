@@ -1,19 +1,22 @@
 #pragma once
 
+#include <optional>
+
 #include "base/enum_names.h"
 #include "base/language.h"
 #include "report/terminal.h"
 
 namespace inferdiag::core {
 
-enum class Format { kText, kJson, kSummary };
-constexpr auto NamesOf(Format /*unused*/) { return EnumNames("text", "json", "summary"); }
+enum class Format { kText, kJson, kSummary, kMarkdown, kHtml };
+constexpr auto NamesOf(Format /*unused*/) { return EnumNames("text", "json", "summary", "markdown", "html"); }
 
 // How the caller wants something written.
 struct Output {
   Format format = Format::kText;
   Language language = Language::kEnglish;
   TerminalOptions terminal;
+  std::optional<bool> mask;  // By default, in Markdown and HTML.
 };
 
 }  // namespace inferdiag::core

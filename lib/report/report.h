@@ -67,6 +67,12 @@ struct Evidence {
   size_t match_end = 0;
 };
 
+// A line near a finding's evidence, or the evidence itself, with its prefixes peeled.
+struct ContextLine {
+  int64_t line = 0;
+  std::string text;
+};
+
 struct Fix {
   std::string text;
   std::string cost;
@@ -104,6 +110,7 @@ struct Finding {
   std::optional<bool> restart_helps;
   std::string fingerprint;
   std::vector<Evidence> evidence;
+  std::vector<ContextLine> context;  // In order, from the file of the first evidence.
   std::vector<DecodedCode> codes;
   std::optional<KnownIssue> known_issue;
   std::vector<Fix> fixes;
@@ -129,6 +136,43 @@ struct Fact {
   Place source;
 };
 
+// A process of an incident, and what became of it.
+struct Process {
+  enum class Part { kFailedFirst, kFellSilent, kFailed, kLostPeer, kUnaffected };
+
+  struct Moment {
+    enum class Kind { kFirstLine, kReady, kRootCause, kFailure, kConsequence, kLastLine };
+
+    Kind kind = Kind::kFirstLine;
+    std::optional<double> seconds;  // After the incident's first line, by the clock that the processes share.
+    std::string time;               // As printed.
+    Evidence evidence;
+  };
+
+  Origin origin;
+  Part part = Part::kUnaffected;
+  std::vector<Moment> moments;  // In order, and never empty.
+};
+
+constexpr auto NamesOf(Process::Part /*unused*/) {
+  return EnumNames("failed_first", "fell_silent", "failed", "lost_peer", "unaffected");
+}
+constexpr auto NamesOf(Process::Moment::Kind /*unused*/) {
+  return EnumNames("first_line", "ready", "root_cause", "failure", "consequence", "last_line");
+}
+
+// A fact that the nodes of one launch do not share.
+struct Difference {
+  struct Side {
+    std::optional<std::string> value;  // Nothing for nodes that do not have it.
+    std::vector<std::string> nodes;
+  };
+
+  std::string name;
+  std::vector<Side> sides;  // The odd one out first.
+  std::string why;
+};
+
 struct Report {
   std::string knowledge_version;
   Language language = Language::kEnglish;
@@ -140,6 +184,8 @@ struct Report {
   std::vector<Finding> other_failures;
   std::vector<Finding> notes;
   std::optional<Hang> hang;
+  std::vector<Process> processes;  // The one to blame first.
+  std::vector<Difference> differences;
   NameMap<Fact> facts;
   std::string suggested_command;
   int64_t bytes_scanned = 0;

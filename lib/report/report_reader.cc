@@ -40,6 +40,8 @@ std::optional<KnownIssue> ReadIssue(const Json& json) {
   return {{json["url"].String(), json["package"].String(), json["introduced"].String(""), json["fixed"].String("")}};
 }
 
+ContextLine ReadContextLine(const Json& json) { return {json["line"].Integer(), json["text"].String()}; }
+
 Finding ReadFinding(const Json& json) {
   return {.id = json["id"].String(),
           .category = json["category"].OneOf<Category>(),
@@ -53,6 +55,7 @@ Finding ReadFinding(const Json& json) {
           .restart_helps = json["restart_helps"].OptionalFlag(),
           .fingerprint = json["fingerprint"].String(),
           .evidence = json["evidence"].List(ReadEvidence),
+          .context = json["context"].List(ReadContextLine),
           .codes = json["codes"].List(ReadCode),
           .known_issue = ReadIssue(json["known_issue"]),
           .fixes = json["fixes"].List(ReadFix),
@@ -63,6 +66,26 @@ Finding ReadFinding(const Json& json) {
 
 Hang::Progress ReadProgress(const Json& json) {
   return {ReadOrigin(json["origin"]), json["time"].String(""), ReadEvidence(json["evidence"])};
+}
+
+Process::Moment ReadMoment(const Json& json) {
+  const Json seconds = json["seconds"];
+  return {json["kind"].OneOf<Process::Moment::Kind>(), seconds ? ParseNumber(seconds.ScalarText()) : std::nullopt,
+          json["time"].String(""), ReadEvidence(json["evidence"])};
+}
+
+Process ReadProcess(const Json& json) {
+  Process process{ReadOrigin(json["origin"]), json["part"].OneOf<Process::Part>(), json["moments"].List(ReadMoment)};
+  if (process.moments.empty()) json["moments"].Fail("needs at least one");
+  return process;
+}
+
+Difference ReadDifference(const Json& json) {
+  const auto read_side = [](const Json& side) {
+    return Difference::Side{side["value"] ? std::optional(side["value"].String()) : std::nullopt,
+                            side["nodes"].Strings()};
+  };
+  return {json["name"].String(), json["sides"].List(read_side), json["why"].String()};
 }
 
 NameMap<Fact> ReadFacts(const Json& json) {
@@ -95,6 +118,8 @@ Report ReadReport(const Json& json) {
     report.hang = {hang["phase"].OneOf<Phase>(), hang["seconds"].OptionalInteger(),
                    hang["last_progress"].List(ReadProgress)};
   }
+  report.processes = json["processes"].List(ReadProcess);
+  report.differences = json["differences"].List(ReadDifference);
   report.facts = ReadFacts(json);
   report.suggested_command = json["suggested_command"].String("");
   report.bytes_scanned = json["bytes_scanned"].Integer();
@@ -109,6 +134,25 @@ Memory ReadMemory(const Json& json) {
   return memory;
 }
 
+FoundDevice ReadDevice(const Json& json) {
+  const auto read_size = [](const Json& size) {
+    if (size.Integer(0) < 0 || size.Integer(0) > INT32_MAX) size.Fail("is not a size in MiB");
+    return size.OptionalInteger();
+  };
+  return {.index = json["index"].Integer(),
+          .vendor = json["vendor"].String(),
+          .name = json["name"].String(""),
+          .architecture = json["architecture"].String(""),
+          .uuid = json["uuid"].String(""),
+          .memory_mib = read_size(json["memory_mib"]),
+          .free_mib = read_size(json["free_mib"]),
+          .mig = json["mig"].Flag()};
+}
+
+Preflight::Node ReadNode(const Json& json) {
+  return {json["name"].String(), json["problem"].String(""), json["devices"].List(ReadDevice)};
+}
+
 Preflight ReadPreflight(const Json& json) {
   const auto read_skipped = [](const Json& check) {
     return Preflight::Skipped{check["id"].String(), check["reason"].String()};
@@ -119,6 +163,8 @@ Preflight ReadPreflight(const Json& json) {
           .findings = json["findings"].List(ReadFinding),
           .skipped = json["skipped"].List(read_skipped),
           .memory = json["memory"] ? std::optional(ReadMemory(json["memory"])) : std::nullopt,
+          .nodes = json["nodes"].List(ReadNode),
+          .differences = json["differences"].List(ReadDifference),
           .facts = ReadFacts(json),
           .suggested_command = json["suggested_command"].String("")};
 }
@@ -164,21 +210,6 @@ Compatibility ReadCompatibility(const Json& json) {
           .readings = json["readings"].List(ReadReading),
           .near_matches = json["near_matches"].Strings(),
           .facts = ReadFacts(json)};
-}
-
-FoundDevice ReadDevice(const Json& json) {
-  const auto read_size = [](const Json& size) {
-    if (size.Integer(0) < 0 || size.Integer(0) > INT32_MAX) size.Fail("is not a size in MiB");
-    return size.OptionalInteger();
-  };
-  return {.index = json["index"].Integer(),
-          .vendor = json["vendor"].String(),
-          .name = json["name"].String(""),
-          .architecture = json["architecture"].String(""),
-          .uuid = json["uuid"].String(""),
-          .memory_mib = read_size(json["memory_mib"]),
-          .free_mib = read_size(json["free_mib"]),
-          .mig = json["mig"].Flag()};
 }
 
 Inventory ReadInventory(const Json& json) {

@@ -34,6 +34,23 @@ JsonOut WriteProgress(const Hang::Progress& progress) {
           {"evidence", WriteEvidence(progress.evidence)}};
 }
 
+JsonOut WriteContextLine(const ContextLine& line) { return {{"line", line.line}, {"text", line.text}}; }
+
+JsonOut WriteMoment(const Process::Moment& moment) {
+  return {{"kind", NameOf(moment.kind)},
+          {"seconds", OrNull(moment.seconds)},
+          {"time", OrNull(moment.time)},
+          {"evidence", WriteEvidence(moment.evidence)}};
+}
+
+JsonOut WriteProcess(const Process& process) {
+  return {{"origin", WriteOrigin(process.origin)},
+          {"part", NameOf(process.part)},
+          {"moments", List(process.moments, WriteMoment)}};
+}
+
+JsonOut WriteSide(const Difference::Side& side) { return {{"value", OrNull(side.value)}, {"nodes", side.nodes}}; }
+
 JsonOut WriteHang(const Hang& hang) {
   return {{"phase", NameOf(hang.phase)},
           {"seconds", OrNull(hang.seconds)},
@@ -63,6 +80,7 @@ JsonOut WriteFinding(const Finding& finding) {
           {"restart_helps", OrNull(finding.restart_helps)},
           {"fingerprint", finding.fingerprint},
           {"evidence", List(finding.evidence, WriteEvidence)},
+          {"context", List(finding.context, WriteContextLine)},
           {"codes", List(finding.codes, WriteCode)},
           {"known_issue", finding.known_issue ? WriteIssue(*finding.known_issue) : JsonOut()},
           {"fixes", List(finding.fixes, WriteFix)},
@@ -72,6 +90,10 @@ JsonOut WriteFinding(const Finding& finding) {
                                return JsonOut{{"text", text}};
                              })},
           {"sources", finding.sources}};
+}
+
+JsonOut WriteDifference(const Difference& difference) {
+  return {{"name", difference.name}, {"sides", List(difference.sides, WriteSide)}, {"why", difference.why}};
 }
 
 JsonOut WriteFacts(const NameMap<Fact>& facts) {
@@ -98,6 +120,8 @@ JsonOut MembersOf(const Report& report) {
           {"other_failures", List(report.other_failures, WriteFinding)},
           {"notes", List(report.notes, WriteFinding)},
           {"hang", report.hang ? WriteHang(*report.hang) : JsonOut()},
+          {"processes", List(report.processes, WriteProcess)},
+          {"differences", List(report.differences, WriteDifference)},
           {"facts", WriteFacts(report.facts)},
           {"fact_sources", fact_sources},
           {"suggested_command", OrNull(report.suggested_command)},

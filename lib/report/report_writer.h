@@ -9,6 +9,7 @@ namespace inferdiag::core {
 
 JsonOut MembersOf(const Report& report);
 
+JsonOut WriteDifference(const Difference& difference);
 JsonOut WriteFinding(const Finding& finding);
 JsonOut WriteFacts(const NameMap<Fact>& facts);
 JsonOut WriteFix(const Fix& fix);
