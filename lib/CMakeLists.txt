@@ -1,92 +1,13 @@
 # The day on which the rules were last brought up to date. A hash of the files completes the knowledge version.
 set(knowledge_date 2026-12-25)
 
-# What is needed to read knowledge, and so to pack it.
-add_library(
-  inferdiag_reader STATIC
-  base/environment.cc
-  base/files.cc
-  base/json_reader.cc
-  base/literal_gate.cc
-  base/pattern.cc
-  base/pattern_reader.cc
-  base/text.cc
-  base/version.cc
-  log/clock.cc
-  log/decoder.cc
-  log/dialect.cc
-  log/event_assembler.cc
-  log/line_splitter.cc
-  log/origin.cc
-  log/parser.cc
-  log/peeler.cc
-  log/plain_text.cc
-  log/process_stream.cc
-  log/quote_filter.cc
-  log/record_reader.cc
-  log/unwrapper.cc
-  facts/fact_collector.cc
-  facts/fact_rules.cc
-  facts/launch_excerpts.cc
-  facts/launch_syntax.cc
-  facts/observations.cc
-  facts/setup.cc
-  facts/timeline.cc
-  report/answer_text.cc
-  report/answer_writer.cc
-  report/differences.cc
-  report/page.cc
-  report/report_reader.cc
-  report/report_text.cc
-  report/report_writer.cc
-  report/result.cc
-  report/terminal.cc
-  signatures/advice.cc
-  signatures/code_table.cc
-  signatures/condition.cc
-  signatures/rule_set.cc
-  signatures/text_template.cc
-  hardware/device_catalog.cc
-  hardware/device_names.cc
-  hardware/probe_output.cc
-  hardware/probing.cc
-  hardware/tool.cc
-  model/checkpoint.cc
-  model/hub_cache.cc
-  model/model_config.cc
-  launch/arguments.cc
-  launch/command_reader.cc
-  launch/launch.cc
-  launch/launch_reader.cc
-  launch/launch_writer.cc
-  launch/manifests.cc
-  launch/shell_lexer.cc
-  launch/shell_script.cc
-  launch/word.cc
-  launch/yaml.cc
-  compat/compat_rules.cc
-  compat/deduction.cc
-  compat/device_facts.cc
-  compat/formula.cc
-  compat/formula_functions.cc
-  compat/formula_parser.cc
-  compat/host_facts.cc
-  compat/inspection.cc
-  compat/judgement.cc
-  compat/launch_facts.cc
-  compat/model_facts.cc
-  compat/preflight.cc
-  compat/query.cc
-  compat/request.cc
-  compat/statements.cc
-  compat/value.cc
-  catalog/catalog.cc
-  catalog/compat_entries.cc
-  catalog/document.cc
-  catalog/hardware_entries.cc
-  catalog/log_entries.cc
-  catalog/reference.cc
-  catalog/rule_entries.cc)
+# The reader is what is needed to read knowledge, and so to pack it. The core adds all that needs it packed.
+file(GLOB reader_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cc)
+set(core_sources ${reader_sources})
+list(FILTER core_sources INCLUDE REGEX "^diagnosis/|^catalog/catalog_builder")
+list(REMOVE_ITEM reader_sources ${core_sources} catalog/pack_knowledge.cc)
+
+add_library(inferdiag_reader STATIC ${reader_sources})
 target_include_directories(inferdiag_reader PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(inferdiag_reader SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 target_compile_definitions(inferdiag_reader PRIVATE ZLIB_CONST)
@@ -108,22 +29,5 @@ add_custom_command(
   COMMENT "Checking and packing the knowledge")
 set_source_files_properties(packed_knowledge.cc PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 
-add_library(
-  inferdiag_core STATIC
-  catalog/catalog_builder.cc
-  diagnosis/adviser.cc
-  diagnosis/cross_check.cc
-  diagnosis/fate.cc
-  diagnosis/findings.cc
-  diagnosis/incident.cc
-  diagnosis/outside_evidence.cc
-  diagnosis/ranking.cc
-  diagnosis/reporter.cc
-  diagnosis/rule_check.cc
-  diagnosis/run.cc
-  diagnosis/scanner.cc
-  diagnosis/sightings.cc
-  diagnosis/source_scanner.cc
-  diagnosis/suspect.cc
-  packed_knowledge.cc)
+add_library(inferdiag_core STATIC ${core_sources} packed_knowledge.cc)
 target_link_libraries(inferdiag_core PUBLIC inferdiag_reader)
