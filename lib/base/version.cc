@@ -1,27 +1,68 @@
 #include "base/version.h"
 
-#include <algorithm>
+#include <absl/strings/ascii.h>
 
-#include "base/pattern.h"
+#include <algorithm>
+#include <charconv>
+
 #include "base/text.h"
 
 namespace inferdiag::core {
+namespace {
+
+// Each of these takes something off the front of `rest`, if it is there.
+
+bool TakeWord(std::string_view& rest, std::string_view lower) {
+  if (rest.size() < lower.size()) return false;
+  for (size_t at = 0; at < lower.size(); ++at) {
+    if (absl::ascii_tolower(rest[at]) != lower[at]) return false;
+  }
+  rest.remove_prefix(lower.size());
+  return true;
+}
+
+// With the mark that may come before it.
+bool TakeLabel(std::string_view& rest, std::string_view lower) {
+  std::string_view after = rest;
+  if (after.starts_with('.') || after.starts_with('_') || after.starts_with('-')) after.remove_prefix(1);
+  if (!TakeWord(after, lower)) return false;
+  rest = after;
+  return true;
+}
+
+// Leaves `number` as it is if the digits are too many.
+bool TakeNumber(std::string_view& rest, int64_t& number) {
+  if (rest.empty() || !absl::ascii_isdigit(rest.front())) return false;
+  rest.remove_prefix(std::from_chars(rest.data(), rest.data() + rest.size(), number).ptr - rest.data());
+  return true;
+}
+
+}  // namespace
 
 std::optional<Version> Version::Parse(std::string_view text) {
-  static const auto& syntax = *new Pattern(
-      R"(v?(?P<release>\d+(?:\.\d+){0,3})(?:[._-]?(?P<stage>a|b|rc)[a-z]*(?P<number>\d*))?(?:[._-]?post(?P<post>\d+))?)");
-  const std::string lower = Lower(text);
-  const std::optional<Match> match = syntax.MatchStartOf(lower);
-  if (!match) return std::nullopt;
-
+  constexpr size_t kStage = 4;
+  constexpr size_t kStageNumber = 5;
+  constexpr size_t kPost = 6;
   Version version;
-  const std::vector<std::string_view> release = Split((*match)["release"], '.');
-  std::ranges::transform(release, version.order_.begin(), [](auto part) { return ParseInteger(part).value_or(0); });
-  const std::string_view stage = (*match)["stage"];
-  version.order_[4] = static_cast<unsigned char>(stage.empty() ? 'z' : stage.front());
-  version.order_[5] = ParseInteger((*match)["number"]).value_or(0);
-  version.order_[6] = ParseInteger((*match)["post"]).value_or(-1);
-  version.development_ = lower.find("dev") != std::string::npos;
+  version.order_[kStage] = 'z';
+  version.order_[kPost] = -1;
+  TakeWord(text, "v");
+  if (!TakeNumber(text, version.order_[0])) return std::nullopt;
+  for (size_t part = 1; part < kStage && text.size() > 1 && text[0] == '.' && absl::ascii_isdigit(text[1]); ++part) {
+    text.remove_prefix(1);
+    TakeNumber(text, version.order_[part]);
+  }
+  if (text.empty()) return version;
+
+  version.development_ = Lower(text).find("dev") != std::string::npos;
+  for (const std::string_view stage : {"a", "b", "rc"}) {
+    if (!TakeLabel(text, stage)) continue;
+    version.order_[kStage] = static_cast<unsigned char>(stage.front());
+    while (!text.empty() && absl::ascii_isalpha(text.front())) text.remove_prefix(1);
+    TakeNumber(text, version.order_[kStageNumber]);
+    break;
+  }
+  if (TakeLabel(text, "post")) TakeNumber(text, version.order_[kPost]);
   return version;
 }
 

@@ -9,14 +9,18 @@ CompatRules::CompatRules(std::unique_ptr<const DeviceCatalog> hardware, Entries 
   for (const bool conditional : {true, false}) {
     for (const Derivation& derivation : entries_.derivations) {
       if (derivation.condition.has_value() != conditional) continue;
-      for (const auto& [fact, cases] : derivation.facts) ways_[fact].push_back({&derivation, cases});
+      for (const auto& [name, cases] : derivation.facts) {
+        const size_t slot = derived_.try_emplace(name, name).first->second.slot();
+        if (slot >= ways_.size()) ways_.resize(slot + 1);
+        ways_[slot].push_back({&derivation, cases});
+      }
     }
   }
 }
 
-std::span<const CompatRules::Way> CompatRules::WaysTo(std::string_view fact) const {
-  const auto found = ways_.find(fact);
-  return found == ways_.end() ? std::span<const Way>() : found->second;
+const FactName* CompatRules::DerivedNamed(std::string_view name) const {
+  const auto found = derived_.find(name);
+  return found == derived_.end() ? nullptr : &found->second;
 }
 
 const Engine* CompatRules::EngineNamed(std::string_view id) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <memory>
 #include <span>
 #include <string_view>
@@ -45,8 +47,11 @@ class CompatRules {
   const std::string& version() const { return version_; }
 
   // In the order in which they are tried.
-  std::span<const Way> WaysTo(std::string_view fact) const;
-  // Both are null if there is none.
+  std::span<const Way> WaysTo(const FactName& fact) const {
+    return fact.slot() < ways_.size() ? ways_[fact.slot()] : std::span<const Way>();
+  }
+  // Each is null if there is none.
+  const FactName* DerivedNamed(std::string_view name) const;
   const Engine* EngineNamed(std::string_view id) const;
   const Setting* SettingNamed(std::string_view name) const;
 
@@ -54,7 +59,8 @@ class CompatRules {
   std::unique_ptr<const DeviceCatalog> hardware_;
   Entries entries_;
   std::string version_;
-  NameMap<std::vector<Way>> ways_;
+  absl::flat_hash_map<std::string_view, FactName> derived_;
+  std::vector<std::vector<Way>> ways_;  // By slot.
 };
 
 }  // namespace inferdiag::core

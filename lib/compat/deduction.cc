@@ -1,7 +1,8 @@
 #include "compat/deduction.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
-#include <set>
 
 namespace inferdiag::core {
 
@@ -17,47 +18,94 @@ void Givens::SetList(const std::string& name, const std::vector<std::string>& it
   facts[name] = {Value(Join(items, ","))};
 }
 
+Deduction::Deduction(const CompatRules& rules, const Givens& givens, bool exhaustive)
+    : rules_(rules), givens_(givens), exhaustive_(exhaustive) {
+  for (const auto& [name, given] : givens.facts) {
+    any_given_hidden_ = any_given_hidden_ || given.value.hidden();
+    any_evidence_ = any_evidence_ || given.evidence;
+    maybe_given_.set(SketchOf(name));
+  }
+}
+
+size_t Deduction::SketchOf(std::string_view name) {
+  if (name.empty()) return 0;
+  const auto byte = [&](size_t at) -> size_t { return static_cast<unsigned char>(name[at]); };
+  return (((name.size() * 31 + byte(0)) * 31 + byte(name.size() / 2)) * 31 + byte(name.size() - 1)) % kSketches;
+}
+
+const Givens::Given* Deduction::GivenAs(std::string_view name) const {
+  if (!maybe_given_[SketchOf(name)]) return nullptr;
+  const auto given = givens_.facts.find(name);
+  return given == givens_.facts.end() ? nullptr : &given->second;
+}
+
+bool Deduction::IsOutOfSight(std::string_view name) const {
+  if (!name.starts_with("flag.")) return givens_.variables_hidden && name.starts_with("env.");
+  if (givens_.flags_hidden || !any_given_hidden_) return givens_.flags_hidden;
+  // The members of a JSON value that cannot be seen.
+  const Givens::Given* whole = GivenAs(name.substr(0, name.find('.', name.find('.') + 1)));
+  return whole != nullptr && whole->value.hidden();
+}
+
 Value Deduction::operator[](std::string_view name) {
+  if (const Givens::Given* given = GivenAs(name)) return given->value;
+  if (const FactName* fact = rules_.DerivedNamed(name)) return ValueOf(*fact);
+  return IsOutOfSight(name) ? hidden_ : absent_;
+}
+
+const Value& Deduction::ValueOf(const FactName& fact) {
+  const Value* known = fact.slot() < slots_.size() ? slots_[fact.slot()].value : nullptr;
+  return known != nullptr ? *known : WorkOut(fact);
+}
+
+const Value& Deduction::WorkOut(const FactName& fact) {
   constexpr size_t kDeepest = 48;
-  if (const auto given = givens_.facts.find(name); given != givens_.facts.end()) return given->second.value;
-  if ((givens_.flags_hidden && name.starts_with("flag.")) || (givens_.variables_hidden && name.starts_with("env."))) {
-    return Value::Hidden();
-  }
-  if (name.starts_with("flag.")) {
-    // The members of a JSON value that cannot be seen.
-    const auto whole = givens_.facts.find(name.substr(0, name.find('.', name.find('.') + 1)));
-    if (whole != givens_.facts.end() && whole->second.value.hidden()) return Value::Hidden();
-  }
-  if (const auto done = derived_.find(name); done != derived_.end()) return done->second.value;
-  const std::span<const CompatRules::Way> ways = rules_.WaysTo(name);
-  if (ways.empty() || depth_ == kDeepest) return {};
+  constexpr size_t kSpareSlots = 256;
+  if (fact.slot() >= slots_.size()) slots_.resize(2 * fact.slot() + kSpareSlots);
+  const auto settle = [&](const Value& value, const Formula* formula = nullptr) -> const Value& {
+    slots_[fact.slot()] = {&value, formula};
+    return value;
+  };
+  if (const Givens::Given* given = GivenAs(fact.text())) return settle(given->value);
+  if (IsOutOfSight(fact.text())) return settle(hidden_);
+  const std::span<const CompatRules::Way> ways = rules_.WaysTo(fact);
+  if (ways.empty()) return settle(absent_);
+  if (depth_ == kDeepest) return absent_;
   // It stands as absent meanwhile, which ends any cycle.
-  Result& result = derived_[std::string(name)];
+  settle(absent_);
   ++depth_;
-  result = Derive(ways);
+  auto [value, formula] = Derive(ways);
   --depth_;
-  return result.value;
+  if (!value.known()) return settle(value.hidden() ? hidden_ : absent_, formula);
+  return settle(derived_.emplace_back(fact.text(), std::move(value)).second, formula);
 }
 
 Value Deduction::Evaluate(const Formula& formula) {
-  return formula.Evaluate([this](std::string_view name) { return (*this)[name]; });
+  return formula.Evaluate([this](const FactName& fact) -> const Value& { return ValueOf(fact); });
 }
 
-bool Deduction::Holds(const Formula& condition) { return Evaluate(condition).Truth() == true; }
+bool Deduction::Holds(const Formula& condition) {
+  if (exhaustive_) return Evaluate(condition).Truth() == true;
+  return condition.Holds([this](const FactName& fact) -> const Value& { return ValueOf(fact); });
+}
 
 Deduction::Result Deduction::Derive(std::span<const CompatRules::Way> ways) {
-  const auto test = [&](const std::optional<Formula>& condition) {
-    return condition ? Evaluate(*condition) : Value(true);
+  const bool any_hidden = any_given_hidden_ || givens_.flags_hidden || givens_.variables_hidden;
+  // Nothing if that turns on what is hidden.
+  const auto applies = [&](const std::optional<Formula>& condition) -> std::optional<bool> {
+    if (!condition || !any_hidden) return !condition || Holds(*condition);
+    const Value value = Evaluate(*condition);
+    return value.hidden() ? std::nullopt : std::optional(value.Truth() == true);
   };
   for (const CompatRules::Way& way : ways) {
-    const Value applies = test(way.derivation->condition);
-    if (applies.hidden()) return {applies};
-    if (applies.Truth() != true) continue;
+    const std::optional<bool> taken = applies(way.derivation->condition);
+    if (!taken) return {hidden_};
+    if (!*taken) continue;
     for (const Derivation::Case& it : way.cases) {
-      const Value chosen = test(it.condition);
-      if (chosen.hidden()) return {chosen};
-      Value value = chosen.Truth() == true ? Evaluate(it.value) : Value();
-      if (!value.absent()) return {std::move(value), &it.value};
+      const std::optional<bool> chosen = applies(it.condition);
+      if (!chosen) return {hidden_};
+      if (!*chosen) continue;
+      if (Value value = Evaluate(it.value); !value.absent()) return {std::move(value), &it.value};
     }
   }
   return {};
@@ -65,17 +113,18 @@ Deduction::Result Deduction::Derive(std::span<const CompatRules::Way> ways) {
 
 std::vector<Evidence> Deduction::EvidenceFor(const Formula& condition) {
   constexpr size_t kMost = 3;
+  if (!any_evidence_) return {};
   std::vector<Evidence> evidence;
-  std::set<std::string_view> seen;
+  absl::flat_hash_set<size_t> seen;
   std::vector<const Formula*> formulas = {&condition};
-  const auto visit = [&](std::string_view name) {
-    Value value = (*this)[name];
-    if (!seen.insert(name).second) return value;
-    if (const auto given = givens_.facts.find(name); given != givens_.facts.end() && given->second.evidence) {
-      const Evidence& line = *given->second.evidence;
-      if (std::ranges::count(evidence, line.text, &Evidence::text) == 0) evidence.push_back(line);
-    } else if (const auto done = derived_.find(name); done != derived_.end() && done->second.formula != nullptr) {
-      formulas.push_back(done->second.formula);
+  const auto visit = [&](const FactName& fact) -> const Value& {
+    const Value& value = ValueOf(fact);
+    if (&value == &absent_ || !seen.insert(fact.slot()).second) return value;
+    if (const Givens::Given* given = GivenAs(fact.text())) {
+      const std::optional<Evidence>& line = given->evidence;
+      if (line && std::ranges::count(evidence, line->text, &Evidence::text) == 0) evidence.push_back(*line);
+    } else if (const Formula* formula = slots_[fact.slot()].formula) {
+      formulas.push_back(formula);
     }
     return value;
   };
@@ -86,9 +135,8 @@ std::vector<Evidence> Deduction::EvidenceFor(const Formula& condition) {
 
 std::vector<std::string> Deduction::Derived() const {
   std::vector<std::string> names;
-  for (const auto& [name, result] : derived_) {
-    if (result.value.known()) names.push_back(name);
-  }
+  names.reserve(derived_.size());
+  for (const auto& [name, value] : derived_) names.emplace_back(name);
   return names;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bitset>
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,7 +36,12 @@ struct Givens {
 // Works facts out as they are asked for, each once. The givens must outlive it, and not change meanwhile.
 class Deduction {
  public:
-  Deduction(const CompatRules& rules, const Givens& givens) : rules_(rules), givens_(givens) {}
+  // An `exhaustive` one goes on with a condition that an unknown fact keeps from holding, so Derived() has more to
+  // show.
+  Deduction(const CompatRules& rules, const Givens& givens, bool exhaustive = false);
+  // The slots point at members.
+  Deduction(const Deduction&) = delete;
+  Deduction& operator=(const Deduction&) = delete;
 
   Value operator[](std::string_view name);
   std::string TextOf(std::string_view name) { return (*this)[name].Text().value_or(""); }
@@ -54,12 +61,32 @@ class Deduction {
     const Formula* formula = nullptr;
   };
 
+  struct Slot {
+    const Value* value = nullptr;  // Null until it is asked for.
+    const Formula* formula = nullptr;
+  };
+
+  static constexpr size_t kSketches = 4096;
+
+  // A hash that reads only a few of the bytes.
+  static size_t SketchOf(std::string_view name);
+  const Givens::Given* GivenAs(std::string_view name) const;
+  bool IsOutOfSight(std::string_view name) const;
+  const Value& ValueOf(const FactName& fact);
+  const Value& WorkOut(const FactName& fact);
   Value Evaluate(const Formula& formula);
   Result Derive(std::span<const CompatRules::Way> ways);
 
   const CompatRules& rules_;
   const Givens& givens_;
-  NameMap<Result> derived_;
+  bool exhaustive_;
+  bool any_given_hidden_ = false;
+  bool any_evidence_ = false;
+  std::bitset<kSketches> maybe_given_;  // Most facts that are asked for are not.
+  Value absent_;
+  Value hidden_ = Value::Hidden();
+  std::vector<Slot> slots_;
+  std::deque<std::pair<std::string_view, Value>> derived_;
   size_t depth_ = 0;
 };
 

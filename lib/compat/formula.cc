@@ -1,90 +1,88 @@
 #include "compat/formula.h"
 
-#include <absl/container/inlined_vector.h>
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
-#include <mutex>
+#include <atomic>
+#include <vector>
 
 #include "compat/term.h"
 
 namespace inferdiag::core {
 namespace {
 
-Value Evaluate(const Term& term, Formula::Facts facts);
+// Something that is made on first use. Threads that race may each make one, and all but the first drop theirs.
+template <typename T>
+class MadeOnDemand {
+ public:
+  MadeOnDemand() = default;
+  MadeOnDemand(const MadeOnDemand&) = delete;
+  MadeOnDemand& operator=(const MadeOnDemand&) = delete;
+  ~MadeOnDemand() { delete made_.load(); }
 
-// `decisive` is the truth of an operand that settles it alone.
-template <typename Right>
-Value Connect(const Value& left, Right right, bool decisive) {
-  if (left.Truth() == decisive) return Value(decisive);
-  Value other = right();
-  if (other.Truth() == decisive) return Value(decisive);
-  if (left.hidden() || (left.absent() && other.known())) return left;
-  return other.known() ? Value(!decisive) : other;
-}
-
-Value Call(const Term& term, Formula::Facts facts) {
-  absl::InlinedVector<Value, 4> operands;
-  bool all_known = true;
-  for (const Term& operand : term.operands) {
-    const Value& value = operands.emplace_back(Evaluate(operand, facts));
-    if (value.hidden()) return value;
-    all_known = all_known && value.known();
+  template <typename Make>
+  const T& Get(Make make) const {
+    const T* made = made_.load(std::memory_order_acquire);
+    if (made != nullptr) return *made;
+    auto mine = std::make_unique<const T>(make());
+    return made_.compare_exchange_strong(made, mine.get(), std::memory_order_acq_rel) ? *mine.release() : *made;
   }
-  return all_known ? term.function->apply(operands, term) : Value();
-}
 
-Value Evaluate(const Term& term, Formula::Facts facts) {
-  switch (term.kind) {
-    case Term::Kind::kConstant:
-      return term.constant;
-    case Term::Kind::kFact:
-      return facts(term.fact);
-    case Term::Kind::kCall:
-      return Call(term, facts);
-    case Term::Kind::kAnd:
-    case Term::Kind::kOr:
-      return Connect(
-          Evaluate(term.operands[0], facts), [&] { return Evaluate(term.operands[1], facts); },
-          term.kind == Term::Kind::kOr);
-    default:
-      break;
+ private:
+  mutable std::atomic<const T*> made_ = nullptr;
+};
+
+struct Condition {
+  std::string_view source;
+  MadeOnDemand<Term> parsed;
+
+  const Term& term() const {
+    return parsed.Get([this] { return ParseFormula(source, false); });
   }
-  Value first = Evaluate(term.operands[0], facts);
-  if (term.kind == Term::Kind::kKnown) return first.hidden() ? first : Value(first.known());
-  if (term.kind == Term::Kind::kOtherwise) return first.absent() ? Evaluate(term.operands[1], facts) : first;
-  return first.known() ? Evaluate(term.operands[first.Truth() == true ? 1 : 2], facts) : first;
-}
+};
 
-constexpr std::string_view kAnd = " and ";
-
-// Where the first condition ends, if the whole is conditions joined by "and".
-size_t EndOfFirstCondition(std::string_view source) {
-  size_t end = std::string_view::npos;
+// The parts between each " and ", if that is what holds the whole together. Otherwise the whole.
+std::vector<std::string_view> PartsOf(std::string_view source) {
+  constexpr std::string_view kAnd = " and ";
+  std::vector<std::string_view> parts;
+  size_t begin = 0;
   size_t depth = 0;
   for (size_t at = 0; at < source.size(); ++at) {
-    if (source[at] == '\'') at = std::min(source.find('\'', at + 1), source.size() - 1);
-    if (source[at] == '(') ++depth;
-    if (source[at] == ')') --depth;
+    const char byte = source[at];
+    if (byte == '\'') at = std::min(source.find('\'', at + 1), source.size() - 1);
+    if (byte == '(') ++depth;
+    if (byte == ')') --depth;
     if (depth > 0) continue;
-    const std::string_view rest = source.substr(at);
-    if (rest.starts_with(kAnd)) end = std::min(end, at);
+    if (byte == ' ' && source.substr(at).starts_with(kAnd)) {
+      parts.push_back(source.substr(begin, at - begin));
+      begin = at + kAnd.size();
+    }
     // A name that starts with "or" only costs the shortcut.
-    const bool is_or =
-        at > 0 && rest.starts_with("or") && !absl::ascii_isalnum(source[at - 1]) && source[at - 1] != '_';
-    if (is_or || source[at] == ':') return std::string_view::npos;
+    const bool is_or = byte == 'o' && at > 0 && source.substr(at).starts_with("or") &&
+                       !absl::ascii_isalnum(source[at - 1]) && source[at - 1] != '_';
+    if (is_or || byte == ':') return {source};
   }
-  return end;
+  parts.push_back(source.substr(begin));
+  return parts;
+}
+
+std::vector<Condition> ConditionsIn(std::string_view source) {
+  const std::vector<std::string_view> parts = PartsOf(source);
+  std::vector<Condition> conditions(parts.size());
+  for (size_t at = 0; at < parts.size(); ++at) conditions[at].source = parts[at];
+  return conditions;
 }
 
 }  // namespace
 
-// Most conditions begin with the engine or the vendor that they are about, so the rest is parsed only if that holds.
+// Most formulas begin with the engine or the vendor that they are about, so each condition is parsed only when reached.
 struct Formula::State {
   std::string source;
-  std::once_flag once;
-  std::unique_ptr<const Term> first;
-  std::optional<Formula> rest;
+  MadeOnDemand<std::vector<Condition>> split;
+
+  const std::vector<Condition>& conditions() const {
+    return split.Get([this] { return ConditionsIn(source); });
+  }
 };
 
 Formula::Formula(std::string source, bool checks) : state_(std::make_shared<State>()) {
@@ -93,16 +91,13 @@ Formula::Formula(std::string source, bool checks) : state_(std::make_shared<Stat
 }
 
 Value Formula::Evaluate(Facts facts) const {
-  State& state = *state_;
-  std::call_once(state.once, [&state] {
-    const size_t end = EndOfFirstCondition(state.source);
-    state.first = std::make_unique<const Term>(ParseFormula(std::string_view(state.source).substr(0, end), false));
-    if (end != std::string::npos) state.rest.emplace(state.source.substr(end + kAnd.size()), false);
-  });
-  Value first = core::Evaluate(*state.first, facts);
-  if (!state.rest) return first;
-  return Connect(
-      first, [&] { return state.rest->Evaluate(facts); }, false);
+  const std::vector<Condition>& conditions = state_->conditions();
+  if (conditions.size() == 1) return core::Evaluate(conditions.front().term(), facts);
+  return ValueOf(Connect(conditions, Truth::kFalse, [&](const Condition& it) { return Test(it.term(), facts); }));
+}
+
+bool Formula::Holds(Facts facts) const {
+  return std::ranges::all_of(state_->conditions(), [&](const Condition& it) { return core::Holds(it.term(), facts); });
 }
 
 }  // namespace inferdiag::core

@@ -4,9 +4,8 @@
 
 #include <memory>
 #include <string>
-#include <string_view>
-#include <vector>
 
+#include "compat/fact_name.h"
 #include "compat/value.h"
 
 namespace inferdiag::core {
@@ -14,13 +13,16 @@ namespace inferdiag::core {
 // An expression over facts; docs/constraints.md has the language. Immutable, and copies share it.
 class Formula {
  public:
-  using Facts = absl::FunctionRef<Value(std::string_view name)>;
+  // The values must stay in place until the formula has been evaluated.
+  using Facts = absl::FunctionRef<const Value&(const FactName&)>;
 
   // If it `checks`, throws std::invalid_argument, which says where the fault is. Otherwise the source was checked at
-  // build time, and is parsed on first use.
+  // build time, and is parsed as far as it comes to be used.
   Formula(std::string source, bool checks);
 
   Value Evaluate(Facts facts) const;
+  // Whether it comes to true. This asks for fewer facts, since it need not find out why not.
+  bool Holds(Facts facts) const;
 
  private:
   struct State;

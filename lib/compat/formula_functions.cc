@@ -2,18 +2,16 @@
 #include <array>
 #include <cmath>
 #include <compare>
-#include <functional>
 #include <numeric>
 #include <set>
 
-#include "base/limits.h"
 #include "base/version.h"
 #include "compat/term.h"
 
 namespace inferdiag::core {
 namespace {
 
-using Operands = std::span<const Value>;
+using Takes = Function::Takes;
 
 std::string TextOf(const Value& value) { return value.Text().value_or(""); }
 Value Count(size_t count) { return Value(static_cast<double>(count)); }
@@ -27,23 +25,33 @@ std::vector<std::string> ItemsOf(const Value& list) {
   return items;
 }
 
-// From the left, over numbers.
 template <double (*kStep)(double, double)>
-Value Fold(Operands operands, const Term& /*call*/) {
+Value OfNumbers(const Value& left, const Value& right, const Term& /*call*/) {
+  const std::optional<double> first = left.Number();
+  const std::optional<double> second = right.Number();
+  return first && second ? Value(kStep(*first, *second)) : Value();
+}
+
+// From the left.
+template <double (*kStep)(double, double)>
+Value OfItems(const Value& list) {
   std::optional<double> result;
-  for (const Value& operand : operands) {
-    const std::optional<double> number = operand.Number();
+  for (std::string& item : ItemsOf(list)) {
+    const std::optional<double> number = Value(std::move(item)).Number();
     if (!number) return {};
     result = result ? kStep(*result, *number) : number;
   }
   return result ? Value(*result) : Value();
 }
 
-template <double (*kStep)(double, double)>
-Value FoldList(Operands operands, const Term& call) {
-  std::vector<Value> items;
-  for (std::string& item : ItemsOf(operands[0])) items.emplace_back(std::move(item));
-  return Fold<kStep>(items, call);
+template <Value (*kApply)(const Value&)>
+Value OfOne(const Value& operand, const Value& /*none*/, const Term& /*call*/) {
+  return kApply(operand);
+}
+
+template <Value (*kApply)(const Value&, const ValuePattern&)>
+Value WithPattern(const Value& operand, const Value& /*none*/, const Term& call) {
+  return kApply(operand, *call.pattern);
 }
 
 double Plus(double left, double right) { return left + right; }
@@ -68,23 +76,20 @@ double LargestDivisor(double number, double most) {
   return NAN;
 }
 
-// Two texts are equal only as text: 2.1 and 2.10 are different versions.
-bool AreEqual(const Value& left, const Value& right) {
-  if (left.is_text() && right.is_text()) return left.Text() == right.Text();
-  return left.Number() == right.Number();
+std::optional<Version> VersionOf(const Value& value) {
+  return value.is_text() ? Version::Parse(value.text()) : Version::Parse(TextOf(value));
 }
 
-bool SpeaksOfVersions(const Term& term) { return term.constant.is_text() || term.fact.ends_with("version"); }
-
 template <bool (*kHolds)(std::partial_ordering)>
-Value Order(Operands operands, const Term& call) {
-  const std::optional<double> left = operands[0].Number();
-  const std::optional<double> right = operands[1].Number();
-  if (left && right && std::ranges::none_of(call.operands, SpeaksOfVersions)) return Value(kHolds(*left <=> *right));
-  if (!std::ranges::any_of(call.operands, SpeaksOfVersions) && !(operands[0].is_text() && operands[1].is_text()))
-    return {};
-  const std::optional<Version> earlier = Version::Parse(TextOf(operands[0]));
-  const std::optional<Version> later = Version::Parse(TextOf(operands[1]));
+Value Order(const Value& left, const Value& right, const Term& call) {
+  if (!call.of_versions) {
+    const std::optional<double> first = left.Number();
+    const std::optional<double> second = right.Number();
+    if (first && second) return Value(kHolds(*first <=> *second));
+    if (!left.is_text() || !right.is_text()) return {};
+  }
+  const std::optional<Version> earlier = VersionOf(left);
+  const std::optional<Version> later = VersionOf(right);
   return earlier && later ? Value(kHolds(*earlier <=> *later)) : Value();
 }
 
@@ -93,91 +98,77 @@ bool IsAtMost(std::partial_ordering order) { return std::is_lteq(order); }
 bool IsMore(std::partial_ordering order) { return std::is_gt(order); }
 bool IsAtLeast(std::partial_ordering order) { return std::is_gteq(order); }
 
-Value Equal(Operands operands, const Term& /*call*/) {
-  return Value(std::ranges::any_of(operands.subspan(1), [&](const Value& it) { return AreEqual(operands[0], it); }));
-}
+Value Floor(const Value& number) { return Value(std::floor(number.Number().value_or(NAN))); }
+Value Ceil(const Value& number) { return Value(std::ceil(number.Number().value_or(NAN))); }
+Value LowerCase(const Value& text) { return Value(Lower(TextOf(text))); }
+Value Matches(const Value& text, const ValuePattern& pattern) { return Value(pattern.MatchesAllOf(TextOf(text))); }
 
-Value Unequal(Operands operands, const Term& /*call*/) { return Value(!AreEqual(operands[0], operands[1])); }
-Value Not(Operands operands, const Term& /*call*/) { return Value(operands[0].Truth() == false); }
-Value Floor(Operands operands, const Term& /*call*/) { return Value(std::floor(operands[0].Number().value_or(NAN))); }
-Value Ceil(Operands operands, const Term& /*call*/) { return Value(std::ceil(operands[0].Number().value_or(NAN))); }
-Value LowerCase(Operands operands, const Term& /*call*/) { return Value(Lower(TextOf(operands[0]))); }
-Value Matches(Operands operands, const Term& call) { return Value(call.pattern->MatchesAllOf(TextOf(operands[0]))); }
-
-Value Capture(Operands operands, const Term& call) {
-  const std::string text = TextOf(operands[0]);
-  const std::optional<Match> match = call.pattern->Find(text);
+Value Capture(const Value& value, const ValuePattern& pattern) {
+  const std::string text = TextOf(value);
+  const std::optional<Match> match = pattern.regex().Find(text);
   return match && !match->groups.empty() ? Value(std::string(match->groups.front().text)) : Value();
 }
 
-Value Select(Operands operands, const Term& call) {
+Value Select(const Value& list, const ValuePattern& pattern) {
   std::vector<std::string> selected;
-  for (const std::string& item : ItemsOf(operands[0])) {
-    if (!call.pattern->MatchesAllOf(item)) continue;
-    selected.push_back(Capture(std::array{Value(item)}, call).Text().value_or(item));
+  for (const std::string& item : ItemsOf(list)) {
+    if (pattern.MatchesAllOf(item)) selected.push_back(Capture(Value(item), pattern).Text().value_or(item));
   }
   return Value(Join(selected, ","));
 }
 
-Value CountItems(Operands operands, const Term& /*call*/) { return Count(ItemsOf(operands[0]).size()); }
+Value CountItems(const Value& list) { return Count(ItemsOf(list).size()); }
 
-Value Distinct(Operands operands, const Term& /*call*/) {
-  const std::vector<std::string> items = ItemsOf(operands[0]);
+Value Distinct(const Value& list) {
+  const std::vector<std::string> items = ItemsOf(list);
   return Count(std::set(items.begin(), items.end()).size());
 }
 
-Value First(Operands operands, const Term& /*call*/) {
-  const std::vector<std::string> items = ItemsOf(operands[0]);
+Value First(const Value& list) {
+  const std::vector<std::string> items = ItemsOf(list);
   return items.empty() ? Value() : Value(items.front());
 }
 
-Value Sum(Operands operands, const Term& call) {
-  return ItemsOf(operands[0]).empty() ? Count(0) : FoldList<Plus>(operands, call);
-}
+Value Sum(const Value& list) { return ItemsOf(list).empty() ? Count(0) : OfItems<Plus>(list); }
 
 template <bool kAsPrefix>
-Value Shared(Operands operands, const Term& /*call*/) {
-  const std::vector<std::string> listed = ItemsOf(operands[1]);
+Value Shared(const Value& list, const Value& other_list, const Term& /*call*/) {
+  const std::vector<std::string> listed = ItemsOf(other_list);
   const std::set<std::string> others(listed.begin(), listed.end());
-  return Count(std::ranges::count_if(ItemsOf(operands[0]), [&](const std::string& item) {
+  return Count(std::ranges::count_if(ItemsOf(list), [&](const std::string& item) {
     const auto next = others.lower_bound(item);
     return next != others.end() && (kAsPrefix ? next->starts_with(item) : *next == item);
   }));
 }
 
-constexpr size_t kMany = limits::kNamedValues;
 constexpr auto kFunctions = std::to_array<Function>({
-    {"==", 2, 2, false, Equal},
-    {"!=", 2, 2, false, Unequal},
-    {"in", 2, kMany, false, Equal},
-    {"<", 2, 2, false, Order<IsLess>},
-    {"<=", 2, 2, false, Order<IsAtMost>},
-    {">", 2, 2, false, Order<IsMore>},
-    {">=", 2, 2, false, Order<IsAtLeast>},
-    {"~", 2, 2, true, Matches},
-    {"not", 1, 1, false, Not},
-    {"+", 2, 2, false, Fold<Plus>},
-    {"-", 2, 2, false, Fold<Minus>},
-    {"*", 2, 2, false, Fold<Times>},
-    {"/", 2, 2, false, Fold<Over>},
-    {"//", 2, 2, false, Fold<WholeOver>},
-    {"%", 2, 2, false, Fold<Remainder>},
-    {"min", 2, kMany, false, Fold<Least>},
-    {"max", 2, kMany, false, Fold<Most>},
-    {"gcd", 2, kMany, false, Fold<CommonDivisor>},
-    {"divisor", 2, 2, false, Fold<LargestDivisor>},
-    {"floor", 1, 1, false, Floor},
-    {"ceil", 1, 1, false, Ceil},
-    {"lower", 1, 1, false, LowerCase},
-    {"capture", 2, 2, true, Capture},
-    {"select", 2, 2, true, Select},
-    {"count", 1, 1, false, CountItems},
-    {"distinct", 1, 1, false, Distinct},
-    {"first", 1, 1, false, First},
-    {"largest", 1, 1, false, FoldList<Most>},
-    {"sum", 1, 1, false, Sum},
-    {"common", 2, 2, false, Shared<false>},
-    {"prefixes", 2, 2, false, Shared<true>},
+    {"<", Takes::kTwo, Order<IsLess>},
+    {"<=", Takes::kTwo, Order<IsAtMost>},
+    {">", Takes::kTwo, Order<IsMore>},
+    {">=", Takes::kTwo, Order<IsAtLeast>},
+    {"~", Takes::kOneAndPattern, WithPattern<Matches>},
+    {"+", Takes::kTwo, OfNumbers<Plus>},
+    {"-", Takes::kTwo, OfNumbers<Minus>},
+    {"*", Takes::kTwo, OfNumbers<Times>},
+    {"/", Takes::kTwo, OfNumbers<Over>},
+    {"//", Takes::kTwo, OfNumbers<WholeOver>},
+    {"%", Takes::kTwo, OfNumbers<Remainder>},
+    {"min", Takes::kTwoOrMore, OfNumbers<Least>},
+    {"max", Takes::kTwoOrMore, OfNumbers<Most>},
+    {"gcd", Takes::kTwoOrMore, OfNumbers<CommonDivisor>},
+    {"divisor", Takes::kTwo, OfNumbers<LargestDivisor>},
+    {"floor", Takes::kOne, OfOne<Floor>},
+    {"ceil", Takes::kOne, OfOne<Ceil>},
+    {"lower", Takes::kOne, OfOne<LowerCase>},
+    {"capture", Takes::kOneAndPattern, WithPattern<Capture>},
+    {"select", Takes::kOneAndPattern, WithPattern<Select>},
+    {"count", Takes::kOne, OfOne<CountItems>},
+    {"distinct", Takes::kOne, OfOne<Distinct>},
+    {"first", Takes::kOne, OfOne<First>},
+    {"largest", Takes::kOne, OfOne<OfItems<Most>>},
+    {"sum", Takes::kOne, OfOne<Sum>},
+    {"common", Takes::kTwo, Shared<false>},
+    {"prefixes", Takes::kTwo, Shared<true>},
 });
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <stdexcept>
 
 #include "base/limits.h"
@@ -38,6 +39,26 @@ constexpr auto kOperators = std::to_array<std::pair<std::string_view, Level>>({{
 constexpr auto kUnits =
     std::to_array<std::pair<std::string_view, double>>({{"KiB", 1 << 10}, {"MiB", 1 << 20}, {"GiB", 1 << 30}});
 
+using Operator = std::pair<std::string_view, Level>;
+
+// Null if the text starts with none.
+const Operator* OperatorAt(std::string_view text) {
+  if (text.empty()) return nullptr;
+  const auto* found = std::ranges::find_if(kOperators, [&](const Operator& known) {
+    return known.first.front() == text.front() && text.starts_with(known.first);
+  });
+  return found == kOperators.end() ? nullptr : found;
+}
+
+bool SpeaksOfVersions(const Term& term) {
+  return term.constant.is_text() || (term.fact && term.fact->text().ends_with("version"));
+}
+
+bool Fits(const Function& function, size_t operands) {
+  if (function.takes == Function::Takes::kTwoOrMore) return operands >= 2;
+  return operands == (function.takes == Function::Takes::kOne ? 1 : 2);
+}
+
 bool IsInName(char byte) { return absl::ascii_isalnum(byte) || byte == '_' || byte == '.'; }
 
 class Parser {
@@ -60,15 +81,15 @@ class Parser {
   size_t LengthOfToken() const {
     if (rest_.starts_with('\'')) return std::min(rest_.find('\'', 1), rest_.size() - 1) + 1;
     if (rest_.empty() || IsInName(rest_.front())) {
-      return static_cast<size_t>(std::find_if_not(rest_.begin(), rest_.end(), IsInName) - rest_.begin());
+      return static_cast<size_t>(
+          std::find_if_not(rest_.begin(), rest_.end(), [](char byte) { return IsInName(byte); }) - rest_.begin());
     }
-    const auto begins = [&](const auto& known) { return rest_.starts_with(known.first); };
-    const auto* found = std::ranges::find_if(kOperators, begins);
-    return found == kOperators.end() ? 1 : found->first.size();
+    const Operator* found = OperatorAt(rest_);
+    return found == nullptr ? 1 : found->first.size();
   }
 
   std::string_view Advance() {
-    rest_ = Trim(rest_);
+    while (!rest_.empty() && absl::ascii_isspace(rest_.front())) rest_.remove_prefix(1);
     const std::string_view passed = std::exchange(token_, rest_.substr(0, LengthOfToken()));
     rest_.remove_prefix(token_.size());
     return passed;
@@ -87,19 +108,29 @@ class Parser {
     return term;
   }
 
+  Term Applied(const Function& function, std::vector<Term> operands) const {
+    Term call = Combined(Kind::kCall, std::move(operands));
+    call.function = &function;
+    call.of_versions = std::ranges::any_of(call.operands, SpeaksOfVersions);
+    if (function.takes != Function::Takes::kOneAndPattern) return call;
+    if (!call.operands.back().constant.is_text()) Fail("a pattern must be quoted text, before the part");
+    call.pattern = std::make_unique<const ValuePattern>(call.operands.back().constant.text());
+    call.operands.pop_back();
+    const std::string fault = checks_ ? call.pattern->regex().SyntaxError() : "";
+    if (!fault.empty()) Fail(fault + ", before the part");
+    return call;
+  }
+
   Term Call(std::string_view name, std::vector<Term> operands) const {
     if (name == "known" && operands.size() == 1) return Combined(Kind::kKnown, std::move(operands));
     const Function* function = FunctionNamed(name);
-    if (function == nullptr || operands.size() < function->fewest || operands.size() > function->most) {
+    if (function == nullptr || !Fits(*function, operands.size())) {
       Fail(absl::StrFormat("no function \"%s\" takes %d values, before the part", name, operands.size()));
     }
-    Term call = Combined(Kind::kCall, std::move(operands));
-    call.function = function;
-    if (!function->takes_pattern) return call;
-    if (!call.operands.back().constant.is_text()) Fail("a pattern must be quoted text, before the part");
-    call.pattern.emplace("(?i:" + call.operands.back().constant.Text().value_or("") + ")");
-    call.operands.pop_back();
-    if (checks_ && !call.pattern->SyntaxError().empty()) Fail(call.pattern->SyntaxError() + ", before the part");
+    if (operands.size() <= 2) return Applied(*function, std::move(operands));
+    Term call = std::move(operands.front());
+    for (Term& next : std::span(operands).subspan(1))
+      call = Applied(*function, ListOf(std::move(call), std::move(next)));
     return call;
   }
 
@@ -121,7 +152,7 @@ class Parser {
   }
 
   Term Operand() {
-    if (Accept("not")) return Call("not", ListOf(Expression(kNot)));
+    if (Accept("not")) return Combined(Kind::kNot, ListOf(Expression(kNot)));
     if (Accept("-")) return Call("-", ListOf(Term{.constant = Value(0.0)}, Expression(kSign)));
     if (Accept("(")) {
       Term inner = Expression(kChoice);
@@ -133,8 +164,10 @@ class Parser {
     }
     if (token_.empty() || !IsInName(token_.front())) Fail("expected a value");
     if (absl::ascii_isdigit(token_.front())) {
-      if (!ParseNumber(token_)) Fail("expected a number, or a version in quotes");
-      return {.constant = Value(ParseNumber(Advance()).value_or(0))};
+      const std::optional<double> number = ParseNumber(token_);
+      if (!number) Fail("expected a number, or a version in quotes");
+      Advance();
+      return {.constant = Value(*number)};
     }
     const std::string_view name = Advance();
     if (token_ == "(") return Call(name, Arguments({}));
@@ -142,11 +175,11 @@ class Parser {
     for (const auto& [unit, bytes] : kUnits) {
       if (name == unit) return {.constant = Value(bytes)};
     }
-    return {.kind = Kind::kFact, .fact = std::string(name)};
+    return {.kind = Kind::kFact, .fact = FactName(name)};
   }
 
   Term Continued(Term left, std::string_view sign, Level level) {
-    if (sign == "in") return Call(sign, Arguments(ListOf(std::move(left))));
+    if (sign == "in") return Combined(Kind::kAmong, Arguments(ListOf(std::move(left))));
     if (level == kChoice) {
       Term chosen = Expression(kChoice);
       Expect(":");
@@ -154,6 +187,8 @@ class Parser {
     }
     std::vector<Term> operands = ListOf(std::move(left), Expression(static_cast<Level>(level + 1)));
     if (level == kOtherwise) return Combined(Kind::kOtherwise, std::move(operands));
+    if (sign == "==") return Combined(Kind::kAmong, std::move(operands));
+    if (sign == "!=") return Combined(Kind::kNot, ListOf(Combined(Kind::kAmong, std::move(operands))));
     if (level > kAnd) return Call(sign, std::move(operands));
     return Combined(level == kAnd ? Kind::kAnd : Kind::kOr, std::move(operands));
   }
@@ -162,8 +197,8 @@ class Parser {
     if (++depth_ > limits::kNesting) Fail("nested deeper than the limit");
     Term term = Operand();
     for (;;) {
-      const auto* next = std::ranges::find_if(kOperators, [&](const auto& known) { return known.first == token_; });
-      if (next == kOperators.end() || next->second < loosest) break;
+      const Operator* next = OperatorAt(token_);
+      if (next == nullptr || next->first.size() != token_.size() || next->second < loosest) break;
       term = Continued(std::move(term), Advance(), next->second);
     }
     --depth_;

@@ -17,11 +17,13 @@ Verdict VerdictOn(const std::vector<Finding>& findings, bool identified) {
 }
 
 Preflight JudgeOne(const Givens& givens, const Request& request, const CompatRules& rules) {
-  Deduction deduction(rules, givens);
+  Deduction deduction(rules, givens, request.all_facts);
   Preflight result{.knowledge_version = rules.version(), .language = request.language};
   Memory memory;
-  for (Statement& statement : StatementsOf(deduction, request.language)) {
-    Finding& finding = statement.finding;
+  // Only a question with no launch has a use for being told what is supported.
+  const auto wanted = [](const Constraint& constraint) { return constraint.says != Says::kSupported; };
+  for (const Statement& statement : StatementsOf(deduction, wanted)) {
+    Finding finding = FindingOf(statement, deduction, request.language);
     if (statement.says == Says::kSkipped) result.skipped.push_back({finding.id, finding.title});
     if (statement.says == Says::kArithmetic) memory.arithmetic.push_back(finding.title);
     if (statement.says <= Says::kNote) result.findings.push_back(std::move(finding));
@@ -61,6 +63,7 @@ void AddFinding(Finding finding, std::vector<Finding>& findings) {
 
 // Of one device that may be several things.
 Preflight Reconcile(std::vector<Preflight> readings, Language language) {
+  if (readings.size() == 1) return std::move(readings.front());
   // The figures are those of the kindest reading, so that a failure's are beyond doubt.
   const auto room = [](const Preflight& it) {
     return it.memory && it.memory->figures.contains("device_bytes") ? it.memory->figures.at("device_bytes") : 0;

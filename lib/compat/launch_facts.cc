@@ -1,5 +1,6 @@
 #include "compat/launch_facts.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
@@ -80,7 +81,7 @@ void GiveMembers(const std::string& name, const std::string& json, const Givens:
 
 // What an engine may refuse for how it was written, though its meaning is clear.
 void GiveSpelling(const Launch& launch, Givens& givens) {
-  static const auto& underscored = *new Pattern(R"((?P<flag>--[\w-]*_[\w-]*))");
+  const auto ends_name = [](char byte) { return !absl::ascii_isalnum(byte) && byte != '_' && byte != '-'; };
   const bool from_entry_point =
       launch.container && launch.container->shell.empty() && launch.container->entry_words > 0;
   if (!launch.program.empty() && !from_entry_point) givens.Set("launch_program", launch.program.back().text);
@@ -89,8 +90,8 @@ void GiveSpelling(const Launch& launch, Givens& givens) {
       givens.facts.emplace(name,
                            GivenOf({std::string(text), "", true, argument.value.line}, argument.written, launch.file));
     };
-    if (const std::optional<Match> match = underscored.MatchStartOf(argument.written))
-      give("underscored_flag", (*match)["flag"]);
+    const std::string flag(argument.written.begin(), std::ranges::find_if(argument.written, ends_name));
+    if (flag.starts_with("--") && flag.find('_') != std::string::npos) give("underscored_flag", flag);
     if (argument.name == launch.engine->positional && argument.written.starts_with("--"))
       give("positional_as_flag", "true");
   }

@@ -85,7 +85,7 @@ ModelSummary DescribeModel(const Request& request, const CompatRules& rules) {
   Givens givens;
   givens.Set("occasion", "model");
   GiveModelAt(path, rules, givens);
-  Deduction deduction(rules, givens);
+  Deduction deduction(rules, givens, request.all_facts);
   if (!deduction["layers"].known() && !deduction["model_type"].known() && !deduction["model_class"].known()) {
     throw Error(Error::Kind::kBadInput, path + ": is not a model's config: it names no model type and no layers");
   }

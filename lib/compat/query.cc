@@ -93,6 +93,7 @@ class Query {
       for (const std::string& source : reading.device->sources) AddOnce(source, answer.sources);
     }
     answer.name = answer.devices.empty() ? architecture.name : Join(answer.devices, " / ");
+    answer.types.reserve(rules_.hardware().types().size());
     for (const DataType& type : rules_.hardware().types()) {
       Compatibility::Type& row = answer.types.emplace_back(Compatibility::Type{type.id});
       const std::optional<Nativeness> stated = NativenessOf(type, architecture);
@@ -114,31 +115,32 @@ class Query {
     return {Support::kUnsupported, Say(phrases::kNotNative, {chip, type_->id})};
   }
 
-  static Layer LayerOf(const std::vector<Statement>& statements, Constraint::Layer which) {
+  Layer LayerOf(const std::vector<Statement>& statements, Constraint::Layer which, Deduction& deduction) const {
     Layer layer;
     for (const Statement& statement : statements) {
       if (statement.constraint->layer != which) continue;
-      if (!layer.verdict) layer = {SupportOf(statement.says), statement.finding.title};
-      layer.findings.push_back(statement.finding);
+      const Finding& finding = layer.findings.emplace_back(FindingOf(statement, deduction, request_.language));
+      if (layer.verdict) continue;
+      layer.verdict = SupportOf(statement.says);
+      layer.reason = finding.title;
     }
     return layer;
   }
 
-  std::vector<Statement> StatementsFor(const Reading& reading, Givens givens) const {
-    GiveReading(reading, rules_.hardware(), givens);
-    Deduction deduction(rules_, givens);
-    std::vector<Statement> statements = StatementsOf(deduction, request_.language, Scope::kWithoutLaunch);
-    std::erase_if(statements, [&](const Statement& it) {
-      const About about = it.constraint->about;
-      const bool wanted =
-          about == About::kPlatform || about == About::kVersions || std::ranges::count(asked_, about) > 0;
-      return !wanted || (it.says > Says::kFallback && it.says != Says::kSupported);
-    });
-    return statements;
+  bool BearsOnQuestion(const Constraint& constraint) const {
+    if (constraint.about == About::kLaunch ||
+        (constraint.says > Says::kFallback && constraint.says != Says::kSupported))
+      return false;
+    return constraint.about == About::kPlatform || constraint.about == About::kVersions ||
+           std::ranges::count(asked_, constraint.about) > 0;
   }
 
-  Layer NamedEngine(const std::vector<Statement>& statements) const {
-    Layer layer = LayerOf(statements, Constraint::Layer::kEngine);
+  std::vector<Statement> StatementsFrom(Deduction& deduction) const {
+    return StatementsOf(deduction, [this](const Constraint& it) { return BearsOnQuestion(it); });
+  }
+
+  Layer NamedEngine(const std::vector<Statement>& statements, Deduction& deduction) const {
+    Layer layer = LayerOf(statements, Constraint::Layer::kEngine, deduction);
     const auto is_answered = [&](About about) {
       return std::ranges::any_of(statements, [&](const Statement& it) {
         const About said = it.constraint->about;
@@ -151,17 +153,18 @@ class Query {
   }
 
   // With no engine named, what the engines do instead of the missing instructions is still worth knowing.
-  Layer AnyEngine(const Reading& reading, const Answer& answer) const {
+  Layer AnyEngine(const Givens& of_reading, const Answer& answer) const {
     const bool only_type = asked_.size() == 1 && type_ != nullptr && request_.quantization.empty();
     if (asked_.empty() || (only_type && (answer.native != false || type_->weight_format.empty()))) return {};
     Layer best{only_type ? std::nullopt : std::optional(Support::kUnknown),
                only_type ? "" : Say(phrases::kNameAnEngine)};
     for (const Engine& engine : rules_.engines()) {
       if (!engine.is_default) continue;
-      Givens givens = givens_;
+      Givens givens = of_reading;
       givens.Set("engine", engine.id);
       SettleEngineVersion(rules_, givens);
-      Layer layer = NamedEngine(StatementsFor(reading, std::move(givens)));
+      Deduction deduction(rules_, givens);
+      Layer layer = NamedEngine(StatementsFrom(deduction), deduction);
       if (layer.verdict == Support::kUnknown) continue;
       layer.reason += Say(phrases::kVersionAssumed, {engine.id, engine.newest});
       best = std::move(layer);
@@ -172,10 +175,13 @@ class Query {
   Answer AnswerFor(std::span<const Reading> readings) const {
     Answer answer = Describe(readings);
     if (asked_.empty() && request_.versions.empty()) return answer;
-    const std::vector<Statement> statements = StatementsFor(readings.front(), givens_);
+    Givens givens = givens_;
+    GiveReading(readings.front(), rules_.hardware(), givens);
+    Deduction deduction(rules_, givens);
+    const std::vector<Statement> statements = StatementsFrom(deduction);
     answer.silicon = SiliconOf(answer);
-    answer.toolkit = LayerOf(statements, Constraint::Layer::kToolkit);
-    answer.engine = request_.engine.empty() ? AnyEngine(readings.front(), answer) : NamedEngine(statements);
+    answer.toolkit = LayerOf(statements, Constraint::Layer::kToolkit, deduction);
+    answer.engine = request_.engine.empty() ? AnyEngine(givens, answer) : NamedEngine(statements, deduction);
     Weigh(answer, *readings.front().architecture);
     for (const Layer* layer : {&answer.toolkit, &answer.engine}) {
       for (const Finding& finding : layer->findings) {

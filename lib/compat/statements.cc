@@ -23,7 +23,30 @@ Severity SeverityOf(Says says) {
   return says <= Says::kFallback ? Severity::kWarning : Severity::kNote;
 }
 
-Finding FindingOf(const Constraint& constraint, Says says, Deduction& deduction, Language language) {
+}  // namespace
+
+std::vector<Statement> StatementsOf(Deduction& deduction, absl::FunctionRef<bool(const Constraint&)> wanted) {
+  const bool past_knowledge = IsPastKnowledge(deduction);
+  std::vector<Statement> all;
+  for (const Constraint& constraint : deduction.rules().constraints()) {
+    if (!wanted(constraint) || !deduction.Holds(constraint.condition)) continue;
+    const bool unsure =
+        deduction.givens().open_ended || (past_knowledge && constraint.about != Constraint::About::kLaunch);
+    all.push_back({&constraint, unsure ? std::max(constraint.says, Says::kDoubtful) : constraint.says});
+  }
+  std::ranges::stable_sort(all, {}, [](const Statement& statement) { return statement.constraint->says; });
+
+  std::vector<Statement> statements;
+  for (const Statement& statement : all) {
+    const auto has_id = [&](const Statement& held) { return held.constraint->rule == statement.constraint->rule; };
+    if (std::ranges::none_of(statements, has_id)) statements.push_back(statement);
+  }
+  return statements;
+}
+
+Finding FindingOf(const Statement& statement, Deduction& deduction, Language language) {
+  const Constraint& constraint = *statement.constraint;
+  const Says says = statement.says;
   const auto lookup = [&](std::string_view name) -> std::optional<std::string> {
     const std::optional<std::string> text = deduction[name].Text();
     return text ? std::optional(ValidUtf8(Head(*text, limits::kValueBytes))) : std::nullopt;
@@ -49,30 +72,6 @@ Finding FindingOf(const Constraint& constraint, Says says, Deduction& deduction,
     if (std::optional<Fix> fix = FixOf(remedy.advice, language, lookup)) finding.fixes.push_back(*std::move(fix));
   }
   return finding;
-}
-
-}  // namespace
-
-std::vector<Statement> StatementsOf(Deduction& deduction, Language language, Scope scope) {
-  const bool past_knowledge = IsPastKnowledge(deduction);
-  std::vector<Statement> all;
-  for (const Constraint& constraint : deduction.rules().constraints()) {
-    const bool of_launch = constraint.about == Constraint::About::kLaunch;
-    const bool wanted = scope == Scope::kLaunch ? constraint.says != Says::kSupported : !of_launch;
-    if (!wanted || !deduction.Holds(constraint.condition)) continue;
-    const bool unsure = deduction.givens().open_ended || (past_knowledge && !of_launch);
-    all.push_back({&constraint, unsure ? std::max(constraint.says, Says::kDoubtful) : constraint.says});
-  }
-  std::ranges::stable_sort(all, {}, [](const Statement& statement) { return statement.constraint->says; });
-
-  std::vector<Statement> statements;
-  for (Statement& statement : all) {
-    const auto has_id = [&](const Statement& held) { return held.finding.id == statement.constraint->rule; };
-    if (std::ranges::any_of(statements, has_id)) continue;
-    statement.finding = FindingOf(*statement.constraint, statement.says, deduction, language);
-    statements.push_back(std::move(statement));
-  }
-  return statements;
 }
 
 NameMap<Fact> ReportedFacts(Deduction& deduction, std::initializer_list<std::string_view> names, bool all) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <initializer_list>
 #include <string_view>
 #include <vector>
@@ -13,14 +15,13 @@ namespace inferdiag::core {
 struct Statement {
   const Constraint* constraint;
   Constraint::Says says;  // Less than the constraint does, where the facts are not sure.
-  Finding finding;
 };
 
-// Only a question with no launch has a use for being told what is supported.
-enum class Scope { kLaunch, kWithoutLaunch };
+// Of the constraints that are `wanted`. Gravest first, and one for each id of a finding.
+std::vector<Statement> StatementsOf(Deduction& deduction, absl::FunctionRef<bool(const Constraint&)> wanted);
 
-// Gravest first, and one for each id of a finding.
-std::vector<Statement> StatementsOf(Deduction& deduction, Language language, Scope scope = Scope::kLaunch);
+// Puts it into words, with the facts of the deduction that it came from.
+Finding FindingOf(const Statement& statement, Deduction& deduction, Language language);
 
 // For a result's "facts": those of `names` that are known and each package's version, or else `all` that were used.
 NameMap<Fact> ReportedFacts(Deduction& deduction, std::initializer_list<std::string_view> names, bool all);

@@ -1,8 +1,10 @@
 #include "diagnosis/cross_check.h"
 
 #include <algorithm>
+#include <span>
 
 #include "base/error.h"
+#include "base/lists.h"
 #include "compat/device_facts.h"
 #include "compat/launch_facts.h"
 #include "compat/statements.h"
@@ -91,40 +93,48 @@ Givens GivensOf(const Setup& setup, const std::optional<Launch>& launch, const C
   return givens;
 }
 
-// Those that hold whichever chip the log's name for the device stands for.
-std::vector<Statement> CommonStatements(const Givens& givens, const Setup& setup, const CompatRules& rules,
-                                        Language language) {
-  const auto statements_of = [&](const Givens& facts) {
-    Deduction deduction(rules, facts);
-    return StatementsOf(deduction, language);
-  };
-  std::vector<Reading> readings =
-      rules.hardware().Resolve(setup.Fact("device").value_or(""), setup.Fact("vendor").value_or(""));
-  std::optional<std::vector<Statement>> common;
-  for (Reading& reading : readings) {
-    Givens facts = givens;
+// The facts for each chip that the log's name for the device may stand for. Never empty.
+Alternatives WithLoggedDevice(Givens givens, const Setup& setup, const DeviceCatalog& hardware) {
+  const std::string device(setup.Fact("device").value_or(""));
+  Alternatives alternatives;
+  std::vector<const Architecture*> architectures;
+  for (const Reading& reading : hardware.Resolve(device, setup.Fact("vendor").value_or("")))
+    AddOnce(reading.architecture, architectures);
+  for (const Architecture* architecture : architectures) {
     // Cards are refitted and sliced, so a name says little of the memory that this one had.
-    reading.memory_mib.reset();
-    GiveReading(reading, rules.hardware(), facts);
-    facts.Set("device", std::string(setup.Fact("device").value_or("")));
-    const std::vector<Statement> statements = statements_of(facts);
-    if (!common) common = statements;
-    std::erase_if(*common, [&](const Statement& it) {
+    GiveReading({architecture}, hardware, alternatives.emplace_back(givens));
+    alternatives.back().Set("device", device);
+  }
+  if (alternatives.empty()) alternatives.push_back(std::move(givens));
+  return alternatives;
+}
+
+// The faults that the deduction finds, and that are there with each of the other facts too.
+std::vector<Statement> CommonFaults(Deduction& deduction, std::span<const Givens> others) {
+  std::vector<Statement> common =
+      StatementsOf(deduction, [](const Constraint& it) { return it.says <= Says::kFallback; });
+  for (const Givens& givens : others) {
+    const auto is_in_question = [&](const Constraint& constraint) {
+      return std::ranges::any_of(common, [&](const Statement& it) { return it.constraint->rule == constraint.rule; });
+    };
+    Deduction other(deduction.rules(), givens);
+    const std::vector<Statement> statements = StatementsOf(other, is_in_question);
+    std::erase_if(common, [&](const Statement& it) {
       return std::ranges::count(statements, it.constraint, &Statement::constraint) == 0;
     });
   }
-  return common ? *std::move(common) : statements_of(givens);
+  return common;
 }
 
-void Sharpen(const Statement& statement, bool sure, Language language, Finding& cause) {
+void Sharpen(const Statement& statement, const Finding& finding, bool sure, Language language, Finding& cause) {
   constexpr Phrase kLead{" The set-up bears this out: ", "环境信息也印证了这一点："};
-  cause.explanation.append(kLead.In(language)).append(statement.finding.title).append(Phrase{".", "。"}.In(language));
+  cause.explanation.append(kLead.In(language)).append(finding.title).append(Phrase{".", "。"}.In(language));
   if (sure && statement.says == Says::kUnsupported) cause.confidence = Confidence::kCertain;
-  for (const std::string& source : statement.finding.sources) {
+  for (const std::string& source : finding.sources) {
     if (std::ranges::count(cause.sources, source) == 0) cause.sources.push_back(source);
   }
   // A constraint knows the numbers, so its way to change the launch goes before a rule's general one.
-  const std::vector<Fix>& fixes = statement.finding.fixes;
+  const std::vector<Fix>& fixes = finding.fixes;
   if (!sure || fixes.empty() || fixes.front().sets.empty() ||
       (!cause.fixes.empty() && !cause.fixes.front().sets.empty()))
     return;
@@ -151,14 +161,16 @@ void CrossCheck(const Suspect& root, const CompatRules& rules, Report& report) {
   Finding& cause = *report.root_cause;
   bool sharpened = false;
   size_t notes = 0;
-  for (Statement& statement : CommonStatements(GivensOf(setup, launch, rules), setup, rules, report.language)) {
-    if (statement.says > Says::kFallback) break;
-    if (statement.finding.id == cause.id || std::ranges::count(statement.constraint->explains, cause.id) > 0) {
-      if (!std::exchange(sharpened, true)) Sharpen(statement, sure, report.language, cause);
+  const Alternatives readings = WithLoggedDevice(GivensOf(setup, launch, rules), setup, rules.hardware());
+  Deduction deduction(rules, readings.front());
+  for (const Statement& statement : CommonFaults(deduction, std::span(readings).subspan(1))) {
+    if (statement.constraint->rule == cause.id || std::ranges::count(statement.constraint->explains, cause.id) > 0) {
+      if (std::exchange(sharpened, true)) continue;
+      Sharpen(statement, FindingOf(statement, deduction, report.language), sure, report.language, cause);
     } else if (IsWorthNoting(statement, root, sure) && ++notes <= kMostNotes) {
-      statement.finding.severity = Severity::kWarning;
-      statement.finding.confidence = std::max(statement.finding.confidence, Confidence::kLikely);
-      report.notes.push_back(std::move(statement.finding));
+      Finding& note = report.notes.emplace_back(FindingOf(statement, deduction, report.language));
+      note.severity = Severity::kWarning;
+      note.confidence = std::max(note.confidence, Confidence::kLikely);
     }
   }
   if (launch && report.status == Status::kDiagnosed && !cause.fixes.empty()) {

@@ -1,9 +1,12 @@
 #include "hardware/device_catalog.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
+#include <map>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -43,6 +46,13 @@ std::vector<Reading> InEachSize(const std::vector<Reading>& readings) {
   return sized;
 }
 
+// As a set, in which some bytes share a bit.
+uint64_t BytesIn(std::string_view text) {
+  uint64_t bytes = 0;
+  for (const char byte : text) bytes |= uint64_t{1} << (static_cast<unsigned char>(byte) % 61U);
+  return bytes;
+}
+
 std::optional<Nativeness> StatedOf(std::string_view type, const Architecture& architecture) {
   for (const Architecture::Types& statement : architecture.types) {
     if (std::ranges::count(statement.native, type) > 0) return {{true, &statement}};
@@ -65,6 +75,7 @@ DeviceCatalog::DeviceCatalog(std::vector<DataType> types, std::vector<Vendor> ve
   const auto fail = [](std::string_view place, std::string_view id) {
     throw Error(Error::Kind::kBadRules, absl::StrFormat("%s: nothing has the id \"%s\"", place, id));
   };
+  absl::flat_hash_map<std::string_view, const Architecture*> by_id;
   for (const Architecture& architecture : architectures_) {
     for (const Architecture::Types& statement : architecture.types) {
       for (const std::vector<std::string>* list : {&statement.native, &statement.absent}) {
@@ -74,23 +85,43 @@ DeviceCatalog::DeviceCatalog(std::vector<DataType> types, std::vector<Vendor> ve
         }
       }
     }
-    Index(architecture.name, architecture.aliases, {&architecture});
+    by_id.emplace(architecture.id, &architecture);
   }
   for (const Device& device : devices_) {
-    const auto architecture = std::ranges::find(architectures_, device.architecture, &Architecture::id);
-    if (architecture == architectures_.end()) fail("devices[" + device.id + "]", device.architecture);
-    Index(device.name, device.aliases, {&*architecture, &device});
+    const auto architecture = by_id.find(device.architecture);
+    if (architecture == by_id.end()) fail("devices[" + device.id + "]", device.architecture);
+    architecture_of_device_.push_back(architecture->second);
   }
 }
 
-void DeviceCatalog::Index(const std::string& name, const std::vector<std::string>& aliases, const Reading& reading) {
-  by_key_.emplace(stripper_.Strip(name).key, reading);
-  for (const std::string& alias : aliases) by_key_.emplace(stripper_.Strip(alias).key, reading);
+std::vector<DeviceCatalog::Name> DeviceCatalog::AllNames() const {
+  std::vector<Name> names;
+  const auto add = [&](const auto& entry, const Reading& reading) {
+    names.push_back({stripper_.KeyOf(entry.name), reading});
+    for (const std::string& alias : entry.aliases) names.push_back({stripper_.KeyOf(alias), reading});
+  };
+  for (const Architecture& architecture : architectures_) add(architecture, {&architecture});
+  for (size_t at = 0; at < devices_.size(); ++at) add(devices_[at], {architecture_of_device_[at], &devices_[at]});
+  return names;
+}
+
+std::vector<const DeviceCatalog::Name*> DeviceCatalog::NamesWhere(
+    absl::FunctionRef<bool(std::string_view)> fits) const {
+  std::vector<const Name*> found;
+  for (const Name& name : *names_) {
+    if (fits(name.key)) found.push_back(&name);
+  }
+  std::ranges::stable_sort(found, {}, &Name::key);
+  return found;
 }
 
 std::vector<Reading> DeviceCatalog::Under(std::string_view key) const {
+  if (key.empty()) return {};
   std::vector<Reading> readings;
-  for (auto [at, end] = by_key_.equal_range(key); at != end && !key.empty(); ++at) readings.push_back(at->second);
+  for (const Name& name : *names_) {
+    if (name.key.size() == key.size() && name.key.back() == key.back() && name.key == key)
+      readings.push_back(name.reading);
+  }
   return readings;
 }
 
@@ -99,10 +130,10 @@ std::vector<Reading> DeviceCatalog::Beginning(std::string_view cut_name) const {
   const std::string key = stripper_.Strip(cut_name).key;
   std::vector<Reading> readings;
   const bool whole_words = cut_name.ends_with(' ') || stripper_.Strip(cut_name).memory_gib;
-  for (auto at = by_key_.lower_bound(key); at != by_key_.end() && !key.empty() && at->first.starts_with(key); ++at) {
+  for (const Name* name : NamesWhere([&](std::string_view known) { return !key.empty() && known.starts_with(key); })) {
     // "A10 ..." is no A100.
-    const bool longer_number = at->first.size() > key.size() && ParseInteger(at->first.substr(key.size(), 1));
-    if (!whole_words || !longer_number) readings.push_back(at->second);
+    const bool longer_number = name->key.size() > key.size() && ParseInteger(name->key.substr(key.size(), 1));
+    if (!whole_words || !longer_number) readings.push_back(name->reading);
   }
   const size_t last_word = Trim(cut_name).find_last_of(" -");
   if (!readings.empty() || last_word == std::string_view::npos) return readings;
@@ -163,12 +194,17 @@ std::vector<Reading> DeviceCatalog::Resolve(std::string_view name, std::string_v
 std::vector<std::string> DeviceCatalog::NearMatches(std::string_view name) const {
   constexpr size_t kMost = 5;
   const std::string key = stripper_.Strip(Head(name, limits::kValueBytes)).short_key;
+  const uint64_t bytes_of_key = BytesIn(key);
+  const auto is_near = [&](std::string_view known) {
+    if (known.size() > 2 && key.size() > 2 && (key.starts_with(known) || known.starts_with(key))) return true;
+    // Each byte that is over or lacking takes an edit, which rules most names out more cheaply.
+    const size_t most = key.size() / 3;
+    return std::max(key.size(), known.size()) - std::min(key.size(), known.size()) <= most &&
+           static_cast<size_t>(std::popcount(bytes_of_key & ~BytesIn(known))) <= most &&
+           EditDistance(key, known) <= most;
+  };
   std::multimap<size_t, std::string> by_distance;
-  for (const auto& [known, reading] : by_key_) {
-    const size_t distance = EditDistance(key, known);
-    const bool within = known.size() > 2 && key.size() > 2 && (key.starts_with(known) || known.starts_with(key));
-    if (within || distance * 3 <= key.size()) by_distance.emplace(distance, reading.name());
-  }
+  for (const Name* near : NamesWhere(is_near)) by_distance.emplace(EditDistance(key, near->key), near->reading.name());
   std::vector<std::string> names;
   for (const auto& [distance, near] : by_distance) {
     if (names.size() < kMost) AddOnce(near, names);

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/lazy.h"
 #include "hardware/device.h"
 #include "hardware/device_names.h"
 
@@ -53,7 +55,14 @@ class DeviceCatalog {
   const std::vector<Probe>& probes() const { return probes_; }
 
  private:
-  void Index(const std::string& name, const std::vector<std::string>& aliases, const Reading& reading);
+  struct Name {
+    std::string key;
+    Reading reading;
+  };
+
+  std::vector<Name> AllNames() const;
+  // In the order of their keys.
+  std::vector<const Name*> NamesWhere(absl::FunctionRef<bool(std::string_view key)> fits) const;
   std::vector<Reading> Named(std::string_view name) const;
   std::vector<Reading> Under(std::string_view key) const;
   std::vector<Reading> Beginning(std::string_view cut_name) const;
@@ -64,7 +73,9 @@ class DeviceCatalog {
   std::vector<Device> devices_;
   std::vector<Probe> probes_;
   NameStripper stripper_;
-  std::multimap<std::string, Reading, std::less<>> by_key_;
+  std::vector<const Architecture*> architecture_of_device_;
+  // Unsorted, since one process seldom looks up enough names to earn that back.
+  Lazy<std::vector<Name>> names_{std::function([this] { return AllNames(); })};
 };
 
 std::optional<Nativeness> NativenessOf(const DataType& type, const Architecture& architecture);

@@ -7,28 +7,24 @@
 namespace inferdiag::core {
 namespace {
 
-std::vector<std::string> WordsOf(std::string_view name) {
-  std::string lower = Lower(name);
-  for (size_t at = 0; at < lower.size(); ++at) {
-    // Capability 10.0 is not the chip numbered 100.
-    const bool in_number =
-        lower[at] == '.' && at > 0 && absl::ascii_isdigit(lower[at - 1]) && absl::ascii_isdigit(lower[at + 1]);
-    if ((absl::ascii_ispunct(lower[at]) && !in_number) || absl::ascii_isspace(lower[at])) lower[at] = ' ';
-  }
-  std::vector<std::string> words;
-  for (const std::string_view word : Split(lower, ' ')) {
-    // "80 GB" is one word, but the G of "A10 G" is no unit.
-    if ((word == "gb" || word == "gib") && !words.empty()) {
-      words.back() += word;
-    } else if (!word.empty()) {
-      words.emplace_back(word);
-    }
-  }
-  return words;
+bool IsBetweenWords(std::string_view name, size_t at) {
+  // Capability 10.0 is not the chip numbered 100.
+  const bool in_number = name[at] == '.' && at > 0 && at + 1 < name.size() && absl::ascii_isdigit(name[at - 1]) &&
+                         absl::ascii_isdigit(name[at + 1]);
+  return (absl::ascii_ispunct(name[at]) && !in_number) || absl::ascii_isspace(name[at]);
+}
+
+// In lower case, and empty at the end of the name.
+std::string NextWord(std::string_view name, size_t& at) {
+  while (at < name.size() && IsBetweenWords(name, at)) ++at;
+  std::string word;
+  for (; at < name.size() && !IsBetweenWords(name, at); ++at) word += absl::ascii_tolower(name[at]);
+  return word;
 }
 
 std::optional<int64_t> SizeIn(std::string_view word) {
   constexpr size_t kMostDigits = 3;
+  if (word.empty() || (word.back() != 'g' && word.back() != 'b')) return std::nullopt;
   const size_t digits = std::min(word.find_first_not_of("0123456789"), word.size());
   const std::string_view unit = word.substr(digits);
   if (digits > kMostDigits || (unit != "g" && unit != "gb" && unit != "gib")) return std::nullopt;
@@ -39,32 +35,58 @@ std::optional<int64_t> SizeIn(std::string_view word) {
 
 NameStripper::NameStripper(const std::vector<Vendor>& vendors) {
   for (const Vendor& vendor : vendors) {
-    for (const std::string& word : vendor.words) vendor_by_word_.emplace(Lower(word), vendor.id);
-    for (const std::string& suffix : vendor.suffixes) suffixes_.insert(Lower(suffix));
+    for (const std::string& word : vendor.words) {
+      by_initial_[static_cast<unsigned char>(absl::ascii_tolower(word.front()))].push_back({Lower(word), vendor.id});
+    }
+    for (const std::string& suffix : vendor.suffixes) suffixes_.push_back(Lower(suffix));
   }
+  for (std::vector<VendorWord>& words : by_initial_) {
+    std::ranges::stable_sort(words, std::greater(), [](const VendorWord& it) { return it.word.size(); });
+  }
+}
+
+template <typename Take>
+std::string_view NameStripper::ForEachWord(std::string_view name, Take take) const {
+  using namespace std::string_view_literals;
+  std::string_view vendor;
+  size_t at = 0;
+  for (std::string next = NextWord(name, at); !next.empty();) {
+    std::string written = std::move(next);
+    // "80 GB" is one word, but the G of "A10 G" is no unit.
+    for (next = NextWord(name, at); next == "gb"sv || next == "gib"sv; next = NextWord(name, at)) written += next;
+    std::string_view word = written;
+    // A vendor's word may be glued to the front, as in RTX4090.
+    while (!word.empty()) {
+      const std::vector<VendorWord>& known = by_initial_[static_cast<unsigned char>(word.front())];
+      const auto glued = std::ranges::find_if(known, [&](const VendorWord& it) { return word.starts_with(it.word); });
+      if (glued == known.end()) break;
+      if (vendor.empty()) vendor = glued->vendor;
+      word.remove_prefix(glued->word.size());
+    }
+    take(word);
+  }
+  return vendor;
 }
 
 BareName NameStripper::Strip(std::string_view name) const {
   BareName bare;
-  for (const std::string& written : WordsOf(name)) {
-    std::string_view word = written;
-    // A vendor's word may be glued to the front, as in RTX4090. The longest that fits sorts last.
-    for (auto known = vendor_by_word_.upper_bound(word); known != vendor_by_word_.begin() && !word.empty();) {
-      --known;
-      if (known->first.front() != word.front()) break;
-      if (!word.starts_with(known->first)) continue;
-      if (bare.vendor.empty()) bare.vendor = known->second;
-      word.remove_prefix(known->first.size());
-      known = vendor_by_word_.upper_bound(word);
-    }
+  bare.vendor = ForEachWord(name, [&](std::string_view word) {
     if (const std::optional<int64_t> size = SizeIn(word); size && !bare.key.empty()) {
       bare.memory_gib = size;
-      continue;
+      return;
     }
     bare.key += word;
-    if (!suffixes_.contains(word)) bare.short_key += word;
-  }
+    if (std::ranges::count(suffixes_, word) == 0) bare.short_key += word;
+  });
   return bare;
+}
+
+std::string NameStripper::KeyOf(std::string_view name) const {
+  std::string key;
+  ForEachWord(name, [&](std::string_view word) {
+    if (key.empty() || !SizeIn(word)) key += word;
+  });
+  return key;
 }
 
 }  // namespace inferdiag::core

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,10 +25,20 @@ class NameStripper {
   explicit NameStripper(const std::vector<Vendor>& vendors);
 
   BareName Strip(std::string_view name) const;
+  std::string KeyOf(std::string_view name) const;
 
  private:
-  NameMap<std::string> vendor_by_word_;
-  std::set<std::string, std::less<>> suffixes_;
+  struct VendorWord {
+    std::string word;
+    std::string vendor;
+  };
+
+  // Calls `take` with each word, less the vendors' words. Returns the vendor that the first of those names.
+  template <typename Take>
+  std::string_view ForEachWord(std::string_view name, Take take) const;
+
+  std::array<std::vector<VendorWord>, 256> by_initial_;  // The longest first.
+  std::vector<std::string> suffixes_;
 };
 
 }  // namespace inferdiag::core

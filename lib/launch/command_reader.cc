@@ -13,43 +13,47 @@ namespace {
 constexpr size_t kMostCommandWords = 3;
 constexpr size_t kDeepestShell = 4;
 
-bool Names(const Word& word, const Pattern& programs) { return programs.MatchesAllOf(NameOfFile(word.text)); }
+bool Names(const Word& word, std::initializer_list<std::string_view> programs) {
+  return std::ranges::count(programs, NameOfFile(word.text)) > 0;
+}
 
 // These take a command for text.
 bool OnlyMentions(const Word& word) {
-  static const auto& programs = *new Pattern("echo|printf|cat|e?grep|rg|pgrep|pkill|killall|which|pip3?|sed|log.*");
-  return Names(word, programs);
+  return NameOfFile(word.text).starts_with("log") ||
+         Names(word, {"echo", "printf", "cat", "grep", "egrep", "rg", "pgrep", "pkill", "killall", "which", "pip",
+                      "pip3", "sed"});
 }
 
 bool RunsElsewhere(const Word& word) {
-  static const auto& programs =
-      *new Pattern("ssh|pdsh|srun|sbatch|mpirun|kubectl|docker|podman|nerdctl|singularity|apptainer|enroot");
-  return Names(word, programs);
+  return Names(word, {"ssh", "pdsh", "srun", "sbatch", "mpirun", "kubectl", "docker", "podman", "nerdctl",
+                      "singularity", "apptainer", "enroot"});
+}
+
+bool ResetsVariables(const Word& word) {
+  return word.text.starts_with("--unset") || Names(word, {"sudo", "su", "runuser", "-i", "--ignore-environment"});
 }
 
 bool IsDockerRun(std::span<const Word> words, size_t at) {
-  static const auto& programs = *new Pattern("(?:nvidia-)?docker|podman|nerdctl|isula|container");
-  return at > 0 && (words[at].text == "run" || words[at].text == "create") && Names(words[at - 1], programs);
+  return at > 0 && (words[at].text == "run" || words[at].text == "create") &&
+         Names(words[at - 1], {"docker", "nvidia-docker", "podman", "nerdctl", "isula", "container"});
 }
 
 bool IsScriptOfShell(std::span<const Word> words, size_t at) {
   static const auto& option = *new Pattern("-[a-z]*c[a-z]*");
-  static const auto& shells = *new Pattern("(?:ba|da|z|a)?sh");
-  static const auto& take_a_line = *new Pattern("eval|ssh|tmux|screen");
-  const auto follows = [&](const Pattern& programs) {
+  const auto follows = [&](std::initializer_list<std::string_view> programs) {
     return std::ranges::any_of(words.first(at), [&](const Word& word) { return Names(word, programs); });
   };
-  if (at + 1 == words.size() && words[at].text.find(' ') != std::string::npos && follows(take_a_line)) return true;
-  return at > 1 && option.MatchesAllOf(words[at - 1].text) && follows(shells);
+  const bool is_line = at + 1 == words.size() && words[at].text.find(' ') != std::string::npos;
+  if (is_line && follows({"eval", "ssh", "tmux", "screen"})) return true;
+  return at > 1 && follows({"sh", "bash", "dash", "zsh", "ash"}) && option.MatchesAllOf(words[at - 1].text);
 }
 
 // Sorts the words in front of a program into variables and wrappers.
 void AddFront(std::span<const Word> words, Launch& launch) {
   for (const Word& word : words) {
     launch.elsewhere = launch.elsewhere || RunsElsewhere(word);
-    static const auto& resets_variables = *new Pattern("sudo|su|runuser|-i|--unset.*|--ignore-environment");
     const bool unsets = word.text == "-u" && !launch.program.empty() && launch.program.back().text == "env";
-    launch.inherits = launch.inherits && !unsets && !Names(word, resets_variables);
+    launch.inherits = launch.inherits && !unsets && !ResetsVariables(word);
     if (LengthOfAssignedName(word.text) > 0) {
       launch.variables.push_back(VariableOf(word));
     } else if (word.text != "env" || &word == &words.back() || LengthOfAssignedName((&word)[1].text) == 0) {

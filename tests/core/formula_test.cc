@@ -10,13 +10,15 @@ namespace inferdiag::core {
 namespace {
 
 std::string Of(std::string_view source) {
-  const NameMap<std::string> facts = {{"heads", "40"},        {"share", "0.85"},
+  const NameMap<std::string> texts = {{"heads", "40"},        {"share", "0.85"},
                                       {"other_share", "0.9"}, {"engine_version", "0.10.1"},
                                       {"flag.eager", "true"}, {"paths", "/dev/a0, /dev/a12,/dev/b"}};
-  const Value value = Formula(std::string(source), true).Evaluate([&](std::string_view name) {
-    if (name == "hidden") return Value::Hidden();
-    return facts.contains(name) ? Value(facts.find(name)->second) : Value();
-  });
+  NameMap<Value> values = {{"hidden", Value::Hidden()}};
+  for (const auto& [name, text] : texts) values.emplace(name, Value(text));
+  const auto facts = [&](const FactName& fact) -> const Value& { return values[std::string(fact.text())]; };
+  const Formula formula(std::string(source), true);
+  const Value value = formula.Evaluate(facts);
+  EXPECT_EQ(formula.Holds(facts), value.Truth() == true) << source;
   return value.Text().value_or(value.hidden() ? "hidden" : "none");
 }
 
@@ -35,6 +37,7 @@ TEST(Formula, ComputesByPrecedence) {
   EXPECT_EQ(Of("heads < 8 ? 'few' : heads < 64 ? 'some' : 'many'"), "some");
   EXPECT_EQ(Of("missing ?? 1 + 1 == 2"), "true");
   EXPECT_EQ(Of("divisor(gcd(heads, 16), 6)"), "4");
+  EXPECT_EQ(Of("max(1, heads, 3) + min(9, 8, 7, 8)"), "47");
   EXPECT_EQ(Of("heads / 0"), "none");
   EXPECT_EQ(Of("false and true or(true)"), "true");
   EXPECT_EQ(Of("false and true ? 1 : 2"), "2");
@@ -62,6 +65,8 @@ TEST(Formula, GivesAHiddenValueNoDefault) {
   EXPECT_EQ(Of("hidden ?? 1"), "hidden");
   EXPECT_EQ(Of("(missing + hidden) ?? 1"), "hidden");
   EXPECT_EQ(Of("not known(hidden)"), "hidden");
+  EXPECT_EQ(Of("max(missing, 1, hidden)"), "hidden");
+  EXPECT_EQ(Of("heads in (40, missing, hidden)"), "hidden");
   EXPECT_EQ(Of("hidden and false"), "false");
   EXPECT_EQ(Of("missing and hidden and true"), "hidden");
 }

@@ -16,6 +16,15 @@ TEST(Version, OrdersStagesAndPostReleases) {
   EXPECT_FALSE(Version::Parse("main"));
 }
 
+TEST(Version, ReadsAsFarAsItCan) {
+  EXPECT_TRUE(V("V1.2-beta3") == V("1.2b3"));
+  EXPECT_TRUE(V("1.2rc1_POST2") == V("1.2.0rc1.post2"));
+  EXPECT_TRUE(V("1.2.3.4.5") == V("1.2.3.4"));
+  for (const std::string_view odd : {"1.2.", "1.2.post", "1.2.r1", "1.2.99999999999999999999"})
+    EXPECT_TRUE(V(odd) == V("1.2")) << odd;
+  for (const std::string_view none : {"", "v", ".1", "-1"}) EXPECT_FALSE(Version::Parse(none)) << none;
+}
+
 TEST(Version, KnowsADevelopmentBuild) {
   EXPECT_TRUE(V("0.9.2.dev14+g1a2b3c").is_development());
   EXPECT_FALSE(V("0.9.2+cu126").is_development());

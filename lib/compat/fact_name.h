@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace inferdiag::core {
+
+// A fact that the knowledge speaks of. Each name has one small number in a process, so facts can be kept in arrays.
+// Names are never forgotten: make none from a launch's or a log's text.
+class FactName {
+ public:
+  explicit FactName(std::string_view text);
+
+  std::string_view text() const { return entry_->first; }
+  size_t slot() const { return slot_; }
+
+ private:
+  const std::pair<const std::string, size_t>* entry_;
+  size_t slot_;
+};
+
+}  // namespace inferdiag::core
