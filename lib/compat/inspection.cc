@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/limits.h"
+#include "compat/cluster_survey.h"
 #include "compat/host_facts.h"
 #include "compat/launch_facts.h"
 #include "compat/model_facts.h"
@@ -25,12 +26,16 @@ void Require(bool holds, const std::string& otherwise) {
 Inspection::Inspection(const Request& request, const CompatRules& rules)
     : request_(request),
       rules_(rules),
-      inspects_(request.may_inspect && request.device.empty() && request.devices_from.empty()),
+      inspects_(request.may_inspect && request.device.empty() && request.devices_from.empty() && request.nodes.empty()),
       host_(request.may_inspect ? EnvironmentOfProcess() : Environment()) {
   if (request.may_inspect) {
-    Require(request.launch.empty() != request.command.empty(), "give either a command or a launch file");
+    const bool only_compares = !request.nodes.empty() && request.launch.empty();
+    Require(only_compares || request.launch.empty() != request.command.empty(),
+            "give either a command or a launch file");
     Require(request.device.empty() || request.devices_from.empty(), "give either a device or a saved output");
     Require(!request.device.empty() || (!request.count && !request.memory_mib), "a count or a size needs a device");
+    Require(request.nodes.empty() || (request.device.empty() && request.devices_from.empty()),
+            "the nodes of a cluster have their own devices");
   }
   launches_ =
       request.launch.empty()
@@ -42,6 +47,12 @@ Inspection::Inspection(const Request& request, const CompatRules& rules)
   }
   if (launches_.empty()) launches_.emplace_back();
   if (!request.devices_from.empty()) machine_ = ReadSavedProbe(request.devices_from, rules.hardware().probes());
+  if (!request.nodes.empty() && request.nodes.front().here) {
+    Givens givens = WrittenIn(launches_.front());
+    GiveSoftware(request, rules, givens);
+    Overrule(givens);
+    survey_.push_back(SurveyThisMachine(request.nodes.front(), launches_.front(), givens, request, rules));
+  }
 }
 
 void Inspection::GiveFlagFile(const Launch& launch, Givens& givens) const {
@@ -84,10 +95,11 @@ const Inventory* Inspection::MachineFor(const Launch& launch) {
   return machine_ ? &*machine_ : nullptr;
 }
 
-std::vector<Alternatives> Inspection::FactsOf(const Launch& launch) {
-  const auto overrule = [&](Givens& givens) {
-    for (const auto& [name, text] : request_.facts) givens.facts[name] = {Value(text)};
-  };
+void Inspection::Overrule(Givens& givens) const {
+  for (const auto& [name, text] : request_.facts) givens.facts[name] = {Value(text)};
+}
+
+Givens Inspection::WrittenIn(const Launch& launch) const {
   Givens givens;
   givens.Set("occasion", "preflight");
   GiveFlagFile(launch, givens);
@@ -97,17 +109,31 @@ std::vector<Alternatives> Inspection::FactsOf(const Launch& launch) {
   givens.SetNumber("launches", std::ssize(launches_));
   givens.open_ended = givens.open_ended || (launch.conditional && launches_.size() > 1);
   givens.SetTruth("open_ended", givens.open_ended);
+  return givens;
+}
+
+std::vector<Alternatives> Inspection::FactsOf(const Launch& launch, const ClusterNode* node) {
+  Givens givens = WrittenIn(launch);
   const bool here = inspects_ && !launch.container && !launch.elsewhere;
   if (here) GiveThisMachine(launch, host_, rules_, givens);
+  if (node != nullptr) GiveNode(*node, launch, host_, rules_, givens);
   GiveSoftware(request_, rules_, givens);
-  overrule(givens);
+  Overrule(givens);
   SettleEngineVersion(rules_, givens);
-  overrule(givens);
-  GiveModel(launch, givens);
+  Overrule(givens);
+  if (node == nullptr || request_.config || !request_.model.empty()) {
+    GiveModel(launch, givens);
+  } else {
+    GiveModelOn(*node, rules_, givens);
+  }
   if (request_.may_inspect) GiveRankTable(launch, host_, here, rules_, givens);
 
-  std::vector<Alternatives> kinds = WithDevices(request_, MachineFor(launch), rules_, std::move(givens));
-  for (Alternatives& alternatives : kinds) std::ranges::for_each(alternatives, overrule);
+  const Inventory of_node = node == nullptr ? Inventory() : InventoryOf(*node);
+  const Inventory* machine = node != nullptr && node->problem.empty() ? &of_node : MachineFor(launch);
+  std::vector<Alternatives> kinds = WithDevices(request_, machine, rules_, std::move(givens));
+  for (Alternatives& alternatives : kinds) {
+    for (Givens& facts : alternatives) Overrule(facts);
+  }
   return kinds;
 }
 

@@ -19,9 +19,15 @@ class Inspection {
   // Never empty: a command of no known engine is a launch too.
   const std::vector<Launch>& launches() const { return launches_; }
 
-  std::vector<Alternatives> FactsOf(const Launch& launch);
+  // None unless the request is about a cluster.
+  const std::vector<ClusterNode>& nodes() const { return survey_.empty() ? request_.nodes : survey_; }
+
+  // On `node`, or else on the devices that the request names or this machine has.
+  std::vector<Alternatives> FactsOf(const Launch& launch, const ClusterNode* node = nullptr);
 
  private:
+  Givens WrittenIn(const Launch& launch) const;
+  void Overrule(Givens& givens) const;
   void GiveFlagFile(const Launch& launch, Givens& givens) const;
   void GiveModel(const Launch& launch, Givens& givens);
   const Inventory* MachineFor(const Launch& launch);
@@ -32,6 +38,7 @@ class Inspection {
   Environment host_;
   std::vector<Launch> launches_;
   std::optional<Inventory> machine_;
+  std::vector<ClusterNode> survey_;  // This machine, if it is the request's node.
   NameMap<NameMap<Givens::Given>> models_;
 };
 

@@ -3,12 +3,18 @@
 #include <algorithm>
 #include <set>
 
+#include "compat/cluster.h"
 #include "compat/inspection.h"
 #include "compat/judgement.h"
 #include "launch/launch_writer.h"
 
 namespace inferdiag::core {
 namespace {
+
+Preflight JudgeLaunch(const Launch& launch, Inspection& inspection, const Request& request, const CompatRules& rules) {
+  return inspection.nodes().empty() ? Judge(inspection.FactsOf(launch), request, rules)
+                                    : JudgeOnCluster(launch, inspection, request, rules);
+}
 
 // What a fix must do to its finding. Two bad flags, or a shortfall that takes two settings, keep one id.
 enum class Progress { kGone, kChanged };
@@ -53,7 +59,7 @@ class Corrector {
   std::optional<Correction> Try(const std::optional<Launch>& next, const Finding& finding) {
     constexpr size_t kMostTrials = 32;
     if (!next || tried_.size() == kMostTrials || !tried_.insert(CommandOf(*next)).second) return std::nullopt;
-    const Preflight after = Judge(inspection_.FactsOf(*next), request_, rules_);
+    const Preflight after = JudgeLaunch(*next, inspection_, request_, rules_);
     return Mends(finding, after, progress_) ? Correct(*next, after) : std::nullopt;
   }
 
@@ -71,7 +77,7 @@ Preflight RunPreflight(const Request& request, const CompatRules& rules) {
   const Launch* worst = nullptr;
   Preflight result;
   for (const Launch& launch : inspection.launches()) {
-    Preflight judged = Judge(inspection.FactsOf(launch), request, rules);
+    Preflight judged = JudgeLaunch(launch, inspection, request, rules);
     if (worst != nullptr && judged.verdict <= result.verdict) continue;
     worst = &launch;
     result = std::move(judged);
@@ -80,6 +86,7 @@ Preflight RunPreflight(const Request& request, const CompatRules& rules) {
   if (!corrected) corrected = Corrector(inspection, request, rules, Progress::kChanged).Correct(*worst, result);
   if (corrected && CommandOf(corrected->launch) != CommandOf(*worst))
     result.suggested_command = ValidUtf8(CommandOf(corrected->launch));
+  if (!request.nodes.empty() && request.nodes.front().here) ExportNode(inspection.nodes().front(), result.facts);
   return result;
 }
 

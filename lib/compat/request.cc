@@ -28,6 +28,7 @@ Request ReadRequest(const Json& json, std::initializer_list<std::string_view> ke
                   .count = ReadPositive(json["count"], limits::kDevices),
                   .memory_mib = ReadPositive(json["memory_mib"], INT32_MAX),
                   .devices_from = ReadText(json["devices_from"]),
+                  .nodes = ReadClusterNodes(json["nodes"]),
                   .engine = Lower(ReadText(json["engine"])),
                   .dtype = ReadText(json["dtype"]),
                   .quantization = Lower(ReadText(json["quantization"])),

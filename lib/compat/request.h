@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/language.h"
+#include "compat/cluster_node.h"
 #include "model/model_config.h"
 
 namespace inferdiag::core {
@@ -22,6 +23,7 @@ struct Request {
   std::optional<int64_t> memory_mib;
   std::string devices_from;
   std::chrono::milliseconds probe_timeout{5000};
+  std::vector<ClusterNode> nodes;
 
   std::string engine;
   NameMap<std::string> versions;

@@ -20,6 +20,9 @@ inline constexpr Phrase kVersionAssumed{" (assuming {} {}, the newest known)", "
 inline constexpr Phrase kDeviceUnknown{"\"{}\" is not in the device catalogue", "设备目录中没有“{}”"};
 inline constexpr Phrase kReadingsDiffer{"\"{}\" names several chips, which differ: ", "“{}”可指多种芯片，结论不同："};
 inline constexpr Phrase kIfDeviceIs{"if the device is {}: {}", "如果设备是 {}：{}"};
+inline constexpr Phrase kOnNodes{"on {}: {}", "节点 {}：{}"};
+inline constexpr Phrase kLikewiseOn{" (likewise on {})", "（节点 {} 也是如此）"};
+inline constexpr Phrase kMoreNodes{"{} and {} more", "{} 及另外 {} 个"};
 
 inline constexpr Phrase kNear{"similar", "相近名称"};
 inline constexpr Phrase kSilicon{"silicon", "芯片"};
@@ -35,6 +38,13 @@ inline constexpr Phrase kFree{"{} free", "空闲 {}"};
 inline constexpr Phrase kNoAccelerator{"no accelerator was found", "未发现加速卡"};
 inline constexpr Phrase kNoneVisible{"no accelerator is visible", "没有可见的加速卡"};
 inline constexpr Phrase kHiddenDevices{"{} more hidden by a visible-devices variable", "另有 {} 个被可见设备变量隐藏"};
+inline constexpr Phrase kNodes{"nodes", "节点"};
+inline constexpr Phrase kNotInspected{"not inspected: {}", "未能检查：{}"};
+inline constexpr Phrase kWithoutAccelerator{"no accelerator", "无加速卡"};
+inline constexpr Phrase kLeastFree{"at least {} free", "至少空闲 {}"};
+inline constexpr Phrase kNodesDiffer{"differs", "不一致"};
+inline constexpr Phrase kValueOn{"{} on {}", "{}（{}）"};
+inline constexpr Phrase kLacking{"none", "无"};
 inline constexpr Phrase kParameters{"parameters", "参数量"};
 inline constexpr Phrase kWeights{"weights", "权重"};
 inline constexpr Phrase kKvCache{"KV cache", "KV 缓存"};

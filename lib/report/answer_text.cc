@@ -2,6 +2,8 @@
 
 #include <absl/strings/str_format.h>
 
+#include <algorithm>
+
 #include "report/answer_phrases.h"
 #include "report/page.h"
 
@@ -73,7 +75,52 @@ void WriteLayer(const Phrase& label, const Compatibility::Layer& layer, Page& pa
     WriteAdvice(layer.findings.front(), page);
 }
 
+// Such as "8 x NVIDIA H100, at least 61 GiB free".
+std::string Summary(const Preflight::Node& node, const Page& page) {
+  if (!node.problem.empty()) return page.Say(phrases::kNotInspected, node.problem);
+  if (node.devices.empty()) return std::string(page.Say(phrases::kWithoutAccelerator));
+  NameMap<int> kinds;
+  for (const FoundDevice& device : node.devices) ++kinds[device.name.empty() ? device.vendor : device.name];
+  std::vector<std::string> parts;
+  for (const auto& [name, count] : kinds) parts.push_back(absl::StrFormat("%d x %s", count, name));
+  const std::optional<int64_t> free = std::ranges::min_element(node.devices, {}, &FoundDevice::free_mib)->free_mib;
+  if (free) parts.push_back(page.Say(phrases::kLeastFree, InBinaryUnits(static_cast<double>(*free) * kMib)));
+  return page.Join(parts, phrases::kComma);
+}
+
+// Nodes that are alike share a line.
+void WriteNodes(const Preflight& preflight, Page& page) {
+  std::vector<std::string> summaries;
+  NameMap<std::vector<std::string>> names;
+  for (const Preflight::Node& node : preflight.nodes) {
+    const std::string summary = Summary(node, page);
+    if (!names.contains(summary)) summaries.push_back(summary);
+    names[summary].push_back(node.name);
+  }
+  for (std::string& summary : summaries)
+    summary = absl::StrFormat("%s: %s", NodeList(names[summary], preflight.language), summary);
+  WriteLines(phrases::kNodes, summaries, page);
+}
+
+void WriteDifference(const Difference& difference, Language language, Page& page) {
+  std::vector<std::string> sides;
+  for (const Difference::Side& side : difference.sides) {
+    const std::string value = side.value ? "`" + *side.value + "`" : std::string(page.Say(phrases::kLacking));
+    sides.push_back(phrases::Filled(page.Say(phrases::kValueOn), {value, NodeList(side.nodes, language)}));
+  }
+  page.Remark(phrases::kNodesDiffer, absl::StrFormat("%s: %s", difference.name, Join(sides, "; ")));
+  page.Remark(Phrase{}, difference.why);
+}
+
 }  // namespace
+
+std::string NodeList(const std::vector<std::string>& names, Language language) {
+  constexpr ptrdiff_t kMostNamed = 4;
+  const std::string_view comma = phrases::kComma.In(language);
+  if (std::ssize(names) <= kMostNamed + 1) return Join(names, comma);
+  return phrases::Filled(phrases::kMoreNodes.In(language), {Join({names.begin(), names.begin() + kMostNamed}, comma),
+                                                            std::to_string(std::ssize(names) - kMostNamed)});
+}
 
 std::string ToText(const Preflight& preflight, TerminalOptions options) {
   Page page(preflight.language, options, kMargin);
@@ -89,6 +136,8 @@ std::string ToText(const Preflight& preflight, TerminalOptions options) {
   std::vector<std::string> skipped;
   for (const Preflight::Skipped& check : preflight.skipped) skipped.push_back(check.reason);
   if (const std::string setup = page.SetupLine(preflight.facts); !setup.empty()) page.Remark(phrases::kSetup, setup);
+  WriteNodes(preflight, page);
+  for (const Difference& difference : preflight.differences) WriteDifference(difference, preflight.language, page);
   if (preflight.memory) WriteLines(phrases::kMemory, preflight.memory->arithmetic, page);
   WriteLines(phrases::kNote, notes, page);
   WriteLines(phrases::kSkipped, skipped, page);

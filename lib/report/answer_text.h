@@ -1,11 +1,15 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "report/answers.h"
 #include "report/terminal.h"
 
 namespace inferdiag::core {
+
+// The first few, and how many more there are.
+std::string NodeList(const std::vector<std::string>& names, Language language);
 
 std::string ToText(const Preflight& preflight, TerminalOptions options);
 std::string ToText(const Compatibility& compatibility, TerminalOptions options);

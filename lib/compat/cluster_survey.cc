@@ -1,0 +1,136 @@
+#include "compat/cluster_survey.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/limits.h"
+#include "compat/host_facts.h"
+#include "compat/model_facts.h"
+#include "facts/launch_syntax.h"
+#include "facts/setup.h"
+#include "hardware/probing.h"
+
+namespace inferdiag::core {
+namespace {
+
+using Names = std::set<std::string, std::less<>>;
+
+// Each machine has its own, so these mean nothing on another.
+Names VisibilityVariables(const DeviceCatalog& hardware) {
+  Names names;
+  for (const Vendor& vendor : hardware.vendors()) {
+    for (const Vendor::Visibility& step : vendor.visibility) names.insert(step.variables.begin(), step.variables.end());
+  }
+  return names;
+}
+
+bool IsCompared(std::string_view fact, const CompatRules& rules) {
+  return std::ranges::any_of(rules.agreements(), [&](const Agreement& it) {
+    return it.names.MatchesAllOf(fact) && !(it.except && it.except->MatchesAllOf(fact));
+  });
+}
+
+void AddVariables(const Environment& host, const CompatRules& rules, ClusterNode& node) {
+  const Names visibility = VisibilityVariables(rules.hardware());
+  for (const auto& [name, value] : host) {
+    const std::string fact = "env." + name;
+    if (!IsPrivate(name, value) && (visibility.contains(name) || IsCompared(fact, rules)))
+      node.facts.emplace(fact, Head(value, limits::kValueBytes));
+  }
+}
+
+// The caller lists all that is installed, since only the knowledge says what matters.
+void DropOtherPackages(const Givens& of_launch, const CompatRules& rules, ClusterNode& node) {
+  Names wanted;
+  const std::string shared = Deduction(rules, of_launch).TextOf("cluster_packages");
+  for (const std::string_view package : Split(shared, ',')) wanted.insert(VersionFact(package));
+  const Engine* launched = rules.EngineNamed(Deduction(rules, of_launch).TextOf("engine"));
+  for (const Engine& engine : rules.engines()) {
+    if (launched != nullptr && launched != &engine) continue;
+    for (const std::string& package : engine.packages) wanted.insert(VersionFact(package));
+  }
+  std::erase_if(node.facts,
+                [&](const auto& fact) { return fact.first.ends_with("_version") && !wanted.contains(fact.first); });
+}
+
+void AddMachine(const Launch& launch, const Environment& host, const CompatRules& rules, ClusterNode& node) {
+  Givens machine;
+  GiveThisMachine(launch, {{"PATH", ValueIn(host, "PATH")}}, rules, machine);
+  // The addresses in a command are those of the one node that runs it.
+  machine.facts.erase("addresses");
+  machine.facts.erase("env.PATH");
+  for (const auto& [name, given] : machine.facts) node.facts.emplace(name, given.value.Text().value_or(""));
+  AddVariables(host, rules, node);
+}
+
+void AddModel(const Launch& launch, const Givens& of_launch, const Environment& host, const CompatRules& rules,
+              ClusterNode& node) {
+  Givens with_model = of_launch;
+  GiveModelOf(launch, host, rules, with_model);
+  for (const auto& [name, given] : with_model.facts) {
+    if (!of_launch.facts.contains(name)) node.model.emplace(name, given.value.Text().value_or(""));
+  }
+  if (!node.model.empty()) node.model["model"] = Deduction(rules, of_launch).TextOf("model");
+}
+
+}  // namespace
+
+bool IsPrivate(std::string_view name, std::string_view value) {
+  static const auto& telling_name = *new Pattern("(?i)SECRET|PASSW|CREDENTIAL|AUTH|COOKIE|(?:KEY|TOKEN)_");
+  static const auto& login = *new Pattern(R"(:(?://)?[^/\s]*@)");
+  return IsSecret(name) || telling_name.OccursIn(name) || login.OccursIn(value);
+}
+
+ClusterNode SurveyThisMachine(ClusterNode node, const Launch& launch, const Givens& of_launch, const Request& request,
+                              const CompatRules& rules) {
+  const Environment host = EnvironmentOfProcess();
+  // A container has software and variables of its own.
+  if (launch.container) {
+    std::erase_if(node.facts, [](const auto& fact) { return fact.first.ends_with("_version"); });
+  } else {
+    DropOtherPackages(of_launch, rules, node);
+    AddMachine(launch, host, rules, node);
+  }
+  node.facts.emplace("here", "false");
+  AddModel(launch, of_launch, host, rules, node);
+
+  Inventory inventory = ProbeThisMachine(rules.hardware(), request.probe_timeout);
+  for (const auto& [name, fact] : inventory.facts) node.facts[name] = TextOf(fact);
+  if (inventory.devices.empty() && !inventory.problems.empty())
+    node.facts["probe_problem"] = Join(inventory.problems, "; ");
+  node.devices = std::move(inventory.devices);
+  return node;
+}
+
+void GiveNode(const ClusterNode& node, const Launch& launch, const Environment& caller, const CompatRules& rules,
+              Givens& givens) {
+  const Names visibility = VisibilityVariables(rules.hardware());
+  // Ray picks the devices of its workers, whatever the command's own process may see.
+  if (Deduction(rules, givens)["uses_ray"].Truth() == true) {
+    for (const std::string& name : visibility) givens.facts.erase("env." + name);
+  }
+  for (const auto& [name, text] : node.facts) givens.facts.emplace(name, Givens::Given{Value(text)});
+  givens.Set("node_problem", node.problem);
+  if (launch.container || launch.elsewhere) return;
+  for (const auto& [name, value] : caller) {
+    if (visibility.contains(name)) continue;
+    const bool reaches_it = launch.inherits && std::ranges::count(launch.touched, name) == 0;
+    givens.facts.emplace("env." + name, Givens::Given{reaches_it ? Value(value) : Value::Hidden()});
+  }
+}
+
+void GiveModelOn(const ClusterNode& node, const CompatRules& rules, Givens& givens) {
+  if (ValueIn(node.model, "model") != Deduction(rules, givens).TextOf("model")) return;
+  for (const auto& [name, text] : node.model) {
+    if (name != "model") givens.facts.emplace(name, Givens::Given{Value(text)});
+  }
+}
+
+Inventory InventoryOf(const ClusterNode& node) {
+  Inventory inventory{.devices = node.devices};
+  if (std::string problem = ValueIn(node.facts, "probe_problem"); !problem.empty())
+    inventory.problems.push_back(std::move(problem));
+  return inventory;
+}
+
+}  // namespace inferdiag::core

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "base/environment.h"
+#include "compat/cluster_node.h"
+#include "compat/deduction.h"
+#include "launch/launch.h"
+
+// A node's facts: gathered on that node, and given to a launch on another.
+namespace inferdiag::core {
+
+// Adds this machine's devices, software, variables and copy of the model to what the caller said of `node`. Of its
+// packages and variables only those that bear on a launch are kept, and no secret is.
+ClusterNode SurveyThisMachine(ClusterNode node, const Launch& launch, const Givens& of_launch, const Request& request,
+                              const CompatRules& rules);
+
+// What the launch itself gave stands, and the variables of `caller` fill in for those that the node lacks.
+void GiveNode(const ClusterNode& node, const Launch& launch, const Environment& caller, const CompatRules& rules,
+              Givens& givens);
+// Gives nothing if the node's copy is of another model than the launch's.
+void GiveModelOn(const ClusterNode& node, const CompatRules& rules, Givens& givens);
+
+// Whether a variable may hold a secret, and so is neither sent nor shown.
+bool IsPrivate(std::string_view name, std::string_view value);
+
+Inventory InventoryOf(const ClusterNode& node);
+
+}  // namespace inferdiag::core
