@@ -1,0 +1,126 @@
+"""What `inferdiag.ray` runs on each node. Arguments and results are plain values."""
+
+from __future__ import annotations
+
+import contextlib
+import glob
+import importlib.metadata
+import os
+import pathlib
+import socket
+import stat
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from .catalog import Catalog
+from .errors import FileError
+from .questions import preflight
+from .scanning import Scanner
+
+
+def survey(
+    catalog: Catalog, name: str, launch_file: tuple[str, bytes] | None, request: Mapping[str, Any]
+) -> dict[str, Any]:
+    """This node's own preflight, which carries its facts."""
+    node = {"name": name, "here": True, "versions": _installed()}
+    with _devices_unblanked(), contextlib.ExitStack() as stack:
+        launch = None
+        if launch_file is not None:
+            launch = pathlib.Path(stack.enter_context(tempfile.TemporaryDirectory()), launch_file[0])
+            launch.write_bytes(launch_file[1])
+        report = preflight(**request, launch=launch, nodes=[node], catalog=catalog).to_dict()
+    return {"nodes": report["nodes"], "facts": report["facts"]}
+
+
+def _installed() -> dict[str, str]:
+    """From the packages' metadata, so nothing is imported. The first on the path is the one that would be."""
+    versions: dict[str, str] = {}
+    for package in importlib.metadata.distributions():
+        # An interrupted install leaves a folder with no metadata.
+        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+            metadata = package.metadata
+            if metadata["Name"] and metadata["Version"]:
+                versions.setdefault(metadata["Name"], metadata["Version"])
+    return versions
+
+
+@contextlib.contextmanager
+def _devices_unblanked() -> Iterator[None]:
+    """Ray may blank CUDA_VISIBLE_DEVICES and its like in a task with no accelerator. The raylet has the node's own."""
+    blanked = [name for name, value in os.environ.items() if "VISIBLE" in name and not value]
+    of_raylet: dict[str, str] = {}
+    with contextlib.suppress(OSError):
+        for entry in pathlib.Path(f"/proc/{os.getppid()}/environ").read_bytes().split(b"\0"):
+            name, _, value = os.fsdecode(entry).partition("=")
+            if name in blanked:
+                of_raylet[name] = value
+    try:
+        for name in blanked:
+            del os.environ[name]
+        os.environ.update(of_raylet)
+        yield
+    finally:
+        os.environ.update(dict.fromkeys(blanked, ""))
+
+
+class LogFile(NamedTuple):
+    path: str
+    machine: str
+    device: int
+    inode: int
+    modified_ns: int
+
+
+def list_logs(_catalog: Catalog, paths: Sequence[str]) -> tuple[list[LogFile], dict[str, str]]:
+    """The files that the paths name here, and why any folder could not be listed."""
+    machine = _machine()
+    files: list[LogFile] = []
+    faults: dict[str, str] = {}
+    for given in paths or [_session_logs()]:
+        expanded = os.path.expanduser(os.path.expandvars(given))
+        for match in [expanded] if os.path.exists(expanded) else glob.glob(expanded):
+            for path in _files_below(match, faults) if os.path.isdir(match) else [match]:
+                # A log may be rotated away meanwhile. A pipe would never end.
+                with contextlib.suppress(FileNotFoundError):
+                    status = os.stat(path)
+                    if stat.S_ISREG(status.st_mode):
+                        files.append(LogFile(path, machine, status.st_dev, status.st_ino, status.st_mtime_ns))
+    return files, faults
+
+
+def _files_below(top: str, faults: dict[str, str]) -> Iterator[str]:
+    """Those that `Scanner.feed_path` would read."""
+    for folder, folders, names in os.walk(top, onerror=lambda error: faults.update({error.filename: str(error)})):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        paths = (os.path.join(folder, name) for name in names if not name.startswith("."))
+        yield from filter(os.path.isfile, paths)
+
+
+def _machine() -> str:
+    """The same in all the containers of one kernel."""
+    try:
+        return pathlib.Path("/proc/sys/kernel/random/boot_id").read_text()
+    except OSError:
+        return socket.gethostname()
+
+
+def _session_logs() -> str:
+    # Ray has no public name for it, and its "session_latest" link may be another cluster's.
+    from ray._private.worker import global_worker
+
+    folder: str = global_worker.node.get_logs_dir_path()
+    return folder
+
+
+def scan_logs(catalog: Catalog, hosts: Mapping[str, str | None]) -> bytes:
+    """The partial result of the files, each of which has its host if that is known."""
+    scanner = Scanner(catalog=catalog)
+    for path, host in hosts.items():
+        scanner.add_evidence(path, host=host)
+        try:
+            scanner.feed_path(path)
+        except FileError as error:
+            scanner.add_evidence(path, missing=str(error))
+            scanner.end_source(path)
+    return scanner.export()

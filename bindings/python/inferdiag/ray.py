@@ -1,0 +1,181 @@
+"""Preflight and diagnosis across the nodes of a running Ray cluster. It needs `inferdiag[ray]` on each of them."""
+
+from __future__ import annotations
+
+import glob
+import json
+import math
+import os
+import pathlib
+import time
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, Union
+
+from . import questions
+from ._arguments import Language, Path, is_chinese
+from ._ray_cluster import Answer, Cluster, Node, connected
+from ._ray_node import LogFile
+from .answers import Preflight
+from .catalog import Catalog
+from .errors import InputError
+from .results import Report
+from .scanning import Scanner
+
+__all__ = ["diagnose", "preflight"]
+
+Rules = Iterable[Union[Path, Mapping[str, Any]]]
+
+# What finds the model, which a file of flags that only this machine has may name.
+_MODEL_FACTS = ("model", "model_revision", "model_cache")
+
+
+def preflight(
+    command: str | Sequence[str] | None = None,
+    *,
+    launch: Path | None = None,
+    model_config: Path | Mapping[str, Any] | None = None,
+    engine: str | None = None,
+    versions: Mapping[str, str] | None = None,
+    facts: Mapping[str, str | float | bool] | None = None,
+    all_facts: bool = False,
+    probe_timeout: float = 5.0,
+    address: str | None = None,
+    nodes: Collection[str] | None = None,
+    timeout: float = 60.0,
+    rules: Rules = (),
+    lang: Language = "en",
+) -> Preflight:
+    """Judges a command, or the launch in a file, against the whole cluster. With neither, it compares the nodes.
+
+    A node that gives no answer within `timeout` seconds is in the result with its `problem`. `nodes` picks some by
+    name, address or id, and `rules` are as for `Catalog`.
+    """
+    _check(timeout, nodes)
+    documents = _read_rules(rules)
+    catalog = Catalog(*documents)
+
+    def judge(described: list[dict[str, Any]], all_facts: bool) -> Preflight:
+        return questions.preflight(
+            command,
+            launch=launch,
+            model_config=model_config,
+            engine=engine,
+            versions=versions,
+            facts=facts,
+            nodes=described,
+            all_facts=all_facts,
+            probe_timeout=probe_timeout,
+            lang=lang,
+            catalog=catalog,
+        )
+
+    # This also refuses a bad launch before any node is troubled.
+    known = judge([{"name": "none", "problem": "not asked yet"}], all_facts=True).facts
+    model = {name: known[name] for name in _MODEL_FACTS if name in known}
+    request = {"command": command, "engine": engine, "facts": model, "probe_timeout": probe_timeout}
+    file = None if launch is None else pathlib.Path(os.fsdecode(launch))
+    shared = {"request": request, "launch_file": file and (file.name, file.read_bytes())}
+    with connected(address):
+        cluster = Cluster(nodes, documents)
+        answers = cluster.call("survey", {node: {"name": node.name, **shared} for node in cluster.nodes}, timeout)
+    return judge([_describe(node, cluster.resources[node], answer) for node, answer in answers.items()], all_facts)
+
+
+def _describe(node: Node, resources: Mapping[str, float], answer: Answer) -> dict[str, Any]:
+    facts = {
+        "scheduler": "ray",
+        "node_dead": answer.dead,
+        **{f"resource.{name}": resources[name] for name in resources},
+    }
+    return {"name": node.name, "report": answer.value, "problem": answer.problem, "facts": facts}
+
+
+def diagnose(
+    *paths: Path,
+    address: str | None = None,
+    nodes: Collection[str] | None = None,
+    timeout: float = 120.0,
+    rules: Rules = (),
+    lang: Language = "en",
+) -> Report:
+    """Diagnoses the logs on all nodes as one incident: those of the Ray session, or else `paths`.
+
+    Each node expands `~`, `$NAME` and wildcards in a path for itself, and scans its own files. One that gives no answer
+    within `timeout` seconds, or has no such file, is named in the note "logs-missing".
+    """
+    _check(timeout, nodes)
+    is_chinese(lang)
+    documents = _read_rules(rules)
+    wanted = [os.fsdecode(path) for path in paths]
+    with connected(address):
+        deadline = time.monotonic() + timeout
+        cluster = Cluster(nodes, documents)
+        # A node that is stuck must leave the others time to scan.
+        listed = cluster.call("list_logs", {node: {"paths": wanted} for node in cluster.nodes}, timeout / 2)
+        files = {node: answer.value[0] for node, answer in listed.items() if not answer.problem}
+        if len(files) == len(listed) and not any(files.values()) and not any(it.value[1] for it in listed.values()):
+            raise InputError(f"no node has a file at {', '.join(wanted) or 'the logs of its session'}")
+        shares = {node: {"hosts": hosts} for node, hosts in _share_out(files, len(listed)).items()}
+        scanned = cluster.call("scan_logs", shares, deadline - time.monotonic())
+
+    scanner = Scanner(catalog=Catalog(*documents))
+    for node, answer in listed.items():
+        scan = scanned.get(node, Answer())
+        found, faults = answer.value or ([], {})
+        problem = answer.problem or scan.problem or (None if found or faults else "it has no such file")
+        if scan.value is not None:
+            scanner.merge(scan.value)
+        for source, why in {**faults, **({node.name: problem} if problem else {})}.items():
+            scanner.add_evidence(source, host=node.name, missing=why)
+            scanner.end_source(source)
+    return scanner.finish(lang=lang)
+
+
+def _share_out(files: Mapping[Node, Sequence[LogFile]], node_count: int) -> dict[Node, dict[str, str | None]]:
+    """Gives each file to the first node that sees it, with the host that wrote it if that can be told."""
+    seen: dict[tuple[object, ...], list[tuple[Node, LogFile]]] = {}
+    views = []
+    for node, own in files.items():
+        for file in own:
+            # Nodes see one file through one kernel, or through a network file system, which keeps no device numbers.
+            keys = [(file.machine, file.device, file.inode), (file.path, file.inode, file.modified_ns)]
+            viewers = seen.get(keys[0]) or seen.get(keys[1]) or []
+            if not viewers:
+                views.append(viewers)
+            viewers.append((node, file))
+            seen.update(dict.fromkeys(keys, viewers))
+
+    machines = {file.machine for own in files.values() for file in own}
+    shares: dict[Node, dict[str, str | None]] = {}
+    for viewers in views:
+        node, file = viewers[0]
+        host = None
+        if node_count > 1 and all(other == node for other, _ in viewers):
+            host = node.name
+        elif len(machines) > 1 and all(other.machine == file.machine for _, other in viewers):
+            host = node.address
+        shares.setdefault(node, {})[file.path] = host
+    return shares
+
+
+def _check(timeout: float, nodes: Collection[str] | None) -> None:
+    if not 0 < timeout < math.inf:
+        raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
+    if nodes is not None and (isinstance(nodes, str) or not nodes):
+        raise ValueError("nodes must be a list of names, and not an empty one")
+
+
+def _read_rules(rules: Rules) -> list[Mapping[str, Any]]:
+    """As they are sent to the nodes, which need not have the files."""
+    sources = [rules] if isinstance(rules, (str, bytes, os.PathLike, Mapping)) else list(rules)
+    # Its errors name the file and the place.
+    Catalog(*sources)
+    documents: list[Mapping[str, Any]] = []
+    for source in sources:
+        if isinstance(source, Mapping):
+            documents.append(dict(source))
+            continue
+        path = os.fsdecode(source)
+        below = glob.glob(os.path.join(glob.escape(path), "**", "*.json"), recursive=True)
+        documents += [json.loads(pathlib.Path(file).read_bytes()) for file in sorted(below) or [path]]
+    return documents
