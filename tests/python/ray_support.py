@@ -67,8 +67,6 @@ class Cluster(contextlib.ExitStack):
         super().__init__()
         # Short, since it holds sockets.
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="ray", dir="/tmp")))
-        # Without this file Ray asks the clouds' metadata addresses where it runs, even with usage statistics off.
-        (self.folder / "ray_bootstrap_config.yaml").write_text("max_workers: 0\n")
         self.environment = {
             **{name: value for name, value in os.environ.items() if name.startswith(("LD_", "ASAN_", "UBSAN_"))},
             "HOME": str(self.folder),
@@ -127,7 +125,9 @@ def add_node(name, cpus, gpus, variables):
 
     global real
     real = real or ray.cluster_utils.Cluster()
-    with mock.patch.dict(os.environ, variables):
+    # With the dashboard and usage statistics both off, Ray still starts a process that asks the clouds' metadata
+    # addresses where it runs, and tells its makers that the statistics are off.
+    with mock.patch("ray._private.node.Node.start_api_server"), mock.patch.dict(os.environ, variables):
         node = real.add_node(
             wait=False,
             node_name=name,
