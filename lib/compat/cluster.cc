@@ -110,7 +110,7 @@ class ClusterJudge {
     whole_.SetNumber("cluster_fit_nodes", fit_nodes);
     whole_.SetNumber("cluster_fit_devices", fit_devices);
     const Givens givens = FactsOn(*workers.front().node).front().front();
-    if (Deduction(rules_, givens)["cluster_may_carry"].Truth() == true) {
+    if (Deduction(rules_, givens)["cluster_may_carry"].Truth() != false) {
       // What is wrong with the launch itself would be so on nodes that were not seen, too.
       const std::vector<Finding> certain = fit_nodes > 0 ? std::vector<Finding>() : JudgeOn(any_node).findings;
       for (NodeVerdict& verdict : verdicts) Soften(verdict.result, certain);

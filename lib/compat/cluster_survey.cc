@@ -53,13 +53,18 @@ void DropOtherPackages(const Givens& of_launch, const CompatRules& rules, Cluste
                 [&](const auto& fact) { return fact.first.ends_with("_version") && !wanted.contains(fact.first); });
 }
 
-void AddMachine(const Launch& launch, const Environment& host, const CompatRules& rules, ClusterNode& node) {
+// The packages beside the launch's own program replace the caller's, unless the ranks are Ray's workers.
+void AddMachine(const Launch& launch, bool uses_ray, const Environment& host, const CompatRules& rules,
+                ClusterNode& node) {
   Givens machine;
   GiveThisMachine(launch, {{"PATH", ValueIn(host, "PATH")}}, rules, machine);
   // The addresses in a command are those of the one node that runs it.
   machine.facts.erase("addresses");
   machine.facts.erase("env.PATH");
-  for (const auto& [name, given] : machine.facts) node.facts.emplace(name, given.value.Text().value_or(""));
+  for (const auto& [name, given] : machine.facts) {
+    if (!uses_ray && name.ends_with("_version")) node.facts.erase(name);
+    node.facts.emplace(name, given.value.Text().value_or(""));
+  }
   AddVariables(host, rules, node);
 }
 
@@ -84,13 +89,12 @@ bool IsPrivate(std::string_view name, std::string_view value) {
 ClusterNode SurveyThisMachine(ClusterNode node, const Launch& launch, const Givens& of_launch, const Request& request,
                               const CompatRules& rules) {
   const Environment host = EnvironmentOfProcess();
-  // A container has software and variables of its own.
-  if (launch.container) {
+  const bool uses_ray = Deduction(rules, of_launch)["uses_ray"].Truth() == true;
+  DropOtherPackages(of_launch, rules, node);
+  // The caller's packages are then not the launch's, and in a container nor is the rest of this machine.
+  if (launch.container || (launch.other_python && !uses_ray))
     std::erase_if(node.facts, [](const auto& fact) { return fact.first.ends_with("_version"); });
-  } else {
-    DropOtherPackages(of_launch, rules, node);
-    AddMachine(launch, host, rules, node);
-  }
+  if (!launch.container) AddMachine(launch, uses_ray, host, rules, node);
   node.facts.emplace("here", "false");
   AddModel(launch, of_launch, host, rules, node);
 

@@ -131,7 +131,7 @@ def test_the_launch_inherits_the_callers_variables(machine):
 
 def test_differences_warn_only_a_launch_that_spans_nodes_and_show_no_secret():
     variables = {"NCCL_ALGO": "Ring", "NCCL_API_KEY": "hunter2", "UCX_PROXY": "http://me:hunter2@proxy"}
-    nodes = pair(versions={"torch": "2.8.0"}, variables=variables)
+    nodes = pair(versions={"torch": "2.9.0"}, variables=variables)
     answer = judge(f"{RAY} -tp 4", nodes)
     assert problems(answer) == {"cluster-software-differs": "warning", "cluster-variables-differ": "warning"}
     assert "hunter2" not in answer.to_json()
@@ -163,6 +163,8 @@ def test_a_model_that_is_missing_damaged_or_different_on_a_node(machine):
     assert (beside(same).verdict, beside(same).facts["engine_version"]) == ("ok", "0.11.1")
     assert problems(beside(without)) == {"model-path-not-found": "error"}
     assert beside(without).findings[0].title.startswith("on b: ")
+    relative = f"vllm serve ./elsewhere {RAY} -tp 2"
+    assert inferdiag.preflight(relative, nodes=[surveyed("a", relative)]).verdict == "unknown"
     assert beside(without, " --load-format dummy").verdict != "fail"
     assert (problems(beside(other)), names(beside(other))) == ({"cluster-models-differ": "warning"}, ["model_config"])
     assert problems(beside(damaged)) == {"model-weights-not-found": "error"}
@@ -192,7 +194,7 @@ def test_the_text_shows_nodes_and_differences_in_both_languages_and_is_saved_who
     nodes[3]["variables"] = {"NCCL_ALGO": "\x1b[31mRing"}
     answer = judge(f"{RAY} -tp 4", nodes)
     text = answer.render(width=200)
-    assert "w0, w1, w2, w3 and 3 more: 1 x NVIDIA A100-SXM4-80GB, at least 80 GiB free" in text
+    assert "w0, w1, w2, w3 and 3 more: 1 x NVIDIA A100-SXM4-80GB, at least 80.0 GiB free" in text
     for part in ["head: no accelerator", "slow: not inspected: no answer", "Ring` on w2; none on w0"]:
         assert part in text
     assert "\x1b" not in text
