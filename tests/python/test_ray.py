@@ -89,7 +89,7 @@ def test_nodes_differ_in_software_memory_and_model(joined, tmp_path):
         node.write("site/torch.py", "raise SystemExit('imported')")
         for package in ["torch", "leftpad"]:
             node.write(f"site/{package}-{version}.dist-info/METADATA", f"Name: {package}\nVersion: {version}\n")
-    b.cards(A100, A100, used_mib=4000)
+    b.cards(A100, A100, used_mib=6000)
     b.cached("hub", config=CONFIG | {"num_hidden_layers": 8})
     (tmp_path / "start.sh").write_text(f"vllm serve acme/small {RAY} -tp 4\n")
     found = sides(preflight(joined, None, launch=tmp_path / "start.sh"))
