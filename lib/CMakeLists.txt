@@ -27,7 +27,7 @@ add_custom_command(
   COMMAND inferdiag_pack_knowledge ${CMAKE_CURRENT_SOURCE_DIR}/knowledge ${knowledge_date} packed_knowledge.cc
   DEPENDS inferdiag_pack_knowledge ${knowledge}
   COMMENT "Checking and packing the knowledge")
-set_source_files_properties(packed_knowledge.cc PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+set_source_files_properties(packed_knowledge.cc PROPERTIES COMPILE_OPTIONS "-Wno-overlength-strings;-Wno-trigraphs")
 
 add_library(inferdiag_core STATIC ${core_sources} packed_knowledge.cc)
 target_link_libraries(inferdiag_core PUBLIC inferdiag_reader)

@@ -62,6 +62,7 @@ Json Json::operator[](std::string_view key) const {
 }
 
 void Json::Allow(std::initializer_list<std::string_view> keys, std::initializer_list<std::string_view> more) const {
+  if (document_->checked) return;
   ForEachMember([&](std::string_view key, const Json& member) {
     if (std::ranges::count(keys, key) + std::ranges::count(more, key) == 0) member.Fail("is not a known key here");
   });
@@ -135,6 +136,17 @@ void ReadJson(std::string_view name, std::string_view text, Error::Kind kind,
   if (code == simdjson::UTF8_ERROR) throw fail("not UTF-8; save it as UTF-8");
   if (code != simdjson::SUCCESS) throw fail("not valid JSON: " + DescribeSyntaxError(text, code));
   const Json::Document document{name, kind};
+  read(Json(document, root));
+}
+
+void ReadPackedJson(std::string_view text, absl::FunctionRef<void(const Json&)> read) {
+  simdjson::dom::parser parser;
+  simdjson::dom::element root;
+  if (parser.allocate(text.size(), limits::kNesting) != simdjson::SUCCESS ||
+      parser.parse(text.data(), text.size(), false).get(root) != simdjson::SUCCESS) {
+    throw std::bad_alloc();
+  }
+  const Json::Document document{"built-in knowledge", Error::Kind::kBadRules, true};
   read(Json(document, root));
 }
 

@@ -25,6 +25,7 @@ class Json {
   struct Document {
     std::string_view name;
     Error::Kind error_kind;
+    bool checked = false;  // Already, so that Allow() has nothing to do.
   };
 
   Json(const Document& document, simdjson::dom::element root) : document_(&document), value_(root) {}
@@ -90,6 +91,9 @@ class Json {
 // Faults in the syntax, and those that `read` finds, are thrown as errors of `kind` that begin with `name`.
 void ReadJson(std::string_view name, std::string_view text, Error::Kind kind,
               absl::FunctionRef<void(const Json&)> read);
+
+// For JSON that the build has checked, and that is followed by simdjson's padding.
+void ReadPackedJson(std::string_view text, absl::FunctionRef<void(const Json&)> read);
 
 // Every value in a document but the nulls, with the keys above it joined by dots. An array's items have their number
 // for a key only if `numbered`.

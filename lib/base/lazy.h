@@ -3,42 +3,53 @@
 #include <atomic>
 #include <functional>
 #include <memory>
-#include <mutex>
-#include <optional>
 #include <utility>
 
 namespace inferdiag::core {
 
-// A value that is made when first asked for. Copies share it, and threads may share a copy.
+// A place for a value that is made when first asked for, by any thread. Threads that race each make one and all but one
+// are dropped: a lock would stay held for ever in a child that was forked meanwhile.
+template <typename T>
+class Once {
+ public:
+  Once() = default;
+  Once(const Once&) = delete;
+  Once& operator=(const Once&) = delete;
+  ~Once() { delete Peek(); }
+
+  // Null until it has been made.
+  const T* Peek() const { return value_.load(std::memory_order_acquire); }
+
+  // If `make` throws, the next to ask tries again.
+  template <typename Make>
+  const T& Get(const Make& make) const {
+    const T* held = Peek();
+    if (held != nullptr) return *held;
+    std::unique_ptr<const T> made(new T(make()));  // NOLINT(modernize-make-unique): T need not be movable.
+    return value_.compare_exchange_strong(held, made.get(), std::memory_order_acq_rel) ? *made.release() : *held;
+  }
+
+ private:
+  mutable std::atomic<const T*> value_ = nullptr;
+};
+
+// Likewise, knowing how to make its value. Copies share it.
 template <typename T>
 class Lazy {
  public:
-  // If `make` throws, the next to ask calls it again.
   explicit Lazy(std::function<T()> make) : state_(std::make_shared<State>()) { state_->make = std::move(make); }
   explicit Lazy(T value) : state_(std::make_shared<State>()) {
-    state_->value.emplace(std::move(value));
-    state_->made = true;
+    state_->value.Get([&] { return std::move(value); });
   }
 
-  const T& operator*() const {
-    if (!state_->made.load(std::memory_order_acquire)) Make();
-    return *state_->value;
-  }
+  const T& operator*() const { return state_->value.Get(state_->make); }
   const T* operator->() const { return &**this; }
 
  private:
   struct State {
-    std::atomic<bool> made = false;
-    std::mutex making;
     std::function<T()> make;
-    std::optional<T> value;
+    Once<T> value;
   };
-
-  void Make() const {
-    const std::lock_guard lock(state_->making);
-    if (!state_->value) state_->value.emplace(state_->make());
-    state_->made.store(true, std::memory_order_release);
-  }
 
   std::shared_ptr<State> state_;
 };

@@ -1,65 +1,120 @@
 #include "base/literal_gate.h"
 
-#include <absl/strings/match.h>
-
 #include <algorithm>
-#include <cstring>
+#include <array>
+#include <bit>
+
+#include "base/pattern_analysis.h"
+#include "base/vector_scan.h"
 
 namespace inferdiag::core {
 namespace {
 
-constexpr size_t kWindow = Pattern::kShortestLiteral;
-static_assert(kWindow == sizeof(uint32_t));
+static_assert(kShortestLiteral >= kWindowBytes);
 
-// Setting bit 5 folds case. It also confuses some punctuation, which comparing the whole literal sorts out.
-uint32_t WindowAt(std::string_view text, size_t offset) {
-  uint32_t window = 0;
-  std::memcpy(&window, text.data() + offset, kWindow);
-  return window | 0x20202020U;
-}
+using ByteTable = std::array<uint8_t, 256>;
 
-size_t Rarity(std::string_view window) {
-  constexpr std::string_view kCommonestFirst = " 0e1t2o:na.rsi,l-d3c4p5u_=m6789/fgh[]kbywvq";
-  size_t rarity = 0;
-  for (const char byte : window) rarity += std::min(kCommonestFirst.find(byte), kCommonestFirst.size());
-  return rarity;
+constexpr ByteTable kRarity = [] {
+  constexpr std::string_view kCommonestFirst = "0123456789 eto:na.rsi,l-dcpu_=m/fgh[]kbywvq";
+  ByteTable table{};
+  table.fill(kCommonestFirst.size() - 9);
+  for (size_t at = 0; at < kCommonestFirst.size(); ++at) table[kCommonestFirst[at]] = at < 10 ? 0 : at - 9;
+  return table;
+}();
+
+constexpr ByteTable kLowerForm = [] {
+  ByteTable table{};
+  for (int byte = 0; byte < 256; ++byte) table[byte] = byte;
+  for (int byte = 'A'; byte <= 'Z'; ++byte) table[byte] = byte - 'A' + 'a';
+  for (int byte = '0'; byte <= '9'; ++byte) table[byte] = '0';
+  return table;
+}();
+
+uint8_t Rarity(char byte) { return kRarity[static_cast<uint8_t>(byte)]; }
+char LowerForm(char byte) { return static_cast<char>(kLowerForm[static_cast<uint8_t>(byte)]); }
+bool IsDigit(char byte) { return LowerForm(byte) == '0'; }
+
+// Keeps, of each key, what is needed to tell whether a text has one of its literals.
+void Thin(std::vector<LiteralGate::Occurrence>& found) {
+  // Past this many, running the pattern is the quicker way to tell.
+  constexpr ptrdiff_t kMostToCheck = 16;
+  std::ranges::sort(found, {}, [](const auto& it) { return std::pair(it.key, !it.numbered.empty()); });
+  auto kept = found.begin();
+  for (auto first = found.begin(); first != found.end();) {
+    const auto last = std::find_if(first, found.end(), [key = first->key](const auto& it) { return it.key != key; });
+    if (first->numbered.empty() || last - first > kMostToCheck) {
+      *kept++ = {first->key, 0, {}};
+    } else {
+      for (auto one = first; one != last; ++one) *kept++ = *one;
+    }
+    first = last;
+  }
+  found.erase(kept, found.end());
 }
 
 }  // namespace
 
-size_t LiteralGate::SlotOf(uint32_t window) { return (window * 0x9E3779B1U) >> (32 - kFilterBits); }
-
-void LiteralGate::Add(std::string literal, uint32_t key) {
-  const std::string_view text = literal;
-  size_t rarest = 0;
-  size_t most_rarity = 0;
-  for (size_t offset = 0; offset + kWindow <= text.size(); ++offset) {
-    const size_t rarity = Rarity(text.substr(offset, kWindow));
-    if (rarity > most_rarity) std::tie(rarest, most_rarity) = std::pair(offset, rarity);
+bool LiteralGate::Occurrence::IsIn(std::string_view text) const {
+  for (size_t at = 0; at < numbered.size(); ++at) {
+    if (IsDigit(numbered[at]) && numbered[at] != text[offset + at]) return false;
   }
-  const uint32_t window = WindowAt(text, rarest);
-  filter_.set(SlotOf(window));
-  by_window_[window].push_back({std::move(literal), rarest, key});
+  return true;
 }
 
-LiteralGate::Keys LiteralGate::KeysIn(std::string_view text) const {
-  Keys keys;
-  for (size_t offset = 0; offset + kWindow <= text.size(); ++offset) {
-    const uint32_t window = WindowAt(text, offset);
-    if (!filter_[SlotOf(window)]) continue;
-    const auto found = by_window_.find(window);
-    if (found == by_window_.end()) continue;
-    for (const Literal& literal : found->second) {
-      if (literal.window_offset > offset) continue;
-      const std::string_view rest = text.substr(offset - literal.window_offset);
-      if (absl::StartsWithIgnoreCase({rest.data(), rest.size()}, literal.text) &&
-          std::ranges::find(keys, literal.key) == keys.end()) {
-        keys.push_back(literal.key);
-      }
+LiteralGate::LiteralGate(std::span<const Pattern> patterns) {
+  // About two literals a pattern, and a word of the filter for each.
+  const size_t words = std::bit_ceil(2 * patterns.size() + 64);
+  filter_shift_ = 32 - 5 - std::countr_zero(words);
+  filter_.resize(words);
+  buckets_.resize(words);
+  literals_.reserve(words);
+  for (uint32_t key = 0; key < patterns.size(); ++key) {
+    for (std::string_view rest = patterns[key].literals(); !rest.empty();) {
+      const size_t end = rest.find(kLiteralEnd);
+      Add(rest.substr(0, end), key);
+      rest.remove_prefix(end + 1);
     }
   }
-  std::ranges::sort(keys);
-  return keys;
+}
+
+void LiteralGate::Add(std::string_view literal, uint32_t key) {
+  constexpr size_t kBytesConsidered = 24;
+  uint32_t rarest = 0;
+  int rarity = Rarity(literal[0]) + Rarity(literal[1]) + Rarity(literal[2]) + Rarity(literal[3]);
+  int most_rarity = rarity;
+  for (uint32_t end = kWindowBytes; end < std::min(literal.size(), kBytesConsidered); ++end) {
+    rarity += Rarity(literal[end]) - Rarity(literal[end - kWindowBytes]);
+    if (rarity > most_rarity) std::tie(rarest, most_rarity) = std::pair(end + 1 - kWindowBytes, rarity);
+  }
+  std::array<char, kWindowBytes> window{};
+  std::ranges::transform(literal.substr(rarest, kWindowBytes), window.begin(), LowerForm);
+  const uint32_t hash = HashOfWindow(window.data());
+  const uint32_t slot = hash >> filter_shift_;
+  filter_[slot / 32] |= 1U << (slot % 32);
+  literals_.push_back({literal.data(), static_cast<uint32_t>(literal.size()), rarest, hash, key, buckets_[slot / 32]});
+  buckets_[slot / 32] = literals_.size();
+}
+
+std::vector<LiteralGate::Occurrence> LiteralGate::In(std::string_view form) const {
+  constexpr size_t kThinAt = 1U << 16U;
+  std::vector<uint32_t> windows;
+  windows.reserve(64);
+  FindWindows(form, filter_, filter_shift_, windows);
+  std::vector<Occurrence> found;
+  for (const uint32_t window : windows) {
+    const uint32_t hash = HashOfWindow(form.data() + window);
+    for (uint32_t link = buckets_[(hash >> filter_shift_) / 32]; link != 0; link = literals_[link - 1].next) {
+      const Literal& literal = literals_[link - 1];
+      if (literal.window_hash != hash || literal.window_offset > window) continue;
+      const uint32_t offset = window - literal.window_offset;
+      const std::string_view text(literal.text, literal.size);
+      if (!std::ranges::equal(text, form.substr(offset, text.size()), {}, LowerForm, LowerForm)) continue;
+      found.push_back({literal.key, offset, std::ranges::any_of(text, IsDigit) ? text : std::string_view()});
+      if (found.size() % kThinAt == 0) Thin(found);
+    }
+  }
+  Thin(found);
+  return found;
 }
 
 }  // namespace inferdiag::core

@@ -1,41 +1,49 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/inlined_vector.h>
-
-#include <bitset>
 #include <cstdint>
-#include <string>
+#include <span>
 #include <string_view>
 #include <vector>
 
+#include "base/lazy.h"
 #include "base/pattern.h"
 
 namespace inferdiag::core {
 
-// Says which keys have a literal in a text, ignoring ASCII case. Each literal is filed under its rarest four bytes,
+// Finds the patterns that have a literal in a text, ignoring ASCII case. Each literal is filed under its rarest window,
 // so a search costs one table look-up a byte however many there are, and building costs next to nothing.
 class LiteralGate {
  public:
-  using Keys = absl::InlinedVector<uint32_t, 8>;
+  struct Occurrence {
+    uint32_t key;  // The pattern's index.
+    uint32_t offset;
+    std::string_view numbered;  // The literal, if it has digits: a text of the same form may have others.
 
-  void Add(std::string literal, uint32_t key);
-  // In ascending order, each once.
-  Keys KeysIn(std::string_view text) const;
-
- private:
-  static constexpr unsigned kFilterBits = 17;
-
-  struct Literal {
-    std::string text;
-    size_t window_offset;
-    uint32_t key;
+    bool IsIn(std::string_view text) const;
   };
 
-  static size_t SlotOf(uint32_t window);
+  // The patterns must outlive it.
+  explicit LiteralGate(std::span<const Pattern> patterns);
 
-  std::bitset<size_t{1} << kFilterBits> filter_;
-  absl::flat_hash_map<uint32_t, std::vector<Literal>> by_window_;
+  // All that any text of this form may have, in order of key. Of a key that every such text has there is only one.
+  std::vector<Occurrence> In(std::string_view form) const;
+
+ private:
+  struct Literal {
+    const char* text;
+    uint32_t size;
+    uint32_t window_offset;
+    uint32_t window_hash;
+    uint32_t key;
+    uint32_t next;  // In its bucket; like the buckets, one more than an index.
+  };
+
+  void Add(std::string_view literal, uint32_t key);
+
+  unsigned filter_shift_;
+  std::vector<uint32_t> filter_;
+  std::vector<uint32_t> buckets_;  // One for each word of the filter.
+  std::vector<Literal> literals_;
 };
 
 // Patterns, each with a value, of which only those whose literal is in a text are run on it.
@@ -43,19 +51,23 @@ template <typename Value>
 class PatternIndex {
  public:
   void Add(const Pattern& pattern, Value value) {
-    for (const std::string& literal : pattern.literals()) gate_.Add(literal, static_cast<uint32_t>(entries_.size()));
-    entries_.emplace_back(pattern, std::move(value));
+    patterns_.push_back(pattern);
+    values_.push_back(std::move(value));
   }
 
   // Calls `take(value, pattern)` for each pattern that may match, in the order of adding.
   template <typename Take>
   void ForEachCandidate(std::string_view text, Take take) const {
-    for (const uint32_t key : gate_.KeysIn(text)) take(entries_[key].second, entries_[key].first);
+    uint32_t last = UINT32_MAX;
+    for (const auto& found : gate_.Get([this] { return LiteralGate(patterns_); }).In(FormOf(text))) {
+      if (found.key != last && found.IsIn(text)) take(values_[last = found.key], patterns_[found.key]);
+    }
   }
 
  private:
-  LiteralGate gate_;
-  std::vector<std::pair<Pattern, Value>> entries_;
+  std::vector<Pattern> patterns_;
+  std::vector<Value> values_;
+  Once<LiteralGate> gate_;
 };
 
 }  // namespace inferdiag::core

@@ -1,25 +1,16 @@
 #include "base/pattern.h"
 
-#include <re2/filtered_re2.h>
-#include <re2/re2.h>
 #include <re2/set.h>
 
 #include <algorithm>
-#include <mutex>
-#include <numeric>
+
+#include "base/lazy.h"
+#include "base/pattern_analysis.h"
+#include "base/re2_options.h"
+#include "base/vector_scan.h"
 
 namespace inferdiag::core {
 namespace {
-
-RE2::Options ByteOptions() {
-  RE2::Options options;
-  options.set_encoding(RE2::Options::EncodingLatin1);
-  options.set_log_errors(false);
-  return options;
-}
-
-// Older releases of RE2 have a string view of their own.
-re2::StringPiece Piece(std::string_view text) { return {text.data(), text.size()}; }
 
 std::optional<Match> Search(const RE2& regex, std::string_view text, size_t from, RE2::Anchor anchor) {
   const int count = regex.NumberOfCapturingGroups() + 1;
@@ -35,6 +26,20 @@ std::optional<Match> Search(const RE2& regex, std::string_view text, size_t from
   return match;
 }
 
+bool MeetsNeeds(std::string_view lower_form, std::string_view needs) {
+  for (bool met = false; !needs.empty();) {
+    if (needs.front() == kClauseEnd) {
+      if (!std::exchange(met, false)) return false;
+      needs.remove_prefix(1);
+    } else {
+      const size_t end = needs.find(kLiteralEnd);
+      met = met || lower_form.find(needs.substr(0, end)) != std::string_view::npos;
+      needs.remove_prefix(end + 1);
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 std::string_view Match::operator[](std::string_view name) const {
@@ -47,24 +52,55 @@ void Match::AddTo(Captures& captures) const {
 }
 
 struct Pattern::State {
-  std::string source;
-  std::vector<std::string> literals;
-  std::once_flag once;
-  std::unique_ptr<RE2> regex;
+  struct Twin {
+    Pattern for_forms;
+    bool blind;
+  };
 
-  const RE2& Compiled() {
-    std::call_once(once, [this] { regex = std::make_unique<RE2>(source, ByteOptions()); });
-    return *regex;
+  Packed text;
+  std::unique_ptr<const std::string> storage;
+  Once<RE2> regex;
+  Once<Twin> twin;
+
+  const RE2& Compiled() const {
+    return regex.Get([this] { return RE2(Piece(text.source), ByteOptions()); });
+  }
+
+  // Null if it is not worth compiling for this text.
+  const RE2* CompiledFor(std::string_view subject) const {
+    if (const RE2* compiled = regex.Peek()) return compiled;
+    return text.needs.empty() || MeetsNeeds(Lower(FormOf(subject)), text.needs) ? &Compiled() : nullptr;
+  }
+
+  bool Occurs(std::string_view subject, RE2::Anchor anchor) const {
+    const RE2* compiled = CompiledFor(subject);
+    return compiled != nullptr && compiled->Match(Piece(subject), 0, subject.size(), anchor, nullptr, 0);
+  }
+
+  const Twin& TwinForForms() const {
+    return twin.Get([this] {
+      const FormPattern form = FormPatternOf(text.source);
+      return Twin{Pattern(form.source), form.blind};
+    });
   }
 };
 
-Pattern::Pattern(std::string source, std::vector<std::string> literals) : state_(std::make_shared<State>()) {
-  state_->source = std::move(source);
-  state_->literals = std::move(literals);
+Pattern::Pattern(std::string_view source, std::string_view literals) {
+  const auto state = std::make_shared<State>();
+  state->storage = std::make_unique<const std::string>(std::string(source).append(literals));
+  const std::string_view stored = *state->storage;
+  state->text = {stored.substr(0, source.size()), stored.substr(source.size())};
+  state_ = state;
 }
 
-const std::string& Pattern::source() const { return state_->source; }
-const std::vector<std::string>& Pattern::literals() const { return state_->literals; }
+Pattern::Pattern(const Packed& packed) {
+  auto state = std::make_shared<State>();
+  state->text = packed;
+  state_ = std::move(state);
+}
+
+std::string_view Pattern::source() const { return state_->text.source; }
+std::string_view Pattern::literals() const { return state_->text.literals; }
 std::string Pattern::SyntaxError() const { return state_->Compiled().error(); }
 
 std::vector<std::string> Pattern::GroupNames() const {
@@ -73,54 +109,52 @@ std::vector<std::string> Pattern::GroupNames() const {
   return names;
 }
 
-bool Pattern::OccursIn(std::string_view text) const { return RE2::PartialMatch(Piece(text), state_->Compiled()); }
-bool Pattern::MatchesAllOf(std::string_view text) const { return RE2::FullMatch(Piece(text), state_->Compiled()); }
+bool Pattern::OccursIn(std::string_view text) const { return state_->Occurs(text, RE2::UNANCHORED); }
+bool Pattern::OccursAtStartOf(std::string_view text) const { return state_->Occurs(text, RE2::ANCHOR_START); }
+bool Pattern::MatchesAllOf(std::string_view text) const { return state_->Occurs(text, RE2::ANCHOR_BOTH); }
 
 std::optional<Match> Pattern::Find(std::string_view text, size_t from) const {
-  return Search(state_->Compiled(), text, from, RE2::UNANCHORED);
+  const RE2* regex = state_->CompiledFor(text);
+  return regex == nullptr ? std::nullopt : Search(*regex, text, from, RE2::UNANCHORED);
 }
 
 std::optional<Match> Pattern::MatchStartOf(std::string_view text) const {
-  return Search(state_->Compiled(), text, 0, RE2::ANCHOR_START);
+  const RE2* regex = state_->CompiledFor(text);
+  return regex == nullptr ? std::nullopt : Search(*regex, text, 0, RE2::ANCHOR_START);
 }
 
-std::vector<std::string> RequiredLiterals(const std::string& source) {
-  re2::FilteredRE2 filter(Pattern::kShortestLiteral);
-  if (int id = 0; filter.Add(source, ByteOptions(), &id) != RE2::NoError) return {};
-  std::vector<std::string> atoms;
-  filter.Compile(&atoms);
+bool Pattern::IsBlindToDigits() const { return state_->TwinForForms().blind; }
+const Pattern& Pattern::ForForms() const { return state_->TwinForForms().for_forms; }
+bool Pattern::HasNeedsMetBy(std::string_view lower_form) const { return MeetsNeeds(lower_form, state_->text.needs); }
 
-  // The filter only answers "could a text with just these atoms match?". Grant it atoms, shortest first, for as long
-  // as the answer stays no: a match must then contain one of those that were withheld.
-  std::vector<int> granted;
-  const auto could_match = [&] {
-    std::vector<int> potentials;
-    filter.AllPotentials(granted, &potentials);
-    return !potentials.empty();
-  };
-  if (could_match()) return {};
-  std::vector<int> order(atoms.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](int atom) { return std::pair(atoms[atom].size(), atoms[atom]); });
-  std::vector<std::string> withheld;
-  for (const int atom : order) {
-    granted.push_back(atom);
-    if (!could_match()) continue;
-    granted.pop_back();
-    withheld.push_back(atoms[atom]);
-  }
-  return withheld;
+std::string FormOf(std::string_view text) {
+  std::string form(text.size(), '\0');
+  WriteForm(text, form.data());
+  return form;
 }
 
 struct PatternList::State {
-  std::vector<Pattern> patterns;
-  std::once_flag once;
-  RE2::Set set{ByteOptions(), RE2::ANCHOR_START};
-  bool usable = false;
+  // One automaton for them all is faster for each text, but takes milliseconds to make.
+  static constexpr int kTextsWorthASet = 1000;
 
-  void Compile() {
-    const auto add = [this](const Pattern& pattern) { return set.Add(pattern.source(), nullptr) >= 0; };
-    usable = std::ranges::all_of(patterns, add) && set.Compile();
+  std::vector<Pattern> patterns;
+  std::atomic<int> texts = 0;
+  Once<std::optional<RE2::Set>> set;
+
+  std::optional<RE2::Set> MakeSet() const {
+    RE2::Set made(ByteOptions(), RE2::ANCHOR_START);
+    const auto add = [&](const Pattern& pattern) { return made.Add(Piece(pattern.ForForms().source()), nullptr) >= 0; };
+    if (!std::ranges::all_of(patterns, add) || !made.Compile()) return std::nullopt;
+    return made;
+  }
+
+  // False if there is no set, or its automaton ran out of memory, which says nothing about the text.
+  bool AskSet(std::string_view form, std::vector<int>& matching) {
+    if (set.Peek() == nullptr && texts.fetch_add(1, std::memory_order_relaxed) < kTextsWorthASet) return false;
+    const std::optional<RE2::Set>& made = set.Get([this] { return MakeSet(); });
+    RE2::Set::ErrorInfo error{RE2::Set::kNotCompiled};
+    if (made) made->Match(Piece(form), &matching, &error);
+    return error.kind == RE2::Set::kNoError;
   }
 };
 
@@ -128,19 +162,18 @@ PatternList::PatternList(std::vector<Pattern> patterns) : state_(std::make_share
   state_->patterns = std::move(patterns);
 }
 
-void PatternList::MatchStartOf(std::string_view text, std::vector<int>& matching) const {
-  std::call_once(state_->once, [this] { state_->Compile(); });
-  RE2::Set::ErrorInfo error{RE2::Set::kNotCompiled};
-  if (state_->usable) state_->set.Match(Piece(text), &matching, &error);
-  if (error.kind == RE2::Set::kNoError) {
-    std::ranges::sort(matching);
-    return;
+std::vector<int> PatternList::CandidatesFor(std::string_view form) const {
+  std::vector<int> candidates;
+  if (state_->AskSet(form, candidates)) {
+    std::ranges::sort(candidates);
+    return candidates;
   }
-  // The set's automaton ran out of memory, which says nothing about the text.
-  matching.clear();
+  candidates.clear();
+  const std::string lower = Lower(form);
   for (size_t index = 0; index < state_->patterns.size(); ++index) {
-    if (state_->patterns[index].MatchStartOf(text)) matching.push_back(static_cast<int>(index));
+    if (state_->patterns[index].HasNeedsMetBy(lower)) candidates.push_back(static_cast<int>(index));
   }
+  return candidates;
 }
 
 }  // namespace inferdiag::core

@@ -34,39 +34,53 @@ struct Match {
 // An RE2 pattern over bytes, compiled on first use. Copies share the compiled form, and threads may share a copy.
 class Pattern {
  public:
-  static constexpr size_t kShortestLiteral = 4;
+  // A pattern with what pattern_analysis.h says of it. The text is not copied.
+  struct Packed {
+    std::string_view source;
+    std::string_view literals;
+    std::string_view needs;
+  };
 
-  // Every match must contain one of `literals`, which are in lower case. They may be left out if none are known.
-  explicit Pattern(std::string source, std::vector<std::string> literals = {});
+  // `literals` are its RequiredLiterals(), and may be left out.
+  explicit Pattern(std::string_view source, std::string_view literals = {});
+  // It is not compiled until a text meets its needs.
+  explicit Pattern(const Packed& packed);
 
-  const std::string& source() const;
-  const std::vector<std::string>& literals() const;
+  std::string_view source() const;
+  std::string_view literals() const;
+
   // Empty if the pattern is valid. An invalid one matches nothing.
   std::string SyntaxError() const;
   std::vector<std::string> GroupNames() const;
 
   bool OccursIn(std::string_view text) const;
+  bool OccursAtStartOf(std::string_view text) const;
   bool MatchesAllOf(std::string_view text) const;
   // What comes before `from` still counts for ^ and \b.
   std::optional<Match> Find(std::string_view text, size_t from = 0) const;
   std::optional<Match> MatchStartOf(std::string_view text) const;
 
+  // See FormPattern.
+  bool IsBlindToDigits() const;
+  const Pattern& ForForms() const;
+  // False if no text of this form, given in lower case, can match. It compiles nothing.
+  bool HasNeedsMetBy(std::string_view lower_form) const;
+
  private:
   struct State;
-  std::shared_ptr<State> state_;
+  std::shared_ptr<const State> state_;
 };
 
-// Literals of which every match contains one, as long as can be had; none if there are no such literals. This is
-// slow, so for the built-in patterns it is done at build time.
-std::vector<std::string> RequiredLiterals(const std::string& source);
+// The text with 0 for each digit.
+std::string FormOf(std::string_view text);
 
-// Tries several patterns on the start of a text, in one pass.
+// Narrows several patterns down to those that may match at the start of a text.
 class PatternList {
  public:
   explicit PatternList(std::vector<Pattern> patterns);
 
-  // The indices of all that match, in ascending order.
-  void MatchStartOf(std::string_view text, std::vector<int>& matching) const;
+  // The indices, in ascending order, of at least all that match a text of this form.
+  std::vector<int> CandidatesFor(std::string_view form) const;
 
  private:
   struct State;

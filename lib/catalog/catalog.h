@@ -1,11 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "base/lazy.h"
 #include "catalog/document.h"
 #include "compat/compat_rules.h"
 #include "facts/fact_rules.h"
@@ -14,41 +13,43 @@
 
 namespace inferdiag::core {
 
-// All the knowledge, in two halves that are each read when first needed. Immutable, so threads may share one.
+class Knowledge;
+
+// All the knowledge, in parts that are each read when first needed. Immutable, so threads may share one.
 class Catalog {
  public:
-  // Gives at least the documents with entries for that half. An entry of a later document comes before those of earlier
-  // ones, and replaces one with the same id.
-  using Read = std::function<std::vector<Document>(Half)>;
-
-  Catalog(Read read, std::string version) : read_(std::move(read)), version_(std::move(version)) {}
+  // `packed` must outlive it.
+  Catalog(const PackedKnowledge& packed, std::vector<Document> added, std::string version);
+  ~Catalog();
 
   const Dialect& dialect() const { return ForLogs().dialect; }
   const FactRules& facts() const { return ForLogs().facts; }
   const RuleSet& rules() const { return ForLogs().rules; }
   const CompatRules& compat() const;
+  const std::vector<Agreement>& agreements() const;
   const std::string& version() const { return version_; }
 
-  // Reads both halves now, and throws if an id that an entry refers to is not there.
+  // Throws if an id that an added entry refers to is not there.
   void CheckReferences() const;
 
  private:
   struct LogRules {
-    explicit LogRules(std::vector<Document> documents);
+    explicit LogRules(const Knowledge& knowledge);
 
     Dialect dialect;
     FactRules facts;
     RuleSet rules;
   };
 
-  const LogRules& ForLogs() const;
+  const LogRules& ForLogs() const {
+    return logs_.Get([this] { return LogRules(*knowledge_); });
+  }
 
-  Read read_;
+  std::unique_ptr<const Knowledge> knowledge_;
   std::string version_;
-  mutable std::once_flag logs_once_;
-  mutable std::unique_ptr<const LogRules> logs_;
-  mutable std::once_flag compat_once_;
-  mutable std::unique_ptr<const CompatRules> compat_;
+  Once<LogRules> logs_;
+  Once<CompatRules> compat_;
+  Once<std::vector<Agreement>> agreements_;
 };
 
 }  // namespace inferdiag::core

@@ -23,17 +23,8 @@ void CatalogBuilder::AddPath(const std::string& path) {
 }
 
 std::shared_ptr<const Catalog> CatalogBuilder::Build() const {
-  const auto read = [added = added_](Half half) {
-    PatternReader patterns(kPackedKnowledge.literals);
-    std::vector<Document> documents;
-    for (const PackedKnowledge::File& file : kPackedKnowledge.files) {
-      if (half == Half::kLogs ? file.for_logs : file.for_launches)
-        documents.push_back(ReadDocument(file.name, file.json, patterns));
-    }
-    documents.insert(documents.end(), added.begin(), added.end());
-    return documents;
-  };
-  auto catalog = std::make_shared<const Catalog>(read, absl::StrFormat("%s+%08x", kPackedKnowledge.date, hash_ >> 32U));
+  auto catalog = std::make_shared<const Catalog>(kPackedKnowledge, added_,
+                                                 absl::StrFormat("%s+%08x", kPackedKnowledge.date, hash_ >> 32U));
   if (!added_.empty()) catalog->CheckReferences();
   return catalog;
 }

@@ -22,6 +22,15 @@ Derivation::Case ReadCase(const Json& json, const PatternReader& reader) {
   return {ReadCondition(json, reader), ReadFormula(json["is"], reader)};
 }
 
+Constraint::Wording ReadWording(const Json& json, PatternReader& patterns) {
+  const auto read_fix = [&](const Json& fix) {
+    fix.Allow({"if", "text", "cost", "command", "check", "sets", "unsets"});
+    return Constraint::Remedy{ReadCondition(fix, patterns), ReadAdvice(fix, patterns, {"if"})};
+  };
+  return {json["title"].BothLanguages(), json["explanation"] ? json["explanation"].BothLanguages() : Text{},
+          json["fixes"].List(read_fix), json["sources"].Strings()};
+}
+
 Request ReadExample(const Json& json) {
   Request example =
       ReadRequest(json, {"device", "count", "memory_mib", "engine", "versions", "command", "config", "facts", "why"});
@@ -85,29 +94,22 @@ Derivation ReadDerivation(const Json& json, PatternReader& patterns) {
 Constraint ReadConstraint(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "rule", "if", "says", "about", "layer", "category", "explains", "title", "explanation", "fixes",
               "sources", "examples"});
-  const auto read_fix = [&](const Json& fix) {
-    fix.Allow({"if", "text", "cost", "command", "check", "sets", "unsets"});
-    return Constraint::Remedy{ReadCondition(fix, patterns), ReadAdvice(fix, patterns, {"if"})};
-  };
   const Json examples = json["examples"];
   examples.Allow({"match", "no_match"});
   const auto read_examples = [&](std::string_view key) {
     return patterns.checks() ? examples[key].List(ReadExample) : std::vector<Request>();
   };
-  Constraint constraint{
-      .id = ReadId(json),
-      .rule = json["rule"].String(json["id"].String()),
-      .condition = ReadFormula(json["if"], patterns),
-      .says = json["says"].OneOf<Constraint::Says>(),
-      .about = json["about"].OneOf<Constraint::About>(Constraint::About::kLaunch),
-      .layer = json["layer"].OneOf<Constraint::Layer>(Constraint::Layer::kEngine),
-      .category = json["category"].OneOf<Category>(Category::kUnknown),
-      .explains = json["explains"].Strings(),
-      .wording = Lazy(Constraint::Wording{json["title"].BothLanguages(),
-                                          json["explanation"] ? json["explanation"].BothLanguages() : Text{},
-                                          json["fixes"].List(read_fix), json["sources"].Strings()}),
-      .matches = read_examples("match"),
-      .near_misses = read_examples("no_match")};
+  Constraint constraint{.id = ReadId(json),
+                        .rule = json["rule"].String(json["id"].String()),
+                        .condition = ReadFormula(json["if"], patterns),
+                        .says = json["says"].OneOf<Constraint::Says>(),
+                        .about = json["about"].OneOf<Constraint::About>(Constraint::About::kLaunch),
+                        .layer = json["layer"].OneOf<Constraint::Layer>(Constraint::Layer::kEngine),
+                        .category = json["category"].OneOf<Category>(Category::kUnknown),
+                        .explains = json["explains"].Strings(),
+                        .wording = Later(json, patterns, ReadWording),
+                        .matches = read_examples("match"),
+                        .near_misses = read_examples("no_match")};
   if (patterns.checks()) CheckConstraint(constraint, json);
   return constraint;
 }

@@ -44,38 +44,18 @@ std::vector<std::string> ReadSources(const Json& entry) {
 }
 
 Document ReadDocument(std::string_view name, std::string_view json, PatternReader& patterns) {
-  Document document;
+  Document document{.name = std::string(name)};
   ReadJson(name, json, Error::Kind::kBadRules, [&](const Json& root) {
     const int64_t schema = root["schema"].Integer();
     if (schema > kKnowledgeSchema) root["schema"].Fail("needs a later inferdiag");
     if (schema < 1) root["schema"].Fail("must be 1");
     root.ForEachMember([&](std::string_view key, const Json& member) {
       bool known = key == "schema";
-      ForEachList(document,
-                  [&](std::string_view list, const auto& /*entries*/, Half /*half*/) { known |= list == key; });
+      ForEachList([&](std::string_view name, auto /*list*/, auto /*read*/) { known |= name == key; });
       if (!known) member.Fail("is not a known key here");
     });
-    document = {.name = std::string(name),
-                .prefixes = ReadEntries(root["prefixes"], patterns, ReadPrefix),
-                .shapes = ReadEntries(root["shapes"], patterns, ReadShape),
-                .quotes = ReadEntries(root["quotes"], patterns, ReadQuote),
-                .facts = ReadEntries(root["facts"], patterns, ReadFactRule),
-                .settings = ReadEntries(root["settings"], patterns, ReadSetting),
-                .milestones = ReadEntries(root["milestones"], patterns, ReadMilestone),
-                .agreements = ReadEntries(root["agreements"], patterns, ReadAgreement),
-                .rules = ReadEntries(root["rules"], patterns, ReadRule),
-                .remedies = ReadEntries(root["remedies"], patterns, ReadRemedy),
-                .experiments = ReadEntries(root["experiments"], patterns, ReadExperiment),
-                .code_tables = ReadEntries(root["code_tables"], patterns, ReadCodeTable),
-                .data_types = ReadEntries(root["data_types"], patterns, ReadDataType),
-                .vendors = ReadEntries(root["vendors"], patterns, ReadVendor),
-                .architectures = ReadEntries(root["architectures"], patterns, ReadArchitecture),
-                .devices = ReadEntries(root["devices"], patterns, ReadDevice),
-                .probes = ReadEntries(root["probes"], patterns, ReadProbe),
-                .engines = ReadEntries(root["engines"], patterns, ReadEngine),
-                .module_groups = ReadEntries(root["module_groups"], patterns, ReadModuleGroup),
-                .derivations = ReadEntries(root["derivations"], patterns, ReadDerivation),
-                .constraints = ReadEntries(root["constraints"], patterns, ReadConstraint)};
+    ForEachList(
+        [&](std::string_view key, auto list, auto read) { document.*list = ReadEntries(root[key], patterns, read); });
   });
   for (Rule& rule : document.rules) rule.file = name;
   for (Constraint& constraint : document.constraints) constraint.file = name;

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/pattern_reader.h"
+#include "catalog/pattern_reader.h"
 #include "compat/constraint.h"
 #include "facts/agreement.h"
 #include "facts/fact_rules.h"
@@ -42,34 +42,6 @@ struct Document {
   std::vector<Derivation> derivations;
   std::vector<Constraint> constraints;
 };
-
-// What knowledge is for. Settings are in both halves.
-enum class Half { kLogs, kLaunches };
-
-// Calls `visit(key, entries, half)` for each list of a document.
-template <typename SomeDocument, typename Visit>
-void ForEachList(SomeDocument& document, Visit visit) {
-  visit("prefixes", document.prefixes, Half::kLogs);
-  visit("shapes", document.shapes, Half::kLogs);
-  visit("quotes", document.quotes, Half::kLogs);
-  visit("facts", document.facts, Half::kLogs);
-  visit("settings", document.settings, Half::kLogs);
-  visit("milestones", document.milestones, Half::kLogs);
-  visit("agreements", document.agreements, Half::kLaunches);
-  visit("rules", document.rules, Half::kLogs);
-  visit("remedies", document.remedies, Half::kLogs);
-  visit("experiments", document.experiments, Half::kLogs);
-  visit("code_tables", document.code_tables, Half::kLogs);
-  visit("data_types", document.data_types, Half::kLaunches);
-  visit("vendors", document.vendors, Half::kLaunches);
-  visit("architectures", document.architectures, Half::kLaunches);
-  visit("devices", document.devices, Half::kLaunches);
-  visit("probes", document.probes, Half::kLaunches);
-  visit("engines", document.engines, Half::kLaunches);
-  visit("module_groups", document.module_groups, Half::kLaunches);
-  visit("derivations", document.derivations, Half::kLaunches);
-  visit("constraints", document.constraints, Half::kLaunches);
-}
 
 // Throws an error that names the file, the entry and the fault.
 Document ReadDocument(std::string_view name, std::string_view json, PatternReader& patterns);

@@ -4,11 +4,9 @@ namespace inferdiag::core {
 namespace {
 
 // ^ and $ match at each line of a tool's output.
-Pattern ReadLinePattern(const Json& json, const PatternReader& patterns) {
-  return Pattern("(?m)" + patterns.Plain(json).source());
-}
+Pattern ReadLinePattern(const Json& json, PatternReader& patterns) { return patterns.Plain(json, "(?m)"); }
 
-std::optional<Pattern> ReadOptionalPattern(const Json& json, const PatternReader& patterns) {
+std::optional<Pattern> ReadOptionalPattern(const Json& json, PatternReader& patterns) {
   return json ? std::optional(ReadLinePattern(json, patterns)) : std::nullopt;
 }
 

@@ -1,8 +1,7 @@
-// Run by the build: checks the knowledge files, finds the literals of their patterns, and writes it all as C++.
+// Run by the build: checks the knowledge files, analyses their patterns, and writes it all as C++.
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_format.h>
-#include <absl/strings/str_join.h>
 
 #include <fstream>
 #include <iostream>
@@ -12,82 +11,157 @@
 #include "base/files.h"
 #include "base/json_writer.h"
 #include "base/limits.h"
+#include "base/pattern_analysis.h"
 #include "catalog/catalog.h"
+#include "catalog/knowledge.h"
 
 namespace inferdiag::core {
 namespace {
 
-std::string Literal(const std::string& text) { return "\"" + absl::CEscape(text) + "\"sv"; }
+// Members that only a check reads.
+const NameMap<std::vector<std::string>> kDropped = {{"prefixes", {"examples"}},    {"shapes", {"examples"}},
+                                                    {"quotes", {"examples"}},      {"facts", {"examples"}},
+                                                    {"milestones", {"examples"}},  {"probes", {"examples"}},
+                                                    {"constraints", {"examples"}}, {"derivations", {"why", "sources"}}};
+
+// Members that an entry's reader takes through Later().
+const NameMap<std::vector<std::string>> kLater = {{"constraints", {"title", "explanation", "fixes", "sources"}},
+                                                  {"code_tables", {"entries"}}};
+
+std::span<const std::string> MembersIn(const NameMap<std::vector<std::string>>& table, std::string_view list) {
+  const auto found = table.find(list);
+  return found == table.end() ? std::span<const std::string>() : found->second;
+}
 
 // At run time a repeated id overrides; among the built-in files it is a mistake.
 void CheckIdsAreUnique(const std::vector<Document>& documents) {
   NameMap<std::string> files;
   for (const Document& document : documents) {
-    const auto check = [&](std::string_view list, const auto& entries, Half /*half*/) {
-      for (const auto& entry : entries) {
-        const auto [earlier, added] = files.emplace(absl::StrFormat("%s[%s]", list, entry.id), document.name);
+    ForEachList([&](std::string_view key, auto list, auto /*read*/) {
+      for (const auto& entry : document.*list) {
+        const auto [earlier, added] = files.emplace(absl::StrFormat("%s[%s]", key, entry.id), document.name);
         if (added) continue;
         throw Error(Error::Kind::kBadRules,
                     absl::StrFormat("%s: %s: is also in %s", document.name, earlier->first, earlier->second));
       }
-    };
-    ForEachList(document, check);
+    });
   }
 }
 
-// Of the examples, only the rules' are shown at run time.
-std::string Compact(const std::string& json) {
-  JsonOut document = JsonOut::parse(json);
-  for (const char* list : {"constraints", "probes"}) {
-    if (!document.contains(list)) continue;
-    for (JsonOut& entry : document[list]) entry.erase("examples");
+// Writes the tables of a PackedKnowledge. What is read together is written together, to share pages.
+class Packer {
+ public:
+  explicit Packer(const NameMap<std::string>& patterns) {
+    std::vector<std::string> literals;
+    for (const auto& [source, found] : patterns) literals.push_back(Store(found));
+    for (const auto& [source, found] : patterns) {
+      const size_t number = numbers_.emplace(source, numbers_.size()).first->second;
+      absl::StrAppendFormat(&patterns_, "{%s, %s, %s},\n", Store(source), literals[number], Store(NeedsOf(source)));
+    }
   }
-  return document.dump();
-}
 
-std::string_view IsFor(Half wanted, const Document& document) {
-  bool has_entries = !document.settings.empty();
-  ForEachList(document, [&](std::string_view /*list*/, const auto& entries, Half half) {
-    has_entries = has_entries || (half == wanted && !entries.empty());
-  });
-  return has_entries ? "true" : "false";
+  // Files come in order of precedence.
+  void AddLists(const std::string& file, const JsonOut& document) {
+    for (const auto& [key, entries] : document.items()) {
+      if (key == "schema" || key == "rules") continue;
+      JsonOut lean = entries;
+      for (JsonOut& entry : lean) Strip(key, entry);
+      absl::StrAppendFormat(&lists_, "{%s, %s, %s},\n", Store(key), Store(file), Store(lean.dump()));
+    }
+    for (const JsonOut& rule : document.value("rules", JsonOut::array())) rules_[rule["id"]] = {file, rule};
+  }
+
+  std::string Write(const RuleSet::Contents& contents, const std::string& date, uint64_t hash) && {
+    std::vector<std::string> names;
+    for (const RuleSet::Outline& outline : contents.outlines) {
+      const std::string aliases = Join({outline.aliases.begin(), outline.aliases.end()}, " ");
+      names.push_back(absl::StrFormat("%s, %s", Store(outline.id), Store(aliases)));
+    }
+    std::string rules;
+    for (size_t index = 0; index < names.size(); ++index) {
+      const RuleSet::Outline& outline = contents.outlines[index];
+      auto& [file, json] = rules_.find(outline.id)->second;
+      // The outline has the patterns, and only the examples that match are ever shown.
+      for (const char* member : {"patterns", "dump_patterns"}) json.erase(member);
+      if (json.contains("examples")) json["examples"].erase("no_match");
+      absl::StrAppendFormat(&rules, "{%s, %s, %s, %s, %s},\n", names[index], Store(file), Store(json.dump()),
+                            Number(outline.patterns), Number(outline.dump_patterns));
+    }
+    std::string later;
+    for (const std::string& json : later_) absl::StrAppendFormat(&later, "%s,\n", Store(json));
+    const std::string neighbours = Number(contents.neighbour_patterns);
+    text_.append(simdjson::SIMDJSON_PADDING, ' ');
+    return absl::StrFormat(R"(#include "catalog/packed_knowledge.h"
+namespace inferdiag::core {
+namespace {
+constexpr char kText[] = "%s";
+constexpr PackedKnowledge::PatternEntry kPatterns[] = {%s};
+constexpr uint32_t kNumbers[] = {%s};
+constexpr PackedKnowledge::List kLists[] = {%s};
+constexpr PackedKnowledge::RuleEntry kRules[] = {%s};
+constexpr PackedKnowledge::Slice kLater[] = {%s};
 }
+constexpr PackedKnowledge kPackedKnowledge = {"%s", %#xU, {kText, %d}, kPatterns, kNumbers, %s, kLists, kRules, kLater};
+}
+)",
+                           absl::CEscape(text_), patterns_, pattern_numbers_, lists_, rules, later, date, hash,
+                           text_.size(), neighbours);
+  }
+
+ private:
+  // These two return a Slice.
+  std::string Store(std::string_view text) {
+    text_ += text;
+    return absl::StrFormat("{%d, %d}", text_.size() - text.size(), text.size());
+  }
+
+  std::string Number(const std::vector<Pattern>& patterns) {
+    for (const Pattern& pattern : patterns) {
+      absl::StrAppendFormat(&pattern_numbers_, "%d,", numbers_.find(pattern.source())->second);
+    }
+    numbered_ += patterns.size();
+    return absl::StrFormat("{%d, %d}", numbered_ - patterns.size(), patterns.size());
+  }
+
+  void Strip(std::string_view list, JsonOut& entry) {
+    for (const std::string& member : MembersIn(kDropped, list)) entry.erase(member);
+    if (!kLater.contains(list)) return;
+    JsonOut later = JsonOut::object();
+    for (const std::string& member : MembersIn(kLater, list)) {
+      if (entry.contains(member)) later[member] = entry[member];
+      entry.erase(member);
+    }
+    entry["later"] = later_.size();
+    later_.push_back(later.dump());
+  }
+
+  std::string text_;
+  std::string patterns_;
+  NameMap<size_t> numbers_;
+  std::string pattern_numbers_;
+  size_t numbered_ = 0;
+  std::string lists_;
+  NameMap<std::pair<std::string, JsonOut>> rules_;
+  std::vector<std::string> later_;
+};
 
 std::string Pack(const std::string& folder, const std::string& date) {
   PatternReader patterns;
   std::vector<Document> documents;
-  std::string files;
+  std::vector<JsonOut> originals;
   uint64_t hash = kHashSeed;
   for (const std::string& path : KnowledgeFilesAt(folder)) {
-    const std::string name = path.substr(folder.size() + 1);
     const std::string json = ReadWhole(path, limits::kJsonBytes);
-    documents.push_back(ReadDocument(name, json, patterns));
-    const std::string compact = Compact(json);
-    hash = StableHash(compact, hash);
-    absl::StrAppendFormat(&files, "    {%s, %s, %s, %s},\n", Literal(name), Literal(compact),
-                          IsFor(Half::kLogs, documents.back()), IsFor(Half::kLaunches, documents.back()));
+    documents.push_back(ReadDocument(path.substr(folder.size() + 1), json, patterns));
+    hash = StableHash(originals.emplace_back(JsonOut::parse(json)).dump(), hash);
   }
   CheckIdsAreUnique(documents);
-  Catalog([&](Half /*half*/) { return documents; }, date).CheckReferences();
+  const PackedKnowledge nothing;
+  Catalog(nothing, documents, date).CheckReferences();
 
-  std::string literals;
-  for (const auto& [pattern, found] : patterns.found_literals()) {
-    absl::StrAppendFormat(&literals, "    {%s, %s},\n", Literal(pattern), Literal(absl::StrJoin(found, "\n")));
-  }
-  return absl::StrFormat(R"(#include "catalog/packed_knowledge.h"
-
-namespace inferdiag::core {
-using namespace std::string_view_literals;
-
-constexpr PackedKnowledge::File kFiles[] = {
-%s};
-constexpr PackedLiterals kLiterals[] = {
-%s};
-constexpr PackedKnowledge kPackedKnowledge = {%s, %#xU, kFiles, kLiterals};
-
-}  // namespace inferdiag::core
-)",
-                         files, literals, Literal(date), hash);
+  Packer packer(patterns.checked());
+  for (size_t left = documents.size(); left > 0; --left) packer.AddLists(documents[left - 1].name, originals[left - 1]);
+  return std::move(packer).Write(Knowledge(nothing, std::move(documents)).Rules(), date, hash);
 }
 
 }  // namespace

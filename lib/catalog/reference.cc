@@ -35,8 +35,7 @@ std::vector<Fix> Outlines(const std::vector<Advice>& advice, Language language) 
 std::vector<Rule> RulesOfConstraints(const Catalog& catalog) {
   std::vector<Rule> rules;
   for (const Constraint& it : catalog.compat().constraints()) {
-    if (it.says == Constraint::Says::kArithmetic || it.rule != it.id || catalog.rules().Find(it.id) != nullptr)
-      continue;
+    if (it.says == Constraint::Says::kArithmetic || it.rule != it.id || catalog.rules().Has(it.id)) continue;
     Rule& rule = rules.emplace_back(Rule{.id = it.id,
                                          .file = it.file,
                                          .role = Role::kConstraint,
@@ -96,11 +95,11 @@ void WriteCode(const CodeMeaning& code, Language language, Page& page) {
   constexpr size_t kMostSuggestions = 5;
   const std::string lower = Lower(typed);
   std::vector<std::pair<size_t, std::string>> ranked;
-  for (const Rule& rule : catalog.rules().rules()) {
+  for (const Rule* rule : catalog.rules().All()) {
     size_t shared = 0;
     for (const std::string_view word : Split(lower, '-'))
-      shared += rule.id.find(word) == std::string::npos ? 0 : word.size();
-    if (shared * 2 > lower.size()) ranked.emplace_back(lower.size() - shared, rule.id);
+      shared += rule->id.find(word) == std::string::npos ? 0 : word.size();
+    if (shared * 2 > lower.size()) ranked.emplace_back(lower.size() - shared, rule->id);
   }
   std::ranges::sort(ranked);
   ranked.resize(std::min(ranked.size(), kMostSuggestions));
@@ -145,8 +144,7 @@ std::string Explain(const Catalog& catalog, std::string_view id_or_code, const O
 }
 
 std::string ListRules(const Catalog& catalog, const Output& output) {
-  std::vector<const Rule*> rules;
-  for (const Rule& rule : catalog.rules().rules()) rules.push_back(&rule);
+  std::vector<const Rule*> rules = catalog.rules().All();
   const std::vector<Rule> constraints = RulesOfConstraints(catalog);
   for (const Rule& rule : constraints) rules.push_back(&rule);
   std::ranges::sort(rules, {}, &Rule::id);

@@ -8,10 +8,10 @@
 namespace inferdiag::core {
 namespace {
 
-Test ReadValueTest(Test::Subject subject, std::string_view name, const Json& json, const PatternReader& patterns) {
+Test ReadValueTest(Test::Subject subject, std::string_view name, const Json& json, PatternReader& patterns) {
   Test test{.subject = subject, .name = std::string(name)};
   if (!VersionRange::LooksLikeOne(json.String())) {
-    test.patterns.emplace_back("(?i:" + patterns.Plain(json).source() + ")");
+    test.patterns.push_back(patterns.Plain(json, "(?i:", ")"));
     return test;
   }
   test.range = VersionRange::Parse(json.String());
@@ -99,9 +99,11 @@ void CheckRule(const Rule& rule, const Json& json) {
   CheckNamesAreCaptured(rule, rule.explanation, json["explanation"]);
 }
 
-CodeTable::Entry ReadCodeEntry(const Json& json) {
-  json.Allow({"code", "name", "meaning"});
-  return {json["code"].String(), json["name"].String(""), json["meaning"].BothLanguages()};
+std::vector<CodeTable::Entry> ReadCodeEntries(const Json& table, PatternReader& /*patterns*/) {
+  return table["entries"].List([](const Json& json) {
+    json.Allow({"code", "name", "meaning"});
+    return CodeTable::Entry{json["code"].String(), json["name"].String(""), json["meaning"].BothLanguages()};
+  });
 }
 
 }  // namespace
@@ -182,7 +184,7 @@ CodeTable ReadCodeTable(const Json& json, PatternReader& patterns) {
                   .title = json["title"].BothLanguages(),
                   .patterns = patterns.PlainList(json["patterns"]),
                   .flags = json["flags"].Flag(),
-                  .entries = json["entries"].List(ReadCodeEntry),
+                  .entries = Later(json, patterns, ReadCodeEntries),
                   .sources = ReadSources(json)};
   if (patterns.checks() && !AllCapture(table.patterns, "code")) json["patterns"].Fail("must each capture \"code\"");
   if (const Json field = json["field"]) {

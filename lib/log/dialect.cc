@@ -23,16 +23,21 @@ Dialect::Dialect(std::vector<Prefix> prefixes, std::vector<Shape> shapes, std::v
 }
 
 const Prefix* Dialect::PrefixOf(std::string_view text, bool after_header, std::vector<int>& scratch) const {
-  prefix_patterns_.MatchStartOf(text, scratch);
+  scratch = prefix_patterns_.CandidatesFor(FormOf(text));
   for (const int index : scratch) {
-    if (!after_header || prefixes_[index].kind != Prefix::Kind::kTag) return &prefixes_[index];
+    if ((!after_header || prefixes_[index].kind != Prefix::Kind::kTag) &&
+        prefixes_[index].pattern.OccursAtStartOf(text))
+      return &prefixes_[index];
   }
   return nullptr;
 }
 
 const Shape* Dialect::ShapeOf(std::string_view message, std::vector<int>& scratch) const {
-  shape_patterns_.MatchStartOf(message, scratch);
-  return scratch.empty() ? nullptr : &shapes_[scratch.front()];
+  scratch = shape_patterns_.CandidatesFor(FormOf(message));
+  for (const int index : scratch) {
+    if (shapes_[index].pattern.OccursAtStartOf(message)) return &shapes_[index];
+  }
+  return nullptr;
 }
 
 std::optional<Dialect::Quotation> Dialect::FirstQuoteIn(std::string_view message) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/language.h"
+#include "base/lazy.h"
 #include "base/pattern.h"
 
 namespace inferdiag::core {
@@ -29,7 +30,7 @@ struct CodeTable {
   std::vector<Pattern> patterns;
   bool flags = false;
   std::optional<Field> field;
-  std::vector<Entry> entries;
+  Lazy<std::vector<Entry>> entries;
   std::vector<std::string> sources;
 
   // For a code as a log prints it, which for flags and fields is a whole register.

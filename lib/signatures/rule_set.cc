@@ -21,46 +21,35 @@ Captures BoundedCaptures(const Match& match) {
   return captures;
 }
 
-template <typename Parts>
-void AddHits(const PatternIndex<const Rule*>& index, const Parts& parts, bool on_frame, std::vector<Hit>& hits) {
-  for (size_t at = 0; at < parts.size(); ++at) {
-    const std::string& text = parts[at].text;
-    index.ForEachCandidate(text, [&](const Rule* rule, const Pattern& pattern) {
-      if (std::ranges::count(hits, rule, &Hit::rule) > 0) return;
-      if (const std::optional<Match> match = pattern.Find(text)) {
-        hits.push_back({rule, on_frame, at, match->begin, match->end, BoundedCaptures(*match)});
-      }
-    });
-  }
-}
-
 }  // namespace
 
-RuleSet::RuleSet(std::vector<Rule> rules, const std::vector<Remedy>& remedies, std::vector<Experiment> experiments,
-                 std::vector<CodeTable> code_tables)
-    : rules_(std::move(rules)), experiments_(std::move(experiments)), code_tables_(std::move(code_tables)) {
-  for (const Rule& rule : rules_) by_id_.emplace(rule.id, &rule);
-  for (const Rule& rule : rules_) {
-    for (const std::string& alias : rule.aliases) by_id_.emplace(alias, &rule);
+RuleSet::RuleSet(Contents contents) : contents_(std::move(contents)), rules_(contents_.outlines.size()) {
+  by_id_.reserve(rules_.size());
+  for (uint32_t index = 0; index < rules_.size(); ++index) {
+    const Outline& outline = contents_.outlines[index];
+    by_id_[outline.id] = index;  // An id outranks another rule's alias.
+    for (const std::string_view alias : outline.aliases) by_id_.emplace(alias, index);
+    for (const Pattern& pattern : outline.patterns) line_patterns_.Add(pattern, index);
   }
-  std::set<std::string_view> indexed;
-  for (Rule& rule : rules_) {
-    Resolve(rule, remedies);
-    for (const Pattern& pattern : rule.patterns) line_patterns_.Add(pattern, &rule);
-    for (const Pattern& pattern : rule.dump_patterns) dump_patterns_.Add(pattern, &rule);
-    IndexNeighbours(rule.condition, indexed);
-    for (const Advice& fix : rule.fixes) IndexNeighbours(fix.condition, indexed);
-    for (const Advice& remedy : rule.ruled_out) IndexNeighbours(remedy.condition, indexed);
+  for (uint32_t index = 0; index < rules_.size(); ++index) {
+    for (const Pattern& pattern : contents_.outlines[index].dump_patterns) dump_patterns_.Add(pattern, index);
   }
-  for (const Experiment& experiment : experiments_) IndexNeighbours(experiment.advice.condition, indexed);
+  for (const Pattern& pattern : contents_.neighbour_patterns) neighbour_patterns_.Add(pattern, {});
 }
 
-void RuleSet::Resolve(Rule& rule, const std::vector<Remedy>& remedies) const {
+const Rule& RuleSet::At(uint32_t index) const {
+  return rules_[index].Get([&] { return Read(contents_.outlines[index]); });
+}
+
+Rule RuleSet::Read(const Outline& outline) const {
+  Rule rule = outline.read();
+  rule.patterns = outline.patterns;
+  rule.dump_patterns = outline.dump_patterns;
   for (auto [key, ids] : {std::pair("refines", &rule.refines), std::pair("explains", &rule.explains)}) {
     for (std::string& id : *ids) {
-      const Rule* other = Find(id);
-      if (other == nullptr) FailOnReference(rule, key, id);
-      id = other->id;
+      const auto other = by_id_.find(id);
+      if (other == by_id_.end()) FailOnReference(rule, key, id);
+      id = contents_.outlines[other->second].id;
     }
   }
   for (Advice& fix : std::exchange(rule.fixes, {})) {
@@ -68,20 +57,24 @@ void RuleSet::Resolve(Rule& rule, const std::vector<Remedy>& remedies) const {
       rule.fixes.push_back(std::move(fix));
       continue;
     }
-    const auto remedy = std::ranges::find(remedies, fix.use, &Remedy::id);
-    if (remedy == remedies.end()) FailOnReference(rule, "fixes", fix.use);
+    const auto remedy = std::ranges::find(*contents_.remedies, fix.use, &Remedy::id);
+    if (remedy == contents_.remedies->end()) FailOnReference(rule, "fixes", fix.use);
     rule.fixes.insert(rule.fixes.end(), remedy->fixes.begin(), remedy->fixes.end());
   }
+  return rule;
 }
 
-void RuleSet::IndexNeighbours(const Condition& condition, std::set<std::string_view>& indexed) {
-  for (const std::vector<Test>* tests : {&condition.when, &condition.unless}) {
-    for (const Test& test : *tests) {
-      if (!test.IsAboutNeighbours()) continue;
-      for (const Pattern& pattern : test.patterns) {
-        if (indexed.insert(pattern.source()).second) neighbour_patterns_.Add(pattern, {});
+template <typename Parts>
+void RuleSet::AddHits(const PatternIndex<uint32_t>& index, const Parts& parts, bool on_frame,
+                      std::vector<Hit>& hits) const {
+  for (size_t at = 0; at < parts.size(); ++at) {
+    const std::string& text = parts[at].text;
+    index.ForEachCandidate(text, [&](uint32_t rule, const Pattern& pattern) {
+      if (std::ranges::count(hits, rules_[rule].Peek(), &Hit::rule) > 0) return;
+      if (const std::optional<Match> match = pattern.Find(text)) {
+        hits.push_back({&At(rule), on_frame, at, match->begin, match->end, BoundedCaptures(*match)});
       }
-    }
+    });
   }
 }
 
@@ -110,7 +103,13 @@ void RuleSet::NoteNeighbours(const Record& record, Neighbours& neighbours) const
 
 const Rule* RuleSet::Find(std::string_view id) const {
   const auto found = by_id_.find(id);
-  return found == by_id_.end() ? nullptr : found->second;
+  return found == by_id_.end() ? nullptr : &At(found->second);
+}
+
+std::vector<const Rule*> RuleSet::All() const {
+  std::vector<const Rule*> all;
+  for (uint32_t index = 0; index < rules_.size(); ++index) all.push_back(&At(index));
+  return all;
 }
 
 }  // namespace inferdiag::core

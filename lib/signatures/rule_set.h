@@ -1,10 +1,13 @@
 #pragma once
 
-#include <set>
+#include <absl/container/flat_hash_map.h>
+
+#include <functional>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include "base/lazy.h"
 #include "base/literal_gate.h"
 #include "log/event.h"
 #include "log/record.h"
@@ -26,39 +29,54 @@ struct Hit {
   bool OnHeadline() const { return !on_frame && index == 0; }
 };
 
-// All the rules, indexed for matching. Immutable; where all else is equal, earlier rules win.
+// All the rules, indexed for matching. Each is read when first needed. Immutable; where all else is equal, earlier
+// rules win.
 class RuleSet {
  public:
-  // Throws if an id that a rule refers to is not there.
-  RuleSet(std::vector<Rule> rules, const std::vector<Remedy>& remedies, std::vector<Experiment> experiments,
-          std::vector<CodeTable> code_tables);
-  // The indexes point into the lists.
-  RuleSet(const RuleSet&) = delete;
-  RuleSet& operator=(const RuleSet&) = delete;
+  // What is needed of a rule until a line matches it.
+  struct Outline {
+    std::string_view id;
+    std::vector<std::string_view> aliases;
+    std::vector<Pattern> patterns;
+    std::vector<Pattern> dump_patterns;
+    std::function<Rule()> read;
+  };
+
+  struct Contents {
+    std::vector<Outline> outlines;
+    std::vector<Pattern> neighbour_patterns;  // Of all the conditions.
+    Lazy<std::vector<Remedy>> remedies;
+    Lazy<std::vector<Experiment>> experiments;
+    Lazy<std::vector<CodeTable>> code_tables;
+  };
+
+  explicit RuleSet(Contents contents);
 
   // The first hit of each rule.
   std::vector<Hit> HitsIn(const Event& event) const;
   void NoteNeighbours(const Record& record, Neighbours& neighbours) const;
 
-  // By id or alias. Null if there is none.
+  // Both by id or alias. Find() gives null if there is none, and throws if the rule refers to an id that is not there.
+  bool Has(std::string_view id) const { return by_id_.contains(id); }
   const Rule* Find(std::string_view id) const;
   // For the built-in notices, which are always there.
-  const Rule& Notice(std::string_view id) const { return *by_id_.find(id)->second; }
+  const Rule& Notice(std::string_view id) const { return At(by_id_.at(id)); }
 
-  const std::vector<Rule>& rules() const { return rules_; }
-  const std::vector<Experiment>& experiments() const { return experiments_; }
-  const std::vector<CodeTable>& code_tables() const { return code_tables_; }
+  std::vector<const Rule*> All() const;
+  const std::vector<Experiment>& experiments() const { return *contents_.experiments; }
+  const std::vector<CodeTable>& code_tables() const { return *contents_.code_tables; }
 
  private:
-  void Resolve(Rule& rule, const std::vector<Remedy>& remedies) const;
-  void IndexNeighbours(const Condition& condition, std::set<std::string_view>& indexed);
+  const Rule& At(uint32_t index) const;
+  Rule Read(const Outline& outline) const;
+  template <typename Parts>
+  void AddHits(const PatternIndex<uint32_t>& index, const Parts& parts, bool on_frame, std::vector<Hit>& hits) const;
 
-  std::vector<Rule> rules_;
-  std::vector<Experiment> experiments_;
-  std::vector<CodeTable> code_tables_;
-  NameMap<const Rule*> by_id_;
-  PatternIndex<const Rule*> line_patterns_;
-  PatternIndex<const Rule*> dump_patterns_;
+  Contents contents_;
+  std::vector<Once<Rule>> rules_;
+  absl::flat_hash_map<std::string_view, uint32_t> by_id_;
+  PatternIndex<uint32_t> line_patterns_;
+  PatternIndex<uint32_t> dump_patterns_;
   PatternIndex<std::monostate> neighbour_patterns_;
 };
 

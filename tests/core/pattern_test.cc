@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/literal_gate.h"
+#include "base/pattern_analysis.h"
 #include "catalog/catalog_builder.h"
 
 namespace inferdiag::core {
@@ -12,31 +13,28 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::UnorderedElementsAre;
 
+std::vector<std::string> LiteralsOf(std::string_view source) {
+  const std::string literals = RequiredLiterals(source);
+  const std::vector<std::string_view> parts = Split(literals, kLiteralEnd);
+  return {parts.begin(), parts.end() - 1};
+}
+
 TEST(RequiredLiterals, AreTheLongestThatEveryMatchNeeds) {
-  EXPECT_THAT(RequiredLiterals(R"(need \d+ tokens, cache holds \d+)"), ElementsAre(" tokens, cache holds "));
-  EXPECT_THAT(RequiredLiterals("(?:CUDA|HIP) error"), UnorderedElementsAre("cuda error", "hip error"));
-  EXPECT_THAT(RequiredLiterals("显存不足"), ElementsAre("显存不足"));
+  EXPECT_THAT(LiteralsOf(R"(need \d+ tokens, cache holds \d+)"), ElementsAre(" tokens, cache holds "));
+  EXPECT_THAT(LiteralsOf("(?:CUDA|HIP) error"), UnorderedElementsAre("cuda error", "hip error"));
+  EXPECT_THAT(LiteralsOf("显存不足"), ElementsAre("显存不足"));
 }
 
 TEST(RequiredLiterals, AreNoneIfAMatchCanDoWithout) {
-  EXPECT_THAT(RequiredLiterals(R"(E[A-Z]\d+)"), IsEmpty());
-  EXPECT_THAT(RequiredLiterals(R"(out of memory|\d+)"), IsEmpty());
-}
-
-TEST(LiteralGate, FindsLiteralsAnywhereAndInAnyCase) {
-  LiteralGate gate;
-  gate.Add("zero size", 0);
-  gate.Add("size", 1);
-  gate.Add("a[b]", 2);
-  EXPECT_THAT(gate.KeysIn("ZERO SIZE"), ElementsAre(0, 1));
-  EXPECT_THAT(gate.KeysIn("o size, size"), ElementsAre(1));
-  EXPECT_THAT(gate.KeysIn("a{b} siz"), IsEmpty());
+  EXPECT_THAT(LiteralsOf(R"(E[A-Z]\d+)"), IsEmpty());
+  EXPECT_THAT(LiteralsOf(R"(out of memory|\d+)"), IsEmpty());
 }
 
 TEST(LiteralGate, HidesNoMatchOfABuiltInRule) {
   const RuleSet& rules = BuiltInCatalog()->rules();
   size_t matches = 0;
-  for (const Rule& rule : rules.rules()) {
+  for (const Rule* one : rules.All()) {
+    const Rule& rule = *one;
     for (const Example& example : rule.matches) {
       for (const std::string_view line : Split(example.log, '\n')) {
         const auto occurs = [&](const Pattern& pattern) { return pattern.OccursIn(line); };

@@ -1,0 +1,149 @@
+#include "base/pattern_analysis.h"
+
+#include <absl/strings/ascii.h>
+#include <re2/filtered_re2.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/re2_options.h"
+
+namespace inferdiag::core {
+namespace {
+
+constexpr std::string_view kDigits = "0123456789";
+
+size_t Through(std::string_view source, std::string_view end, size_t from) {
+  const size_t at = source.find(end, from);
+  return at == std::string_view::npos ? source.size() : at + end.size();
+}
+
+// The escape, or the one byte, that `source` begins with.
+std::string_view PieceAt(std::string_view source) {
+  size_t size = 1;
+  if (source.starts_with("\\x{") || source.starts_with("\\p{") || source.starts_with("\\P{")) {
+    size = Through(source, "}", 0);
+  } else if (source.starts_with('\\')) {
+    size = source.starts_with("\\x") ? 4 : 2;
+  }
+  return source.substr(0, size);
+}
+
+// Whether it stands for one digit, or may.
+bool IsOneDigit(std::string_view piece) {
+  return piece.starts_with("\\x") ? piece.starts_with("\\x{") || (piece.starts_with("\\x3") && piece.back() <= '9')
+                                  : piece.size() <= 2 && absl::ascii_isdigit(piece.back());
+}
+
+// Takes a class off `source`, and says whether it treats all digits alike.
+bool TakeClass(std::string_view& source) {
+  bool even = true;
+  bool in_range = false;
+  source.remove_prefix(source.starts_with("[^") ? 2 : 1);
+  for (bool first = true; !source.empty() && (first || source.front() != ']'); first = false) {
+    std::string_view piece = PieceAt(source);
+    if (source.starts_with("[:")) piece = source.substr(0, source.find(":]") < 10 ? Through(source, ":]", 0) : 1);
+    if (source.starts_with("0-9") && !in_range) piece = source.substr(0, 3);
+    even = even && !IsOneDigit(piece);
+    in_range = piece == "-";
+    source.remove_prefix(piece.size());
+  }
+  source.remove_prefix(std::min<size_t>(1, source.size()));
+  return even;
+}
+
+// The length of a count or of a group's name, whose digits match nothing; zero if `source` begins with neither.
+size_t SyntaxAt(std::string_view source) {
+  if (source.starts_with("(?P<") || source.starts_with("(?<")) return Through(source, ">", 0);
+  if (!source.starts_with('{')) return 0;
+  size_t end = source.find_first_not_of(kDigits, 1);
+  if (end == 1 || end == std::string_view::npos) return 0;
+  if (source[end] == ',') end = source.find_first_not_of(kDigits, end + 1);
+  return end != std::string_view::npos && source[end] == '}' ? end + 1 : 0;
+}
+
+// RE2's prefilter only answers "could a text with just these atoms match?".
+class Prefilter {
+ public:
+  Prefilter(std::string_view source, int shortest) : filter_(shortest) {
+    int id = 0;
+    valid_ = filter_.Add(Piece(source), ByteOptions(), &id) == RE2::NoError;
+    if (valid_) filter_.Compile(&atoms_);
+    order_.resize(atoms_.size());
+    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::sort(order_, {}, [this](int atom) { return std::pair(atoms_[atom].size(), atoms_[atom]); });
+  }
+
+  // Grants atoms, shortest first, for as long as the answer stays no: a match must then contain one of those that were
+  // withheld. Those of earlier clauses are granted from the start. Empty once there is nothing more to say.
+  std::string NextClause() {
+    std::vector<int> granted = used_;
+    if (!valid_ || CouldMatch(granted)) return "";
+    std::string clause;
+    for (const int atom : order_) {
+      granted.push_back(atom);
+      if (!CouldMatch(granted)) continue;
+      granted.pop_back();
+      used_.push_back(atom);
+      valid_ = valid_ && atoms_[atom].find_first_of({kLiteralEnd, kClauseEnd}) == std::string::npos;
+      clause.append(atoms_[atom]) += kLiteralEnd;
+    }
+    return valid_ ? clause : "";
+  }
+
+ private:
+  bool CouldMatch(const std::vector<int>& granted) const {
+    std::vector<int> potentials;
+    filter_.AllPotentials(granted, &potentials);
+    return !potentials.empty();
+  }
+
+  re2::FilteredRE2 filter_;
+  bool valid_;
+  std::vector<std::string> atoms_;
+  std::vector<int> order_;
+  std::vector<int> used_;
+};
+
+}  // namespace
+
+FormPattern FormPatternOf(std::string_view source) {
+  FormPattern form;
+  while (!source.empty()) {
+    const std::string_view before = source;
+    if (source.starts_with('[')) {
+      const bool even = TakeClass(source);
+      const std::string_view whole = before.substr(0, before.size() - source.size());
+      form.source.append(even ? "" : "(?:0|").append(whole).append(even ? "" : ")");
+      form.blind = form.blind && even;
+      continue;
+    }
+    const size_t syntax = SyntaxAt(source);
+    const std::string_view piece = syntax > 0 ? source.substr(0, syntax) : PieceAt(source);
+    const bool digit = syntax == 0 && IsOneDigit(piece);
+    // Quoted text and codes in octal or in braces are too rare to be worth reading.
+    if (piece == "\\Q" || (digit && piece.starts_with('\\'))) return {"", false};
+    form.source += digit || piece == "\\d" ? "(?:0)" : piece;
+    form.blind = form.blind && !digit;
+    source.remove_prefix(piece.size());
+  }
+  return form;
+}
+
+std::string RequiredLiterals(std::string_view source) { return Prefilter(source, kShortestLiteral).NextClause(); }
+
+std::string NeedsOf(std::string_view source) {
+  constexpr int kMostClauses = 4;
+  // More literals than this take longer to look for than the pattern.
+  constexpr int kMostLiterals = 24;
+  Prefilter filter(FormPatternOf(source).source, 1);
+  std::string needs;
+  for (int count = 0; count < kMostClauses; ++count) {
+    const std::string clause = filter.NextClause();
+    if (clause.empty()) break;
+    if (std::ranges::count(clause, kLiteralEnd) <= kMostLiterals) needs.append(clause) += kClauseEnd;
+  }
+  return needs;
+}
+
+}  // namespace inferdiag::core

@@ -1,0 +1,103 @@
+#include "catalog/knowledge.h"
+
+#include <set>
+
+namespace inferdiag::core {
+namespace {
+
+// The patterns by which conditions ask about other lines, each once.
+class NeighbourPatterns {
+ public:
+  explicit NeighbourPatterns(std::vector<Pattern> known) : all_(std::move(known)) {}
+
+  void Add(const Document& document) {
+    for (const Pattern& pattern : all_) sources_.insert(pattern.source());
+    for (const Rule& rule : document.rules) {
+      Add(rule.condition);
+      for (const Advice& fix : rule.fixes) Add(fix.condition);
+      for (const Advice& remedy : rule.ruled_out) Add(remedy.condition);
+    }
+    for (const Remedy& remedy : document.remedies) {
+      for (const Advice& fix : remedy.fixes) Add(fix.condition);
+    }
+    for (const Experiment& experiment : document.experiments) Add(experiment.advice.condition);
+  }
+
+  std::vector<Pattern> Take() && { return std::move(all_); }
+
+ private:
+  void Add(const Condition& condition) {
+    for (const std::vector<Test>* tests : {&condition.when, &condition.unless}) {
+      for (const Test& test : *tests) {
+        if (!test.IsAboutNeighbours()) continue;
+        for (const Pattern& pattern : test.patterns) {
+          if (sources_.insert(pattern.source()).second) all_.push_back(pattern);
+        }
+      }
+    }
+  }
+
+  std::vector<Pattern> all_;
+  std::set<std::string_view> sources_;
+};
+
+}  // namespace
+
+RuleSet::Contents Knowledge::Rules() const {
+  std::vector<RuleSet::Outline> outlines;
+  outlines.reserve(packed_->rules.size());
+  absl::flat_hash_set<std::string_view> added_ids;
+  NeighbourPatterns neighbours(PatternsAt(packed_->neighbour_patterns));
+  for (auto document = added_.rbegin(); document != added_.rend(); ++document) {
+    neighbours.Add(*document);
+    for (const Rule& rule : document->rules) {
+      if (!added_ids.insert(rule.id).second) continue;
+      outlines.push_back(
+          {rule.id, {rule.aliases.begin(), rule.aliases.end()}, rule.patterns, rule.dump_patterns, [&rule] {
+             return rule;
+           }});
+    }
+  }
+  for (const PackedKnowledge::RuleEntry& entry : packed_->rules) {
+    const std::string_view id = (*packed_)[entry.id];
+    if (added_ids.contains(id)) continue;
+    outlines.push_back(
+        {id, entry.aliases.size == 0 ? std::vector<std::string_view>() : Split((*packed_)[entry.aliases], ' '),
+         PatternsAt(entry.patterns), PatternsAt(entry.dump_patterns),
+         [this, &entry] { return ReadPackedRule(entry); }});
+  }
+  return {std::move(outlines), std::move(neighbours).Take(),
+          Lazy<std::vector<Remedy>>([this] { return All(&Document::remedies); }),
+          Lazy<std::vector<Experiment>>([this] { return All(&Document::experiments); }),
+          Lazy<std::vector<CodeTable>>([this] { return All(&Document::code_tables); })};
+}
+
+void Knowledge::ForEachPacked(std::string_view key,
+                              absl::FunctionRef<void(const Json&, PatternReader&, std::string_view)> take) const {
+  PatternReader patterns(*packed_);
+  for (const PackedKnowledge::List& list : packed_->lists) {
+    if ((*packed_)[list.key] != key) continue;
+    ReadPackedJson((*packed_)[list.json], [&](const Json& entries) {
+      entries.ForEachItem([&](const Json& entry) { take(entry, patterns, (*packed_)[list.file]); });
+    });
+  }
+}
+
+std::vector<Pattern> Knowledge::PatternsAt(PackedKnowledge::Slice numbers) const {
+  std::vector<Pattern> patterns;
+  patterns.reserve(numbers.size);
+  for (const uint32_t number : packed_->pattern_numbers.subspan(numbers.offset, numbers.size)) {
+    patterns.push_back(packed_->PatternOf(packed_->patterns[number]));
+  }
+  return patterns;
+}
+
+Rule Knowledge::ReadPackedRule(const PackedKnowledge::RuleEntry& entry) const {
+  PatternReader patterns(*packed_);
+  Rule rule;
+  ReadPackedJson((*packed_)[entry.json], [&](const Json& json) { rule = ReadRule(json, patterns); });
+  rule.file = (*packed_)[entry.file];
+  return rule;
+}
+
+}  // namespace inferdiag::core
