@@ -3,6 +3,7 @@
 #include <new>
 
 #include "base/json_reader.h"
+#include "base/per_process.h"
 #include "catalog/catalog_builder.h"
 
 struct inferdiag_error {
@@ -47,6 +48,7 @@ inferdiag_status Fail(inferdiag_status status, std::string_view message, inferdi
 }  // namespace
 
 inferdiag_status Guard(inferdiag_error** out_error, absl::FunctionRef<void()> body) {
+  core::NoticeFork();
   if (out_error != nullptr) *out_error = nullptr;
   try {
     body();

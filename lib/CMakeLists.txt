@@ -31,3 +31,10 @@ set_source_files_properties(packed_knowledge.cc PROPERTIES COMPILE_OPTIONS "-Wno
 
 add_library(inferdiag_core STATIC ${core_sources} packed_knowledge.cc)
 target_link_libraries(inferdiag_core PUBLIC inferdiag_reader)
+
+# A folder is compiled as one unit, since its headers take far longer than its code.
+foreach(source IN LISTS reader_sources core_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+set_target_properties(inferdiag_reader inferdiag_core PROPERTIES UNITY_BUILD_MODE GROUP)

@@ -54,13 +54,6 @@ void Thin(std::vector<LiteralGate::Occurrence>& found) {
 
 }  // namespace
 
-bool LiteralGate::Occurrence::IsIn(std::string_view text) const {
-  for (size_t at = 0; at < numbered.size(); ++at) {
-    if (IsDigit(numbered[at]) && numbered[at] != text[offset + at]) return false;
-  }
-  return true;
-}
-
 LiteralGate::LiteralGate(std::span<const Pattern> patterns) {
   // About two literals a pattern, and a word of the filter for each.
   const size_t words = std::bit_ceil(2 * patterns.size() + 64);
@@ -87,7 +80,7 @@ void LiteralGate::Add(std::string_view literal, uint32_t key) {
     if (rarity > most_rarity) std::tie(rarest, most_rarity) = std::pair(end + 1 - kWindowBytes, rarity);
   }
   std::array<char, kWindowBytes> window{};
-  std::ranges::transform(literal.substr(rarest, kWindowBytes), window.begin(), LowerForm);
+  for (size_t at = 0; at < kWindowBytes; ++at) window[at] = LowerForm(literal[rarest + at]);
   const uint32_t hash = HashOfWindow(window.data());
   const uint32_t slot = hash >> filter_shift_;
   filter_[slot / 32] |= 1U << (slot % 32);

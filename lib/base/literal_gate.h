@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/lazy.h"
 #include "base/pattern.h"
 
 namespace inferdiag::core {
@@ -19,7 +18,12 @@ class LiteralGate {
     uint32_t offset;
     std::string_view numbered;  // The literal, if it has digits: a text of the same form may have others.
 
-    bool IsIn(std::string_view text) const;
+    bool IsIn(std::string_view text) const {
+      for (size_t at = 0; at < numbered.size(); ++at) {
+        if (numbered[at] != text[offset + at] && numbered[at] >= '0' && numbered[at] <= '9') return false;
+      }
+      return true;
+    }
   };
 
   // The patterns must outlive it.
@@ -44,30 +48,6 @@ class LiteralGate {
   std::vector<uint32_t> filter_;
   std::vector<uint32_t> buckets_;  // One for each word of the filter.
   std::vector<Literal> literals_;
-};
-
-// Patterns, each with a value, of which only those whose literal is in a text are run on it.
-template <typename Value>
-class PatternIndex {
- public:
-  void Add(const Pattern& pattern, Value value) {
-    patterns_.push_back(pattern);
-    values_.push_back(std::move(value));
-  }
-
-  // Calls `take(value, pattern)` for each pattern that may match, in the order of adding.
-  template <typename Take>
-  void ForEachCandidate(std::string_view text, Take take) const {
-    uint32_t last = UINT32_MAX;
-    for (const auto& found : gate_.Get([this] { return LiteralGate(patterns_); }).In(FormOf(text))) {
-      if (found.key != last && found.IsIn(text)) take(values_[last = found.key], patterns_[found.key]);
-    }
-  }
-
- private:
-  std::vector<Pattern> patterns_;
-  std::vector<Value> values_;
-  Once<LiteralGate> gate_;
 };
 
 }  // namespace inferdiag::core

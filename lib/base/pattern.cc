@@ -6,6 +6,7 @@
 
 #include "base/lazy.h"
 #include "base/pattern_analysis.h"
+#include "base/per_process.h"
 #include "base/re2_options.h"
 #include "base/vector_scan.h"
 
@@ -13,7 +14,7 @@ namespace inferdiag::core {
 namespace {
 
 std::optional<Match> Search(const RE2& regex, std::string_view text, size_t from, RE2::Anchor anchor) {
-  const int count = regex.NumberOfCapturingGroups() + 1;
+  const int count = regex.options().longest_match() ? 1 : regex.NumberOfCapturingGroups() + 1;
   absl::InlinedVector<re2::StringPiece, 16> pieces(std::max(count, 1));
   if (from > text.size() || !regex.Match(Piece(text), from, text.size(), anchor, pieces.data(), count))
     return std::nullopt;
@@ -21,7 +22,8 @@ std::optional<Match> Search(const RE2& regex, std::string_view text, size_t from
   match.begin = static_cast<size_t>(pieces[0].data() - text.data());
   match.end = match.begin + pieces[0].size();
   for (const auto& [index, name] : regex.CapturingGroupNames()) {
-    if (!pieces[index].empty()) match.groups.push_back({name, {pieces[index].data(), pieces[index].size()}});
+    if (index < count && !pieces[index].empty())
+      match.groups.push_back({name, {pieces[index].data(), pieces[index].size()}});
   }
   return match;
 }
@@ -59,11 +61,16 @@ struct Pattern::State {
 
   Packed text;
   std::unique_ptr<const std::string> storage;
-  Once<RE2> regex;
+  bool longest = false;
+  PerProcess<RE2> regex;
   Once<Twin> twin;
 
   const RE2& Compiled() const {
-    return regex.Get([this] { return RE2(Piece(text.source), ByteOptions()); });
+    return regex.Get([this] {
+      RE2::Options options = ByteOptions();
+      options.set_longest_match(longest);
+      return RE2(Piece(text.source), options);
+    });
   }
 
   // Null if it is not worth compiling for this text.
@@ -80,7 +87,11 @@ struct Pattern::State {
   const Twin& TwinForForms() const {
     return twin.Get([this] {
       const FormPattern form = FormPatternOf(text.source);
-      return Twin{Pattern(form.source), form.blind};
+      auto state = std::make_shared<State>();
+      state->storage = std::make_unique<const std::string>(form.source);
+      state->text = {*state->storage, "", text.needs};
+      state->longest = true;
+      return Twin{Pattern(std::move(state)), form.blind};
     });
   }
 };
@@ -139,7 +150,7 @@ struct PatternList::State {
 
   std::vector<Pattern> patterns;
   std::atomic<int> texts = 0;
-  Once<std::optional<RE2::Set>> set;
+  PerProcess<std::optional<RE2::Set>> set;
 
   std::optional<RE2::Set> MakeSet() const {
     RE2::Set made(ByteOptions(), RE2::ANCHOR_START);

@@ -60,7 +60,7 @@ class Pattern {
   std::optional<Match> Find(std::string_view text, size_t from = 0) const;
   std::optional<Match> MatchStartOf(std::string_view text) const;
 
-  // See FormPattern.
+  // See FormPattern. The pattern for forms finds the longest match, and no groups.
   bool IsBlindToDigits() const;
   const Pattern& ForForms() const;
   // False if no text of this form, given in lower case, can match. It compiles nothing.
@@ -68,6 +68,9 @@ class Pattern {
 
  private:
   struct State;
+
+  explicit Pattern(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
   std::shared_ptr<const State> state_;
 };
 

@@ -122,7 +122,7 @@ FormPattern FormPatternOf(std::string_view source) {
     const std::string_view piece = syntax > 0 ? source.substr(0, syntax) : PieceAt(source);
     const bool digit = syntax == 0 && IsOneDigit(piece);
     // Quoted text and codes in octal or in braces are too rare to be worth reading.
-    if (piece == "\\Q" || (digit && piece.starts_with('\\'))) return {"", false};
+    if (piece == "\\Q" || (digit && piece.starts_with('\\'))) return {"(?s:.*)", false};
     form.source += digit || piece == "\\d" ? "(?:0)" : piece;
     form.blind = form.blind && !digit;
     source.remove_prefix(piece.size());

@@ -8,7 +8,7 @@
 namespace inferdiag::core {
 
 struct FormPattern {
-  std::string source;  // Matches the form of every text that the pattern matches, from no later a start.
+  std::string source;  // Matches the form of every text that the pattern matches, and all of the match.
   bool blind = true;   // The pattern itself takes one digit as any other, so texts of one form match alike.
 };
 

@@ -17,7 +17,13 @@ inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
 constexpr bool IsUtf8Continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
 
-std::string_view Trim(std::string_view text, std::string_view unwanted = kWhiteSpace);
+std::string_view Trim(std::string_view text, std::string_view unwanted);
+constexpr std::string_view Trim(std::string_view text) {
+  const auto is_white = [](char byte) { return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n'; };
+  while (!text.empty() && is_white(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_white(text.back())) text.remove_suffix(1);
+  return text;
+}
 std::string Lower(std::string_view text);
 std::vector<std::string_view> Split(std::string_view text, char separator);
 

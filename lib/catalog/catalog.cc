@@ -15,9 +15,11 @@ Catalog::Catalog(const PackedKnowledge& packed, std::vector<Document> added, std
 Catalog::~Catalog() = default;
 
 Catalog::LogRules::LogRules(const Knowledge& knowledge)
-    : dialect(knowledge.All(&Document::prefixes), knowledge.All(&Document::shapes), knowledge.All(&Document::quotes)),
-      facts(knowledge.All(&Document::facts), knowledge.All(&Document::settings), knowledge.All(&Document::milestones)),
-      rules(knowledge.Rules()) {}
+    : dialect(knowledge.All(&Document::prefixes), knowledge.All(&Document::shapes), knowledge.All(&Document::quotes),
+              bank),
+      facts(knowledge.All(&Document::facts), knowledge.All(&Document::settings), knowledge.All(&Document::milestones),
+            bank),
+      rules(knowledge.Rules(), bank) {}
 
 const CompatRules& Catalog::compat() const {
   return compat_.Get([this] {

@@ -36,6 +36,7 @@ class Catalog {
   struct LogRules {
     explicit LogRules(const Knowledge& knowledge);
 
+    PatternBank bank;
     Dialect dialect;
     FactRules facts;
     RuleSet rules;

@@ -12,26 +12,26 @@ Formula ReadFormula(const Json& json, const PatternReader& reader) try {
   json.Fail(fault.what());
 }
 
-std::optional<Formula> ReadCondition(const Json& owner, const PatternReader& reader) {
+std::optional<Formula> ReadIf(const Json& owner, const PatternReader& reader) {
   return owner["if"] ? std::optional(ReadFormula(owner["if"], reader)) : std::nullopt;
 }
 
 Derivation::Case ReadCase(const Json& json, const PatternReader& reader) {
   if (!json.IsObject()) return {std::nullopt, ReadFormula(json, reader)};
   json.Allow({"if", "is"});
-  return {ReadCondition(json, reader), ReadFormula(json["is"], reader)};
+  return {ReadIf(json, reader), ReadFormula(json["is"], reader)};
 }
 
 Constraint::Wording ReadWording(const Json& json, PatternReader& patterns) {
   const auto read_fix = [&](const Json& fix) {
     fix.Allow({"if", "text", "cost", "command", "check", "sets", "unsets"});
-    return Constraint::Remedy{ReadCondition(fix, patterns), ReadAdvice(fix, patterns, {"if"})};
+    return Constraint::Remedy{ReadIf(fix, patterns), ReadAdvice(fix, patterns, {"if"})};
   };
   return {json["title"].BothLanguages(), json["explanation"] ? json["explanation"].BothLanguages() : Text{},
           json["fixes"].List(read_fix), json["sources"].Strings()};
 }
 
-Request ReadExample(const Json& json) {
+Request ReadLaunchExample(const Json& json) {
   Request example =
       ReadRequest(json, {"device", "count", "memory_mib", "engine", "versions", "command", "config", "facts", "why"});
   example.may_inspect = false;
@@ -83,7 +83,7 @@ ModuleGroup ReadModuleGroup(const Json& json, PatternReader& /*patterns*/) {
 
 Derivation ReadDerivation(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "if", "facts", "why", "sources"});
-  Derivation derivation{ReadId(json), ReadCondition(json, patterns)};
+  Derivation derivation{ReadId(json), ReadIf(json, patterns)};
   const auto read_case = [&](const Json& it) { return ReadCase(it, patterns); };
   json["facts"].ForEachMember([&](std::string_view fact, const Json& cases) {
     derivation.facts.emplace(fact, cases.IsList() ? cases.List(read_case) : std::vector{read_case(cases)});
@@ -97,7 +97,7 @@ Constraint ReadConstraint(const Json& json, PatternReader& patterns) {
   const Json examples = json["examples"];
   examples.Allow({"match", "no_match"});
   const auto read_examples = [&](std::string_view key) {
-    return patterns.checks() ? examples[key].List(ReadExample) : std::vector<Request>();
+    return patterns.checks() ? examples[key].List(ReadLaunchExample) : std::vector<Request>();
   };
   Constraint constraint{.id = ReadId(json),
                         .rule = json["rule"].String(json["id"].String()),

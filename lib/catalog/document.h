@@ -7,7 +7,7 @@
 #include "catalog/pattern_reader.h"
 #include "compat/constraint.h"
 #include "facts/agreement.h"
-#include "facts/fact_rules.h"
+#include "facts/fact_entries.h"
 #include "hardware/device.h"
 #include "launch/engine.h"
 #include "log/dialect.h"

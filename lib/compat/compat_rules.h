@@ -9,7 +9,7 @@
 
 #include "compat/constraint.h"
 #include "facts/agreement.h"
-#include "facts/fact_rules.h"
+#include "facts/fact_entries.h"
 #include "hardware/device_catalog.h"
 #include "launch/engine.h"
 #include "model/model_config.h"

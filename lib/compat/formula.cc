@@ -3,38 +3,17 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
-#include <atomic>
 #include <vector>
 
+#include "base/lazy.h"
 #include "compat/term.h"
 
 namespace inferdiag::core {
 namespace {
 
-// Something that is made on first use. Threads that race may each make one, and all but the first drop theirs.
-template <typename T>
-class MadeOnDemand {
- public:
-  MadeOnDemand() = default;
-  MadeOnDemand(const MadeOnDemand&) = delete;
-  MadeOnDemand& operator=(const MadeOnDemand&) = delete;
-  ~MadeOnDemand() { delete made_.load(); }
-
-  template <typename Make>
-  const T& Get(Make make) const {
-    const T* made = made_.load(std::memory_order_acquire);
-    if (made != nullptr) return *made;
-    auto mine = std::make_unique<const T>(make());
-    return made_.compare_exchange_strong(made, mine.get(), std::memory_order_acq_rel) ? *mine.release() : *made;
-  }
-
- private:
-  mutable std::atomic<const T*> made_ = nullptr;
-};
-
-struct Condition {
+struct Conjunct {
   std::string_view source;
-  MadeOnDemand<Term> parsed;
+  Once<Term> parsed;
 
   const Term& term() const {
     return parsed.Get([this] { return ParseFormula(source, false); });
@@ -66,9 +45,9 @@ std::vector<std::string_view> PartsOf(std::string_view source) {
   return parts;
 }
 
-std::vector<Condition> ConditionsIn(std::string_view source) {
+std::vector<Conjunct> ConditionsIn(std::string_view source) {
   const std::vector<std::string_view> parts = PartsOf(source);
-  std::vector<Condition> conditions(parts.size());
+  std::vector<Conjunct> conditions(parts.size());
   for (size_t at = 0; at < parts.size(); ++at) conditions[at].source = parts[at];
   return conditions;
 }
@@ -78,9 +57,9 @@ std::vector<Condition> ConditionsIn(std::string_view source) {
 // Most formulas begin with the engine or the vendor that they are about, so each condition is parsed only when reached.
 struct Formula::State {
   std::string source;
-  MadeOnDemand<std::vector<Condition>> split;
+  Once<std::vector<Conjunct>> split;
 
-  const std::vector<Condition>& conditions() const {
+  const std::vector<Conjunct>& conditions() const {
     return split.Get([this] { return ConditionsIn(source); });
   }
 };
@@ -91,13 +70,13 @@ Formula::Formula(std::string source, bool checks) : state_(std::make_shared<Stat
 }
 
 Value Formula::Evaluate(Facts facts) const {
-  const std::vector<Condition>& conditions = state_->conditions();
+  const std::vector<Conjunct>& conditions = state_->conditions();
   if (conditions.size() == 1) return core::Evaluate(conditions.front().term(), facts);
-  return ValueOf(Connect(conditions, Truth::kFalse, [&](const Condition& it) { return Test(it.term(), facts); }));
+  return ValueOf(Connect(conditions, Truth::kFalse, [&](const Conjunct& it) { return Test(it.term(), facts); }));
 }
 
 bool Formula::Holds(Facts facts) const {
-  return std::ranges::all_of(state_->conditions(), [&](const Condition& it) { return core::Holds(it.term(), facts); });
+  return std::ranges::all_of(state_->conditions(), [&](const Conjunct& it) { return core::Holds(it.term(), facts); });
 }
 
 }  // namespace inferdiag::core

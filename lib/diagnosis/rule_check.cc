@@ -18,7 +18,8 @@ namespace {
 
 // Empty if the example comes out as it should.
 std::string FaultIn(const Example& example, bool should_match, const Rule& rule, const Catalog& catalog) {
-  SourceScanner scanner(catalog, "");
+  Forms forms;
+  SourceScanner scanner(catalog, forms, "");
   scanner.Feed(example.log);
   const ScannedSource source = std::move(scanner).Finish();
   const Incident incident(std::array{&source}, catalog);

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/limits.h"
+#include "log/process_stream.h"
 
 namespace inferdiag::core {
 namespace {
@@ -12,13 +13,13 @@ constexpr size_t kProgressBytes = 200;
 
 // Each rank or node of one launch prints its own start-up lines.
 std::string StartOf(const Milestone& milestone, const Record& record) {
-  return milestone.id + '/' + record.origin.container + '/' + record.origin.process;
+  return milestone.id + '/' + record.origin().container + '/' + record.origin().process;
 }
 
 }  // namespace
 
 void Run::AddMilestone(const Milestone& milestone, const Record& record) {
-  timeline_.Add(milestone.kind, record.position, record.origin.container);
+  timeline_.Add(milestone.kind, record.position, record.origin().container);
   if (milestone.kind != Milestone::Kind::kStart) return;
   if (starts_.empty()) start_time_ = record.time;
   if (starts_.size() < limits::kProcesses) starts_.push_back(StartOf(milestone, record));
@@ -27,12 +28,17 @@ void Run::AddMilestone(const Milestone& milestone, const Record& record) {
 void Run::AddRecord(const Record& record) {
   if (!record.message.empty()) end_position_ = record.position;
   if (!record.time.empty()) latest_time_ = record.time;
-  const Origin& origin = record.origin;
-  if (origin.rank && origin.pid && ranks_.size() < limits::kProcesses) ranks_.emplace(origin.Identity(), *origin.rank);
+  const Origin& origin = record.origin();
+  if (origin.rank && origin.pid && ranks_.size() < limits::kProcesses)
+    ranks_.try_emplace(record.writer->identity, *origin.rank);
 }
 
 void Run::AddEvent(const Event& event, std::vector<Hit> hits, bool post) {
-  if (hits.empty() && !event.IsError()) return NoteProgress(event);
+  if (hits.empty() && !event.IsError()) {
+    if (event.kind != Event::Kind::kMessage || event.level > Level::kInfo || !event.tagged) return;
+    return NoteProgress(event.origin, event.origin.Identity(), event.time, event.headline().number,
+                        event.headline().text);
+  }
   const bool hang = std::ranges::any_of(hits, [](const Hit& hit) { return hit.rule->outcome == Outcome::kHung; });
   if (hang && hang_position_ <= timeline_.LastSuccess()) {
     hang_position_ = event.position;
@@ -43,15 +49,19 @@ void Run::AddEvent(const Event& event, std::vector<Hit> hits, bool post) {
                  post ? 0 : timeline_.LastSuccess());
 }
 
-void Run::NoteProgress(const Event& event) {
-  if (event.kind != Event::Kind::kMessage || event.level > Level::kInfo || !event.tagged) return;
-  const std::string identity = event.origin.Identity();
+void Run::AddPlainLine(const Record& record) {
+  if (!record.tagged || ProcessStream::LevelOf(record) > Level::kInfo) return;
+  NoteProgress(record.origin(), record.writer->identity, record.time, record.line, record.message);
+}
+
+void Run::NoteProgress(const Origin& origin, const std::string& identity, const std::string& time, int64_t line,
+                       std::string_view text) {
   if (identity.empty() || (progress_.size() >= limits::kProcesses && !progress_.contains(identity))) return;
   Progress& progress = progress_[identity];
-  progress.origin = event.origin;
-  progress.time = event.time;
-  progress.line.number = event.headline().number;
-  progress.line.text = Head(event.headline().text, kProgressBytes);
+  progress.origin = origin;
+  progress.time = time;
+  progress.line.number = line;
+  progress.line.text = Head(text, kProgressBytes);
 }
 
 bool Run::IsEndedBy(const Milestone& start, const Record& record, bool post) const {

@@ -25,6 +25,8 @@ class Run {
  public:
   void AddMilestone(const Milestone& milestone, const Record& record);
   void AddRecord(const Record& record);
+  // For a line that stands by itself, is no error and matches no rule.
+  void AddPlainLine(const Record& record);
   void AddEvent(const Event& event, std::vector<Hit> hits, bool post);
 
   // Whether this start-up line begins another launch.
@@ -58,7 +60,8 @@ class Run {
   const Neighbours& neighbours() const { return neighbours_; }
 
  private:
-  void NoteProgress(const Event& event);
+  void NoteProgress(const Origin& origin, const std::string& identity, const std::string& time, int64_t line,
+                    std::string_view text);
   const Sighting* FinalTrouble() const;
 
   Sightings sightings_;

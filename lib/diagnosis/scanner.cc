@@ -21,13 +21,16 @@ struct Scanner::State {
   };
 
   std::shared_ptr<const Catalog> catalog;
+  std::shared_ptr<Forms> forms;
   NameMap<OpenSource> open;
   std::vector<std::optional<ScannedSource>> sources;  // In order of first feeding; empty while open.
   int64_t bytes = 0;
 };
 
-Scanner::Scanner(std::shared_ptr<const Catalog> catalog) : state_(std::make_unique<State>()) {
+Scanner::Scanner(std::shared_ptr<const Catalog> catalog, std::shared_ptr<Forms> forms)
+    : state_(std::make_unique<State>()) {
   state_->catalog = std::move(catalog);
+  state_->forms = std::move(forms);
 }
 Scanner::Scanner(Scanner&&) noexcept = default;
 Scanner& Scanner::operator=(Scanner&&) noexcept = default;
@@ -36,7 +39,8 @@ Scanner::~Scanner() = default;
 void Scanner::Feed(std::string_view source, std::string_view chunk) {
   auto found = state_->open.find(source);
   if (found == state_->open.end()) {
-    State::OpenSource opened{state_->sources.size(), {}, SourceScanner(*state_->catalog, std::string(source))};
+    State::OpenSource opened{
+        state_->sources.size(), {}, SourceScanner(*state_->catalog, *state_->forms, std::string(source))};
     state_->sources.emplace_back();
     found = state_->open.emplace(source, std::move(opened)).first;
   }
@@ -78,7 +82,8 @@ Report Scanner::Snapshot(Language language) const {
     sources[open.index] = &copies.emplace_back(SourceScanner(open.scanner).Finish());
   }
   std::erase(sources, nullptr);
-  if (sources.empty()) sources.push_back(&copies.emplace_back(SourceScanner(*state_->catalog, "").Finish()));
+  if (sources.empty())
+    sources.push_back(&copies.emplace_back(SourceScanner(*state_->catalog, *state_->forms, "").Finish()));
 
   Report report = ReportOn(sources, *state_->catalog, language);
   report.bytes_scanned = state_->bytes;

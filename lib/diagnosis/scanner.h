@@ -14,7 +14,8 @@ namespace inferdiag::core {
 // Diagnoses one incident as its sources arrive. Not thread-safe: use one for each incident and share the Catalog.
 class Scanner {
  public:
-  explicit Scanner(std::shared_ptr<const Catalog> catalog);
+  // Scanners of one catalogue that take turns on one thread may share their forms.
+  explicit Scanner(std::shared_ptr<const Catalog> catalog, std::shared_ptr<Forms> forms = std::make_shared<Forms>());
   Scanner(Scanner&&) noexcept;
   Scanner& operator=(Scanner&&) noexcept;
   ~Scanner();

@@ -6,10 +6,11 @@
 
 namespace inferdiag::core {
 
-SourceScanner::SourceScanner(const Catalog& catalog, std::string name)
+SourceScanner::SourceScanner(const Catalog& catalog, Forms& forms, std::string name)
     : catalog_(&catalog),
-      reader_(catalog.dialect()),
-      quotes_(catalog.dialect()),
+      forms_(&forms),
+      reader_(catalog.dialect(), forms),
+      quotes_(catalog.dialect(), forms),
       source_{.name = std::move(name), .runs = {Run()}, .facts = FactCollector(catalog.facts())} {}
 
 void SourceScanner::Feed(std::string_view chunk) {
@@ -29,7 +30,9 @@ void SourceScanner::Observe(std::string_view line) {
     // It is nobody's message, so no quote or traceback that is still open may take it in.
     quotes_.Finish([this](const Record& unquoted) { Take(unquoted); });
     assembler_.FlushFinished([this](const Event& event) { Take(event); });
-    record.stream = "\n";
+    static const auto& observer = *new Writer{.stream = "\n"};
+    record.writer = &observer;
+    record.SetMessage(record.formed(), catalog_->dialect(), *forms_);
     record.tagged = record.has_header = source_.has_text = true;
     Take(record);
   });
@@ -55,7 +58,7 @@ void SourceScanner::Filter(Record& record) {
 }
 
 void SourceScanner::Take(const Record& record) {
-  const Milestone* milestone = record.IsByPerson() ? nullptr : catalog_->facts().MilestoneOf(record.message);
+  const Milestone* milestone = record.IsByPerson() ? nullptr : catalog_->facts().MilestoneOf(record.formed(), *forms_);
   if (milestone != nullptr) {
     source_.has_log = source_.has_milestones = true;
     if (milestone->kind == Milestone::Kind::kStart) {
@@ -67,13 +70,15 @@ void SourceScanner::Take(const Record& record) {
   }
   Run& run = source_.runs.back();
   run.AddRecord(record);
-  source_.facts.Feed(record, run.logged());
-  catalog_->rules().NoteNeighbours(record, run.neighbours());
-  assembler_.Feed(record, [this](const Event& event) { Take(event); });
+  source_.facts.Feed(record, *forms_, run.logged());
+  catalog_->rules().NoteNeighbours(record, *forms_, run.neighbours());
+  if (assembler_.Feed(record, [this](const Event& event) { Take(event); })) return;
+  if (catalog_->rules().HasHitIn(record.formed(), *forms_)) return Take(assembler_.EventOfLoneLine(record));
+  run.AddPlainLine(record);
 }
 
 void SourceScanner::Take(const Event& event) {
-  source_.runs.back().AddEvent(event, catalog_->rules().HitsIn(event), assembler_.is_post());
+  source_.runs.back().AddEvent(event, catalog_->rules().HitsIn(event, *forms_), assembler_.is_post());
 }
 
 void SourceScanner::FoldLastRun() {

@@ -32,7 +32,7 @@ struct ScannedSource {
 // Reads one source's decoded bytes, in bounded memory. A copy goes on by itself from the same place.
 class SourceScanner {
  public:
-  SourceScanner(const Catalog& catalog, std::string name);
+  SourceScanner(const Catalog& catalog, Forms& forms, std::string name);
 
   void Feed(std::string_view chunk);
   void AddEvidence(const OutsideEvidence& evidence);
@@ -47,6 +47,7 @@ class SourceScanner {
   void StartRun();
 
   const Catalog* catalog_;
+  Forms* forms_;
   RecordReader reader_;
   QuoteFilter quotes_;
   EventAssembler assembler_;

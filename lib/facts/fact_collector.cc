@@ -14,16 +14,17 @@ bool NamesModel(std::string_view value) {
 
 }  // namespace
 
-void FactCollector::Feed(const Record& record, Observations& logged) {
+void FactCollector::Feed(const Record& record, Forms& forms, Observations& logged) {
   const bool in_command = flag_reader_ && !record.has_header && flag_reader_->GoesOnWith(record.message);
-  if (!in_command) EndCommand();
+  if (flag_reader_ && !in_command) EndCommand();
   bool in_launch = launches_.Continue(record);
-  rules_->facts().ForEachCandidate(record.message, [&](const FactRule* rule, const Pattern& pattern) {
+  rules_->facts().ForEachCandidate(record.formed(), forms, [&](const FactRules::Wording& wording, const Trial& trial) {
+    const FactRule* rule = wording.rule;
     if (rule->then < FactRule::Then::kCommand) {
-      Apply(*rule, pattern, record, rule->authority == Authority::kLogged ? logged : everywhere_);
-    } else if (const std::optional<Match> match = in_launch ? std::nullopt : pattern.Find(record.message)) {
+      Consider(wording, trial, record, logged);
+    } else if (const Spans* found = in_launch ? nullptr : trial.Find()) {
       launches_.Begin(
-          record, match->begin,
+          record, found->begin(),
           rule->then == FactRule::Then::kBlock ? LaunchExcerpts::Kind::kBlock : LaunchExcerpts::Kind::kCommand);
       in_launch = true;
     }
@@ -34,15 +35,36 @@ void FactCollector::Feed(const Record& record, Observations& logged) {
 
 void FactCollector::Finish() { EndCommand(); }
 
-void FactCollector::Apply(const FactRule& rule, const Pattern& pattern, const Record& record, Observations& into) {
-  // Paths give the same fact on every frame, which is not worth a search.
-  const auto known = [&](const auto& fact) { return into.facts.Has(fact.first, fact.second, rule.authority); };
-  const bool only_sets = rule.then == FactRule::Then::kNothing && pattern.source().find("(?P<") == std::string::npos;
-  if (only_sets && std::ranges::all_of(rule.sets, known)) return;
+// Paths give the same facts on every frame, which is worth neither a search nor a look at the tables.
+void FactCollector::Consider(const FactRules::Wording& wording, const Trial& trial, const Record& record,
+                             Observations& logged) {
+  const FactRule& rule = *wording.rule;
+  if (rule.authority == Authority::kLogged) return Apply(rule, trial, record, logged);
+  if (rule.then != FactRule::Then::kNothing) return Apply(rule, trial, record, everywhere_);
 
+  const Spans* found = wording.captures ? trial.Find() : nullptr;
+  if (wording.captures && found == nullptr) return;
+  if (found != nullptr && !found->Group("variable", record.message).empty())
+    return Apply(rule, trial, record, everywhere_);
+  const size_t matched = found == nullptr ? 1 : QuickHash(found->Whole(record.message));
+  const auto stamp = [&] { return matched + everywhere_.facts.revision() + everywhere_.settings.revision(); };
+  if (applied_.size() <= wording.number) applied_.resize(wording.number + 1);
+  if (applied_[wording.number] == stamp()) return;
+
+  const auto known = [&](const auto& fact) { return everywhere_.facts.Has(fact.first, fact.second, rule.authority); };
+  if (wording.captures || !std::ranges::all_of(rule.sets, known)) {
+    if (!trial.Occurs()) return;
+    Apply(rule, trial, record, everywhere_);
+  }
+  applied_[wording.number] = stamp();
+}
+
+void FactCollector::Apply(const FactRule& rule, const Trial& trial, const Record& record, Observations& into) {
+  const Spans* found = trial.Find();
+  if (found == nullptr) return;
   std::string_view text = record.message;
-  std::optional<Match> match = pattern.Find(text);
-  if (!match) return;
+  std::optional<Match> match = found->In(text);
+
   const Observation seen{"", rule.authority, record.position, record.line};
   for (const auto& [name, value] : rule.sets) into.facts.Add(name, {value, seen.authority, seen.position, seen.line});
   AddCaptures(*match, seen, into);
@@ -58,7 +80,7 @@ void FactCollector::Apply(const FactRule& rule, const Pattern& pattern, const Re
     AddFlags(flag_reader_.emplace().Read(text), record);
   }
   // One line may set many variables.
-  while (!(*match)["variable"].empty() && (match = pattern.Find(text))) {
+  while (!(*match)["variable"].empty() && (match = trial.pattern().Find(text))) {
     AddCaptures(*match, seen, into);
     text.remove_prefix(match->end);
   }

@@ -20,7 +20,7 @@ class FactCollector {
  public:
   explicit FactCollector(const FactRules& rules) : rules_(&rules) {}
 
-  void Feed(const Record& record, Observations& logged);
+  void Feed(const Record& record, Forms& forms, Observations& logged);
   void Finish();
 
   // The setup as it was at `position`.
@@ -35,7 +35,8 @@ class FactCollector {
     bool has_flag = false;
   };
 
-  void Apply(const FactRule& rule, const Pattern& pattern, const Record& record, Observations& into);
+  void Consider(const FactRules::Wording& wording, const Trial& trial, const Record& record, Observations& logged);
+  void Apply(const FactRule& rule, const Trial& trial, const Record& record, Observations& into);
   void AddCaptures(const Match& match, Observation seen, Observations& into) const;
   void AddSetting(const Assignment& assignment, Observation seen, Observations& into) const;
   void AddFlags(const std::vector<Assignment>& flags, const Record& record);
@@ -43,6 +44,7 @@ class FactCollector {
 
   const FactRules* rules_;
   Observations everywhere_;
+  std::vector<size_t> applied_;  // For each wording, a hash of what it last matched and of the revision that this left.
   std::vector<Command> commands_;
   std::optional<FlagReader> flag_reader_;
   Observation last_command_line_;

@@ -4,10 +4,18 @@
 
 namespace inferdiag::core {
 
-FactRules::FactRules(std::vector<FactRule> facts, std::vector<Setting> settings, std::vector<Milestone> milestones)
-    : facts_(std::move(facts)), settings_(std::move(settings)), milestones_(std::move(milestones)) {
+FactRules::FactRules(std::vector<FactRule> facts, std::vector<Setting> settings, std::vector<Milestone> milestones,
+                     PatternBank& bank)
+    : facts_(std::move(facts)),
+      settings_(std::move(settings)),
+      milestones_(std::move(milestones)),
+      fact_index_(bank),
+      milestone_index_(bank) {
+  size_t number = 0;
   for (const FactRule& rule : facts_) {
-    for (const Pattern& pattern : rule.patterns) fact_index_.Add(pattern, &rule);
+    for (const Pattern& pattern : rule.patterns) {
+      fact_index_.Add(pattern, {&rule, number++, pattern.source().find("(?P<") != std::string_view::npos});
+    }
   }
   for (const Milestone& milestone : milestones_) {
     for (const Pattern& pattern : milestone.patterns) milestone_index_.Add(pattern, &milestone);
@@ -18,10 +26,10 @@ FactRules::FactRules(std::vector<FactRule> facts, std::vector<Setting> settings,
   }
 }
 
-const Milestone* FactRules::MilestoneOf(std::string_view message) const {
+const Milestone* FactRules::MilestoneOf(Formed message, Forms& forms) const {
   const Milestone* found = nullptr;
-  milestone_index_.ForEachCandidate(message, [&](const Milestone* milestone, const Pattern& pattern) {
-    if (found == nullptr && pattern.OccursIn(message)) found = milestone;
+  milestone_index_.ForEachCandidate(message, forms, [&](const Milestone* milestone, const Trial& trial) {
+    if (found == nullptr && trial.Occurs()) found = milestone;
   });
   return found;
 }

@@ -7,7 +7,7 @@
 namespace inferdiag::core {
 
 void LaunchExcerpts::Begin(const Record& record, size_t offset, Kind kind) {
-  const std::string_view text = std::string_view(record.message).substr(offset);
+  const std::string_view text = record.message.substr(offset);
   // In a post, a command may stand between backticks, or in a sentence.
   static const auto& sentence_goes_on = *new Pattern(R"(，|。|；|[.,](?: |$))");
   const bool in_backticks = std::ranges::count(record.message.substr(0, offset), '`') % 2 == 1;

@@ -7,6 +7,7 @@
 namespace inferdiag::core {
 
 void ObservationTable::Add(std::string_view name, Observation observation) {
+  if (Has(name, observation.value, observation.authority)) return;
   observation.value = ValidUtf8(Head(observation.value, limits::kValueBytes));
   if (name.size() > limits::kValueBytes || Has(name, observation.value, observation.authority)) return;
   if (by_name_.size() >= limits::kNamedValues && !by_name_.contains(name)) return;
@@ -14,6 +15,7 @@ void ObservationTable::Add(std::string_view name, Observation observation) {
   if (!seen.empty() && seen.back().authority < observation.authority) seen.clear();
   if (seen.size() == limits::kValuesPerName) seen.erase(seen.begin() + 1);
   seen.push_back(std::move(observation));
+  ++revision_;
 }
 
 bool ObservationTable::Has(std::string_view name, std::string_view value, Authority authority) const {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/text.h"
-#include "facts/fact_rules.h"
+#include "facts/fact_entries.h"
 
 namespace inferdiag::core {
 
@@ -28,8 +28,12 @@ class ObservationTable {
   // `position`, or else the first after it.
   NameMap<Observation> At(int64_t position) const;
 
+  // Rises with each change.
+  size_t revision() const { return revision_; }
+
  private:
   NameMap<std::vector<Observation>> by_name_;
+  size_t revision_ = 0;
 };
 
 struct Observations {

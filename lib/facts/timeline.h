@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "facts/fact_rules.h"
+#include "facts/fact_entries.h"
 #include "log/event.h"
 
 namespace inferdiag::core {

@@ -20,8 +20,8 @@ Inventory AskTool(std::vector<std::string> command, const DeviceCatalog& catalog
   try {
     const ToolOutput output = RunTool(std::move(command), deadline);
     if (output.timed_out) return {.problems = {tool + ": no answer within the time limit"}};
-    std::string buffer;
-    const std::string_view text = Trim(PlainText(output.text, buffer));
+    const std::string plain = PlainText(output.text);
+    const std::string_view text = Trim(plain);
     Inventory found = ReadProbeOutput(text, catalog.probes());
     if (!found.devices.empty()) return found;
     const std::string said = ValidUtf8(Head(text.substr(0, text.find('\n')), kQuotedBytes));

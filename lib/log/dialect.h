@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/enum_names.h"
-#include "base/literal_gate.h"
 #include "base/pattern.h"
+#include "log/pattern_index.h"
 
 namespace inferdiag::core {
 
@@ -86,29 +86,60 @@ struct Quote {
   bool single_line;  // If the end is not on the first line, the quote ends with that line.
 };
 
+// Adds a prefix's capture, `value`, which lies within `text`. Names that are not a field's are ignored.
+void AddField(std::string_view name, std::string_view value, std::string_view text, Peeling& peeling);
+
 // All that is known of how logs are laid out. Immutable; earlier entries win.
 class Dialect {
  public:
-  Dialect(std::vector<Prefix> prefixes, std::vector<Shape> shapes, std::vector<Quote> quotes);
-
-  // `scratch` spares an allocation for each line.
-  const Prefix* PrefixOf(std::string_view text, bool after_header, std::vector<int>& scratch) const;
-  const Shape* ShapeOf(std::string_view message, std::vector<int>& scratch) const;
-
   struct Quotation {
     const Quote* quote;
     size_t begin;
     size_t content;
   };
-  std::optional<Quotation> FirstQuoteIn(std::string_view message) const;
+
+  Dialect(std::vector<Prefix> prefixes, std::vector<Shape> shapes, std::vector<Quote> quotes, PatternBank& bank);
+  // The index points into the list.
+  Dialect(const Dialect&) = delete;
+  Dialect& operator=(const Dialect&) = delete;
+
+  // Both are null if there is none, and last until the next text of that form is asked about.
+  const Peeling* PeelingOf(Formed text, bool after_header, const Forms& forms) const {
+    const auto ask = [&](auto& recall, bool without_tags) {
+      return recall.For(text.text, [&](Reliance& reliance) { return Peel(text.text, without_tags, forms, reliance); })
+          .get();
+    };
+    const Peeling* peeling = ask(text.form->peeling, false);
+    if (peeling == nullptr || !after_header || peeling->prefix->kind != Prefix::Kind::kTag) return peeling;
+    auto& other = text.form->peeling_after_header;
+    if (!other) other = std::make_unique<Recall<std::unique_ptr<Peeling>>>();
+    return ask(*other, true);
+  }
+  Form::Fit* FitOf(Formed message, const Forms& forms) const {
+    Form::Fit& fit =
+        message.form->fit.For(message.text, [&](Reliance& reliance) { return Fit(message.text, forms, reliance); });
+    return fit.shape == nullptr ? nullptr : &fit;
+  }
+
+  std::optional<Quotation> FirstQuoteIn(Formed message, Forms& forms) const {
+    std::optional<Quotation> first;
+    quote_starts_.ForEachCandidate(message, forms, [&](const Quote* quote, const Trial& start) {
+      const Spans* found = start.Find();
+      if (found != nullptr && (!first || found->begin() < first->begin)) first = {quote, found->begin(), found->end()};
+    });
+    return first;
+  }
 
  private:
+  std::unique_ptr<Peeling> Peel(std::string_view text, bool after_header, const Forms& forms, Reliance& reliance) const;
+  Form::Fit Fit(std::string_view message, const Forms& forms, Reliance& reliance) const;
+
   std::vector<Prefix> prefixes_;
   std::vector<Shape> shapes_;
   std::vector<Quote> quotes_;
   PatternList prefix_patterns_;
   PatternList shape_patterns_;
-  PatternIndex<size_t> quote_starts_;
+  PatternIndex<const Quote*> quote_starts_;
 };
 
 }  // namespace inferdiag::core

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "log/level.h"
 #include "log/origin.h"
-#include "log/record.h"
 
 namespace inferdiag::core {
 

@@ -6,21 +6,30 @@
 
 namespace inferdiag::core {
 
-void EventAssembler::Feed(const Record& record, EventSink sink) {
-  const bool mention = IsMention(record);
-  if (record.kind() == Shape::Kind::kFence && mention) return Flush(sink);
-
-  const auto stream = StreamFor(record, sink);
+bool EventAssembler::Feed(const Record& record, EventSink sink) {
+  mention_ = IsMention(record);
+  if (record.kind() == Shape::Kind::kFence && mention_) {
+    Flush(sink);
+    return true;
+  }
+  const auto stream = streams_.empty() && !ProcessStream::Opens(record) ? streams_.end() : StreamFor(record, sink);
   if (stream != streams_.end()) {
     previous_stream_ = stream->first;
-    stream->second.Feed(record, mention, sink);
+    stream->second.Feed(record, mention_, sink);
     if (stream->second.idle()) streams_.erase(stream);
-  } else if (!record.message.empty()) {
-    previous_stream_.clear();
-    ProcessStream::Describe(record, mention, single_line_);
-    single_line_.loose = is_post_ && !fenced_ && !record.tagged && record.shape == nullptr;
-    sink(single_line_);
+    return true;
   }
+  if (record.message.empty()) return true;
+  previous_stream_.clear();
+  if (ProcessStream::LevelOf(record) < Level::kError) return false;
+  sink(EventOfLoneLine(record));
+  return true;
+}
+
+const Event& EventAssembler::EventOfLoneLine(const Record& record) {
+  ProcessStream::Describe(record, mention_, single_line_);
+  single_line_.loose = is_post_ && !fenced_ && !record.tagged && record.fit == nullptr;
+  return single_line_;
 }
 
 void EventAssembler::Flush(EventSink sink) {
@@ -56,16 +65,16 @@ bool EventAssembler::IsMention(const Record& record) {
     case Shape::Kind::kFiller:
       return false;
     default:
-      saw_log_ = saw_log_ || record.shape != nullptr;
+      saw_log_ = saw_log_ || record.fit != nullptr;
       return false;
   }
 }
 
 NameMap<ProcessStream>::iterator EventAssembler::StreamFor(const Record& record, EventSink sink) {
-  const auto own = streams_.find(record.stream);
+  const auto own = streams_.find(record.stream());
   // A tag is often on the first line of a message only, so a line that lacks just that goes with the one before.
   const bool may_go_on = !record.has_header && record.kind() != Shape::Kind::kTraceback &&
-                         record.kind() != Shape::Kind::kCrash && previous_stream_.starts_with(record.stream);
+                         record.kind() != Shape::Kind::kCrash && previous_stream_.starts_with(record.stream());
   if (own != streams_.end()) return own;
   if (const auto previous = may_go_on ? streams_.find(previous_stream_) : streams_.end(); previous != streams_.end()) {
     return previous;
@@ -78,7 +87,7 @@ NameMap<ProcessStream>::iterator EventAssembler::StreamFor(const Record& record,
     quietest->second.Close(sink);
     streams_.erase(quietest);
   }
-  return streams_.try_emplace(record.stream).first;
+  return streams_.try_emplace(record.stream()).first;
 }
 
 }  // namespace inferdiag::core

@@ -13,7 +13,11 @@ namespace inferdiag::core {
 // come out of order; Event::position says where each began.
 class EventAssembler {
  public:
-  void Feed(const Record& record, EventSink sink);
+  // Most lines stand by themselves and are no error. For those it passes nothing on and returns false, and the caller
+  // asks for their event if it wants one.
+  [[nodiscard]] bool Feed(const Record& record, EventSink sink);
+  const Event& EventOfLoneLine(const Record& record);
+
   // Ends every open event.
   void Flush(EventSink sink);
   // Ends all but tracebacks that are still being printed.
@@ -31,6 +35,7 @@ class EventAssembler {
   NameMap<ProcessStream> streams_;
   std::string previous_stream_;
   Event single_line_;
+  bool mention_ = false;  // Of the last record.
   bool fenced_ = false;
   bool is_post_ = false;
   bool saw_log_ = false;

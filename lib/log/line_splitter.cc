@@ -5,10 +5,15 @@
 namespace inferdiag::core {
 
 void LineSplitter::Feed(std::string_view chunk, LineSink sink) {
+  // Each is looked for again only when it has been passed.
   size_t line_feed = chunk.find('\n');
+  size_t carriage_return = chunk.find('\r');
+  const auto advance = [&](size_t& place, char byte, size_t used) {
+    if (place != std::string_view::npos) place = used > place ? chunk.find(byte) : place - used;
+  };
   while (!chunk.empty()) {
     const size_t room = limits::kLineBytes - held_.size();
-    const size_t end = std::min(line_feed, chunk.substr(0, std::min(line_feed, room + 1)).find('\r'));
+    const size_t end = std::min(line_feed, carriage_return);
     if (end == std::string_view::npos && chunk.size() <= room) break;
 
     size_t used = room;
@@ -23,7 +28,8 @@ void LineSplitter::Feed(std::string_view chunk, LineSink sink) {
       used = end + 1;
     }
     chunk.remove_prefix(used);
-    if (line_feed != std::string_view::npos) line_feed = used > line_feed ? chunk.find('\n') : line_feed - used;
+    advance(line_feed, '\n', used);
+    advance(carriage_return, '\r', used);
   }
   held_ += chunk;
 }

@@ -8,6 +8,8 @@
 
 namespace inferdiag::core {
 
+struct Form;
+
 // A line, or a part of one.
 struct Line {
   enum class Part {
@@ -19,6 +21,7 @@ struct Line {
   int64_t number = 0;  // From 1, by line feeds.
   Part part = Part::kFirst;
   std::string_view text;
+  Form* form = nullptr;  // Once the text has been made plain.
 };
 
 using LineSink = absl::FunctionRef<void(const Line&)>;

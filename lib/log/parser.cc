@@ -8,11 +8,11 @@ namespace {
 void Write(const Record& record, std::string& lines) {
   if (record.message.empty()) return;
   lines += OnOneLine({{"line", record.line},
-                      {"host", OrNull(record.origin.host)},
-                      {"container", OrNull(record.origin.container)},
-                      {"process", OrNull(record.origin.ProcessLabel())},
-                      {"pid", OrNull(record.origin.pid)},
-                      {"rank", OrNull(record.origin.rank)},
+                      {"host", OrNull(record.origin().host)},
+                      {"container", OrNull(record.origin().container)},
+                      {"process", OrNull(record.origin().ProcessLabel())},
+                      {"pid", OrNull(record.origin().pid)},
+                      {"rank", OrNull(record.origin().rank)},
                       {"level", OrNull(std::string(NameOf(record.level)))},
                       {"time", OrNull(record.time)},
                       {"repeats", record.repeats},

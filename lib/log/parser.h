@@ -11,7 +11,7 @@ namespace inferdiag::core {
 // A log as JSON Lines, one for each record that has a message.
 class Parser {
  public:
-  explicit Parser(const Dialect& dialect) : reader_(dialect) {}
+  explicit Parser(const Dialect& dialect) : reader_(dialect, *forms_) {}
 
   // Both return the records that have become whole.
   [[nodiscard]] std::string Feed(std::string_view chunk);
@@ -21,6 +21,7 @@ class Parser {
 
  private:
   Decoder decoder_;
+  std::unique_ptr<Forms> forms_ = std::make_unique<Forms>();
   RecordReader reader_;
 };
 

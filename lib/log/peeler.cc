@@ -1,7 +1,5 @@
 #include "log/peeler.h"
 
-#include <absl/strings/ascii.h>
-
 #include <utility>
 
 #include "base/json_reader.h"
@@ -14,125 +12,124 @@ namespace {
 // Docker cuts lines at this size, and only the last piece ends with a line feed.
 constexpr size_t kDockerPieceBytes = 16 * limits::kKiB;
 
-Level LevelNamed(std::string_view name) {
-  switch (absl::ascii_toupper(name.front())) {
-    case 'T':
-    case 'D':
-      return Level::kDebug;
-    case 'I':
-      return Level::kInfo;
-    case 'W':
-      return Level::kWarning;
-    case 'E':
-      return Lower(name) == "event" ? Level::kInfo : Level::kError;
-    case 'C':
-    case 'F':
-      return Level::kFatal;
-    default:
-      return Level::kUnknown;
-  }
-}
-
 }  // namespace
 
 void Peeler::Feed(const Line& line, RecordSink sink) {
   if (line.part == Line::Part::kOverflow) {
     record_.overflow = true;
-    return Emit(line.text, sink);
+    return Emit({line.text, line.form}, sink);
   }
   if (line.part == Line::Part::kFirst) {
-    static const auto& blank = *new Record();
-    transport_ = blank;
-    transport_.line = line.number;
+    Begin(line.number);
   } else if (Trim(line.text).empty()) {
     return;
+  } else {
+    Resume();
   }
-  record_ = transport_;
-  Peel(line.text, limits::kPrefixesPerLine, sink);
+  writers_.KeepInBounds(*record_.writer);
+  Peel({line.text, line.form}, limits::kPrefixesPerLine, sink);
 }
 
 void Peeler::Finish(RecordSink sink) {
   if (!pieces_.empty()) JoinPieces("", false, limits::kPrefixesPerLine, sink);
 }
 
-void Peeler::Peel(std::string_view text, size_t budget, RecordSink sink) {
+// Member by member, to keep the strings' memory.
+void Peeler::Begin(int64_t line) {
+  transport_.reset();
+  record_.line = line;
+  record_.writer = &writers_.nobody();
+  record_.time.clear();
+  record_.logger.clear();
+  record_.level = Level::kUnknown;
+  record_.has_header = record_.tagged = record_.overflow = false;
+  record_.repeats = 1;
+}
+
+void Peeler::Resume() {
+  if (transport_) {
+    record_ = *transport_;
+  } else {
+    Begin(record_.line);
+  }
+}
+
+void Peeler::Peel(Formed text, size_t budget, RecordSink sink) {
   for (; budget > 0; --budget) {
-    const Prefix* prefix = dialect_->PrefixOf(text, record_.has_header, scratch_);
-    if (prefix == nullptr) break;
-    if (!prefix->json_fields.empty()) {
-      if (Unpack(*prefix, text, budget - 1, sink)) return;
+    const Peeling* peeling = dialect_->PeelingOf(text, record_.has_header, *forms_);
+    if (peeling == nullptr) break;
+    const Prefix::Kind kind = peeling->prefix->kind;
+    if (!peeling->prefix->json_fields.empty()) {
+      if (Unpack(*peeling->prefix, text.text, budget - 1, sink)) return;
       break;
     }
-    const std::optional<Match> match = prefix->pattern.MatchStartOf(text);
-    // A progress bar with nothing after it is the message.
-    if (!match || (prefix->kind == Prefix::Kind::kProgress && Trim(text.substr(match->end)).empty())) break;
-    text = TakeOff(*prefix, *match, text);
-    const bool more_follow = !(*match)["partial"].empty();
-    if (prefix->kind == Prefix::Kind::kTransport && (more_follow || !pieces_.empty())) {
-      return JoinPieces(text, more_follow, budget - 1, sink);
+    if (kind == Prefix::Kind::kProgress) {
+      if (peeling->is_all) break;  // A progress bar with nothing after it is the message.
+      Resume();
     }
+    Apply(*peeling, text.text, kind != Prefix::Kind::kHeader);
+    if (kind == Prefix::Kind::kTransport) {
+      if (!record_.tagged) transport_ = record_;
+      if (peeling->more_follows || !pieces_.empty()) {
+        return JoinPieces(peeling->rest.In(text.text), peeling->more_follows, budget - 1, sink);
+      }
+    }
+    text = forms_->PartOf(text, peeling->rest.In(text.text));
   }
   Emit(text, sink);
 }
 
-std::string_view Peeler::TakeOff(const Prefix& prefix, const Match& match, std::string_view text) {
-  // RE2 cannot look ahead, so a pattern that must see the message's beginning captures it as "rest".
-  const std::string_view rest = match["rest"];
-  const size_t end = rest.empty() ? match.end : static_cast<size_t>(rest.data() - text.data());
-
-  if (prefix.kind == Prefix::Kind::kProgress) record_ = transport_;
-  if (!match["process"].empty()) record_.origin.pid.reset();
-  for (const auto& [name, value] : match.groups) {
-    Set(name, value);
-    const bool names_writer =
-        name == "host" || name == "container" || name == "process" || name == "pid" || name == "rank" || name == "tag";
-    if (names_writer && prefix.kind != Prefix::Kind::kHeader) record_.stream.append(value) += '/';
+void Peeler::Apply(const Peeling& peeling, std::string_view text, bool in_stream) {
+  if (peeling.time.size > 0) record_.time = peeling.time.In(text);
+  if (peeling.logger.size > 0) record_.logger = peeling.logger.In(text);
+  if (peeling.level) record_.level = *peeling.level;
+  if (peeling.repeats.size > 0) {
+    record_.repeats = std::clamp<int64_t>(ParseInteger(peeling.repeats.In(text)).value_or(1), 1, INT32_MAX);
   }
-  if (prefix.kind == Prefix::Kind::kHeader) record_.has_header = true;
-  if (prefix.kind == Prefix::Kind::kHeader || prefix.kind == Prefix::Kind::kProcess) record_.tagged = true;
-  if (prefix.kind == Prefix::Kind::kTransport && !record_.tagged) transport_ = record_;
-
-  text.remove_prefix(end);
-  if (const std::optional<Match> suffix = prefix.suffix ? prefix.suffix->Find(text) : std::nullopt) {
-    for (const auto& [name, value] : suffix->groups) Set(name, value);
-    text = text.substr(0, suffix->begin);
-  }
-  return text;
+  if (!peeling.names.empty()) record_.writer = &writers_.Named(*record_.writer, peeling.names, text, in_stream);
+  const Prefix::Kind kind = peeling.prefix->kind;
+  if (kind == Prefix::Kind::kHeader) record_.has_header = true;
+  if (kind == Prefix::Kind::kHeader || kind == Prefix::Kind::kProcess) record_.tagged = true;
 }
 
 bool Peeler::Unpack(const Prefix& prefix, std::string_view text, size_t budget, RecordSink sink) {
   std::optional<std::string> message;
+  Peeling peeling{.prefix = &prefix};
+  std::string values;
   ForEachStringMember(text, [&](std::string_view key, std::string_view value) {
     const auto field = prefix.json_fields.find(key);
     if (field == prefix.json_fields.end()) return;
     if (field->second == "message") {
       message = message ? message->append("\n").append(value) : std::string(value);
     } else if (!value.empty()) {
-      Set(field->second, Head(value, limits::kValueBytes));
+      const size_t begin = values.size();
+      values += Head(value, limits::kValueBytes);
+      AddField(field->second, std::string_view(values).substr(begin), values, peeling);
     }
   });
   if (!message) return false;
-  if (prefix.kind == Prefix::Kind::kHeader) record_.has_header = record_.tagged = true;
+  Apply(peeling, values, false);
   transport_ = record_;
   JoinPieces(*message, message->size() >= kDockerPieceBytes && !message->ends_with('\n'), budget, sink);
   return true;
 }
 
 void Peeler::JoinPieces(std::string_view piece, bool more_follow, size_t budget, RecordSink sink) {
-  if (pieces_.empty()) pieces_line_ = transport_.line;
+  Resume();
+  if (pieces_.empty()) pieces_line_ = record_.line;
   pieces_ += piece;
   if (more_follow && pieces_.size() < limits::kLineBytes) return;
 
   // What was inside has not been through the earlier stages: it may hold line breaks and colours.
   const std::string whole = std::exchange(pieces_, {});
-  Record outer = transport_;
+  Record outer = record_;
   outer.line = pieces_line_;
   const auto peel = [&](const Line& line) {
     std::string buffer;
-    const std::string_view text = PlainText(line.text, buffer);
+    const Formed text = PlainText(line.text, *forms_, buffer);
     if (line.part == Line::Part::kFirst) transport_ = outer;
-    if (line.part != Line::Part::kFirst && Trim(text).empty()) return;
-    record_ = transport_;
+    if (line.part != Line::Part::kFirst && Trim(text.text).empty()) return;
+    Resume();
     Peel(text, budget, sink);
   };
   LineSplitter splitter;
@@ -140,46 +137,29 @@ void Peeler::JoinPieces(std::string_view piece, bool more_follow, size_t budget,
   splitter.Finish(peel);
 }
 
-std::string_view Peeler::WithoutLearnedPrefix(std::string_view text) {
-  if (learned_size_ > 0 && Generalize(text.substr(0, learned_size_)) == learned_prefix_) {
-    return text.substr(std::min(learned_size_, text.size()));
+Formed Peeler::WithoutLearnedPrefix(Formed text) {
+  if (learned_size_ > 0 && Generalize(text.text.substr(0, learned_size_)) == learned_prefix_) {
+    return forms_->PartOf(text, text.text.substr(std::min(learned_size_, text.text.size())));
   }
   learned_size_ = 0;
   return text;
 }
 
-void Peeler::Emit(std::string_view text, RecordSink sink) {
+void Peeler::Emit(Formed text, RecordSink sink) {
   text = WithoutLearnedPrefix(text);
-  const std::string_view message = Trim(text);
+  const std::string_view message = Trim(text.text);
   record_.position = ++position_;
-  record_.indent = static_cast<size_t>(message.data() - text.data());
-  record_.message = message;
-  record_.shape = record_.overflow || message.empty() ? nullptr : dialect_->ShapeOf(message, scratch_);
-
+  record_.indent = static_cast<size_t>(message.data() - text.text.data());
+  record_.SetMessage(forms_->PartOf(text, message), *dialect_, *forms_);
   // Whatever stands before a frame is a prefix, and the traceback's other lines will have it too.
-  if (record_.kind() == Shape::Kind::kFrame) {
-    const std::optional<Match> frame = record_.shape->pattern.MatchStartOf(message);
-    if (const std::string_view lead = frame ? Trim((*frame)["lead"]) : ""; !lead.empty() && learned_size_ == 0) {
+  if (record_.kind() == Shape::Kind::kFrame && learned_size_ == 0) {
+    if (const std::string_view lead = Trim(record_.ShapeGroup("lead")); !lead.empty()) {
       learned_size_ = record_.indent + lead.size();
-      learned_prefix_ = Generalize(text.substr(0, learned_size_));
+      learned_prefix_ = Generalize(text.text.substr(0, learned_size_));
       return Emit(text, sink);
     }
   }
   sink(record_);
-}
-
-void Peeler::Set(std::string_view name, std::string_view value) {
-  if (name == "time") {
-    record_.time = value;
-  } else if (name == "level") {
-    record_.level = LevelNamed(value);
-  } else if (name == "logger") {
-    record_.logger = value;
-  } else if (name == "repeats") {
-    record_.repeats = std::clamp<int64_t>(ParseInteger(value).value_or(1), 1, INT32_MAX);
-  } else {
-    record_.origin.Set(name, value);
-  }
 }
 
 }  // namespace inferdiag::core

@@ -1,12 +1,17 @@
 #include "log/plain_text.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
+
+#include <algorithm>
+#include <cstring>
 
 #include "base/error.h"
 #include "base/files.h"
 #include "base/pattern.h"
 #include "log/decoder.h"
+#include "log/form.h"
 
 namespace inferdiag::core {
 namespace {
@@ -24,22 +29,75 @@ const Pattern& Unwanted() {
   return pattern;
 }
 
+// Spares most logs the pattern's compiling. It takes one digit as any other.
+bool MayHoldUnwanted(std::string_view text) {
+  const auto is_odd = [](char byte) { return byte == '\x1B' || byte == '&' || static_cast<uint8_t>(byte) >= 0x80; };
+  if (std::ranges::any_of(text, is_odd) || text.ends_with("^M")) return true;
+  for (size_t bracket = text.find('['); bracket != std::string_view::npos; bracket = text.find('[', bracket + 1)) {
+    size_t end = bracket + 1;
+    while (end < text.size() && (absl::ascii_isdigit(text[end]) || text[end] == ';')) ++end;
+    if (end < text.size() && (text[end] == 'm' || text[end] == 'K' || text[end] == 'A')) return true;
+  }
+  return false;
+}
+
 std::string_view PlainFormOf(const Match& match) {
   if (!match["space"].empty()) return " ";
   if (!match["apostrophe"].empty()) return "'";
   return match["quote"].empty() ? "" : "\"";
 }
 
-}  // namespace
+// Whole logs are coloured, so these are not left to the pattern.
+void EraseColors(std::string& line) {
+  char* kept = line.data();
+  std::string_view rest = line;
+  const auto keep = [&](size_t size) {
+    std::memmove(kept, rest.data(), size);
+    kept += size;
+  };
+  for (size_t escape = rest.find("\x1B["); escape != std::string_view::npos; escape = rest.find("\x1B[")) {
+    size_t end = escape + 2;
+    while (end < rest.size() && (absl::ascii_isdigit(rest[end]) || rest[end] == ';' || rest[end] == '?')) ++end;
+    const bool whole = end < rest.size() && absl::ascii_isalpha(rest[end]);
+    keep(whole ? escape : end);
+    rest.remove_prefix(whole ? end + 1 : end);
+  }
+  keep(rest.size());
+  line.resize(kept - line.data());
+}
 
-std::string_view PlainText(std::string_view text, std::string& buffer) {
-  if (!Unwanted().OccursIn(text)) return text;
-  buffer.clear();
+std::string WithoutUnwanted(std::string_view text) {
+  std::string buffer;
   while (const std::optional<Match> match = Unwanted().Find(text)) {
     buffer.append(text.substr(0, match->begin)).append(PlainFormOf(*match));
     text.remove_prefix(match->end);
   }
   return buffer.append(text);
+}
+
+}  // namespace
+
+std::string PlainText(std::string_view text) {
+  return MayHoldUnwanted(text) ? WithoutUnwanted(text) : std::string(text);
+}
+
+Formed PlainText(std::string_view text, Forms& forms, std::string& buffer) {
+  Formed line = forms.Of(text);
+  if (line.form->has_controls) {
+    buffer = text;
+    // A truncated file has holes of them, and UTF-16 with no mark has one beside each ASCII character.
+    if (text.find('\0') != std::string_view::npos) std::erase(buffer, '\0');
+    EraseColors(buffer);
+    line = forms.Of(buffer);
+  }
+  const auto is_plain = [&](Reliance& reliance) {
+    if (!MayHoldUnwanted(line.text)) return true;
+    reliance.OnSearch(Unwanted());
+    return !Unwanted().OccursIn(line.text);
+  };
+  if (line.form->is_plain.For(line.text, is_plain)) return line;
+  buffer = WithoutUnwanted(line.text);
+  return forms.Of(buffer);
 }
 
 std::string PlainDocument(const std::string& name, std::string_view bytes, size_t most) {
@@ -53,8 +111,7 @@ std::string PlainDocument(const std::string& name, std::string_view bytes, size_
   decoder.Finish(keep);
   if (decoder.damaged()) throw fail("the gzip data is damaged");
   if (decoded.find('\0') != std::string::npos) throw fail("holds NUL bytes; save it as UTF-8 text");
-  std::string buffer;
-  std::string plain(PlainText(decoded, buffer));
+  std::string plain = PlainText(decoded);
   // A paste may keep its Markdown fence. The lines stay, for their numbers.
   static const auto& fence = *new Pattern(R"((?m)^```\w*)");
   for (auto match = fence.Find(plain); match; match = fence.Find(plain, match->end)) {

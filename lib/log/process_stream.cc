@@ -14,11 +14,7 @@ using Kind = Shape::Kind;
 constexpr size_t kMostStrays = 40;
 constexpr size_t kMostBlanksInMessage = 2;
 
-Match ShapeMatch(const Record& record) {
-  const auto match = record.shape == nullptr ? std::nullopt : record.shape->pattern.MatchStartOf(record.message);
-  if (!match) return {};
-  return *match;
-}
+Match ShapeMatch(const Record& record) { return record.ShapeSpans().In(record.message); }
 
 void AddOrigin(const Record& record, Origin& origin) {
   if (record.kind() != Kind::kBlock && record.kind() != Kind::kError) return;
@@ -27,15 +23,17 @@ void AddOrigin(const Record& record, Origin& origin) {
   origin.CompleteFrom(printed);
 }
 
-Level LevelOf(Kind kind) {
+bool IsFrame(Kind kind) { return kind == Kind::kFrame || kind == Kind::kNativeFrame; }
+
+}  // namespace
+
+Level ProcessStream::LevelOf(const Record& record) {
+  if (record.level != Level::kUnknown) return record.level;
+  const Kind kind = record.kind();
   if (kind == Kind::kError) return Level::kError;
   if (kind == Kind::kWarning || kind == Kind::kIgnored || kind == Kind::kFallback) return Level::kWarning;
   return kind == Kind::kInformation ? Level::kInfo : Level::kUnknown;
 }
-
-bool IsFrame(Kind kind) { return kind == Kind::kFrame || kind == Kind::kNativeFrame; }
-
-}  // namespace
 
 bool ProcessStream::Opens(const Record& record) {
   switch (record.kind()) {
@@ -59,8 +57,8 @@ bool ProcessStream::Opens(const Record& record) {
 
 void ProcessStream::Describe(const Record& record, bool mention, Event& event) {
   event.kind = Event::Kind::kMessage;
-  event.level = record.level == Level::kUnknown ? LevelOf(record.kind()) : record.level;
-  event.origin = record.origin;
+  event.level = LevelOf(record);
+  event.origin = record.origin();
   AddOrigin(record, event.origin);
   event.time = record.time;
   event.position = event.chain = record.position;
@@ -105,7 +103,7 @@ bool ProcessStream::FeedFrames(const Record& record, EventSink sink) {
     return true;
   }
   if (kind == Kind::kSource) {
-    AddSource(record, ShapeMatch(record)["source"]);
+    AddSource(record, record.ShapeGroup("source"));
     return true;
   }
   if (kind == Kind::kFiller || kind == Kind::kListing || kind == Kind::kNativeFrame) return true;
@@ -179,7 +177,7 @@ bool ProcessStream::FeedStack(const Record& record) {
     return true;
   }
   if (crashed && kind == Kind::kReason && event_.lines.size() == 1) {
-    event_.lines.insert(event_.lines.begin(), {record.line, record.message});
+    event_.lines.insert(event_.lines.begin(), {record.line, std::string(record.message)});
     state_ = State::kMessage;
     return true;
   }
@@ -214,7 +212,7 @@ void ProcessStream::Start(const Record& record, bool mention, EventSink sink) {
       Open(record, mention, Event::Kind::kDump, State::kStack);
       if (dumped_process_) {
         event_.origin = *dumped_process_;
-        event_.origin.CompleteFrom(record.origin);
+        event_.origin.CompleteFrom(record.origin());
       }
       return;
     default:
@@ -310,7 +308,7 @@ void ProcessStream::SetHeadline(const Record& record, std::string_view text) {
   event_.kind = Event::Kind::kException;
   event_.lines = {{record.line, std::string(text)}};
   event_.repeats = std::max(event_.repeats, record.repeats);
-  event_.origin.CompleteFrom(record.origin);
+  event_.origin.CompleteFrom(record.origin());
   // A bare assertion says what it is only in its source line.
   if (last_source_ && last_source_->text.starts_with("assert") && text.find(' ') == std::string_view::npos)
     event_.lines.push_back(*last_source_);
@@ -331,9 +329,10 @@ void ProcessStream::AddFrame(const Record& record) {
     if (innermost_first_) return;
     frames.erase(frames.begin() + limits::kFrames / 4);
   }
-  const Match match = ShapeMatch(record);
-  std::string text = std::string(match["path"]).append(":").append(match["function"]);
-  frames.push_back({record.line, std::string(Head(text, limits::kFrameBytes))});
+  std::string& text = frames.emplace_back(Frame{record.line}).text;
+  text.reserve(limits::kFrameBytes);
+  text.append(record.ShapeGroup("path")).append(":").append(record.ShapeGroup("function"));
+  text.resize(Head(text, limits::kFrameBytes).size());
   if (state_ != State::kFrames) return;
   frame_indent_ = record.indent;
   wants_source_ = true;
@@ -347,7 +346,8 @@ void ProcessStream::AddSource(const Record& record, std::string_view source) {
   if (event_.frames.empty()) return;
   last_source_ = {record.line, std::string(Head(source, limits::kFrameBytes))};
   std::string& text = event_.frames.back().text;
-  text = std::string(Head(text + " " + last_source_->text, limits::kFrameBytes));
+  text.append(" ").append(last_source_->text);
+  text.resize(Head(text, limits::kFrameBytes).size());
 }
 
 }  // namespace inferdiag::core

@@ -14,6 +14,8 @@ class ProcessStream {
  public:
   // Whether a record can begin more than a single-line event.
   static bool Opens(const Record& record);
+  // The header's, or else what the message's shape implies.
+  static Level LevelOf(const Record& record);
   // Makes a record into an event of one line, reusing the memory that `event` has.
   static void Describe(const Record& record, bool mention, Event& event);
 

@@ -12,12 +12,13 @@ void QuoteFilter::Feed(Record& record, RecordSink sink) {
   if (open_ == nullptr) return Pass(record, sink);
 
   // A logger that starts another message shows that the quote's end was lost.
-  const bool own_stream = record.stream == open_stream_;
+  const bool own_stream = record.stream() == open_stream_;
   if (own_stream && record.has_header && (record.logger.empty() || record.logger != open_logger_)) {
     Release(false, sink);
+    record.SetMessage(record.formed(), *dialect_, *forms_);
     return Pass(record, sink);
   }
-  held_.push_back(record);
+  held_.push_back({record, std::string(record.message), record.writer->self.lock()});
   held_bytes_ += record.message.size();
   if (own_stream && open_->end.OccursIn(record.message)) {
     Release(true, sink);
@@ -27,13 +28,13 @@ void QuoteFilter::Feed(Record& record, RecordSink sink) {
 }
 
 void QuoteFilter::Pass(Record& record, RecordSink sink) {
-  std::string_view rest = record.message;
-  std::optional<Dialect::Quotation> quotation = dialect_->FirstQuoteIn(rest);
+  std::optional<Dialect::Quotation> quotation = dialect_->FirstQuoteIn(record.formed(), *forms_);
   if (!quotation) return sink(record);
 
   // A line may hold many quotes, as a chat does. Past a few, the rest of it is taken as quoted.
+  std::string_view rest = record.message;
   std::string unquoted;
-  for (size_t count = 0; quotation; ++count, quotation = dialect_->FirstQuoteIn(rest)) {
+  for (size_t count = 0; quotation; ++count, quotation = dialect_->FirstQuoteIn(forms_->Of(rest), *forms_)) {
     unquoted += rest.substr(0, quotation->begin);
     rest.remove_prefix(quotation->content);
     const std::optional<Match> end = quotation->quote->end.Find(rest);
@@ -41,20 +42,21 @@ void QuoteFilter::Pass(Record& record, RecordSink sink) {
     rest.remove_prefix(line_ended_in_quote_ ? rest.size() : end->end);
     if (!end && !quotation->quote->single_line) {
       open_ = quotation->quote;
-      open_stream_ = record.stream;
+      open_stream_ = record.stream();
       open_logger_ = record.logger;
     }
   }
-  record.message = Trim(unquoted.append(rest));
-  record.shape = dialect_->ShapeOf(record.message, scratch_);
+  record.SetMessage(forms_->Of(Trim(unquoted.append(rest))), *dialect_, *forms_);
   sink(record);
 }
 
 void QuoteFilter::Release(bool closed, RecordSink sink) {
   const std::string stream = std::exchange(open_stream_, {});
   held_bytes_ = 0;
-  for (Record& record : std::exchange(held_, {})) {
-    if (!closed || record.stream != stream) Pass(record, sink);
+  for (Held& held : std::exchange(held_, {})) {
+    if (closed && held.writer->stream == stream) continue;
+    held.record.SetMessage(forms_->Of(held.message), *dialect_, *forms_);
+    Pass(held.record, sink);
   }
   open_ = nullptr;
 }

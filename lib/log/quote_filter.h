@@ -12,23 +12,30 @@ namespace inferdiag::core {
 // in pasting, so what follows an opening is held back and let through unless the close comes.
 class QuoteFilter {
  public:
-  explicit QuoteFilter(const Dialect& dialect) : dialect_(&dialect) {}
+  QuoteFilter(const Dialect& dialect, Forms& forms) : dialect_(&dialect), forms_(&forms) {}
 
   void Feed(Record& record, RecordSink sink);
   void Finish(RecordSink sink) { Release(false, sink); }
 
  private:
+  // With what the record points to.
+  struct Held {
+    Record record;
+    std::string message;
+    std::shared_ptr<const Writer> writer;
+  };
+
   void Pass(Record& record, RecordSink sink);
   void Release(bool closed, RecordSink sink);
 
   const Dialect* dialect_;
+  Forms* forms_;
   const Quote* open_ = nullptr;
   std::string open_stream_;
   std::string open_logger_;
   bool line_ended_in_quote_ = false;
-  std::vector<Record> held_;
+  std::vector<Held> held_;
   size_t held_bytes_ = 0;
-  std::vector<int> scratch_;
 };
 
 }  // namespace inferdiag::core

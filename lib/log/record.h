@@ -5,22 +5,18 @@
 #include <cstdint>
 #include <string>
 
-#include "base/enum_names.h"
 #include "log/dialect.h"
-#include "log/origin.h"
+#include "log/form.h"
+#include "log/writer.h"
 
 namespace inferdiag::core {
 
-enum class Level { kUnknown, kDebug, kInfo, kWarning, kError, kFatal };
-constexpr auto NamesOf(Level /*unused*/) { return EnumNames("", "debug", "info", "warning", "error", "fatal"); }
-
-// One line with its prefixes peeled.
+// One line with its prefixes peeled. What it points to lasts only while it is being passed on.
 struct Record {
   int64_t line = 0;
   int64_t position = 0;  // Rises with each record, even within a line.
-  Origin origin;
-  std::string stream;  // Names the writer by the tags that all its lines carry, outermost first.
-  std::string time;    // As printed.
+  const Writer* writer = nullptr;
+  std::string time;  // As printed.
   std::string logger;
   Level level = Level::kUnknown;
   bool has_header = false;
@@ -28,11 +24,29 @@ struct Record {
   bool overflow = false;  // Goes on from the record before.
   int64_t repeats = 1;
   size_t indent = 0;
-  std::string message;  // Without surrounding white space.
-  const Shape* shape = nullptr;
+  std::string_view message;  // Without surrounding white space.
+  Form* form = nullptr;      // These two are the message's.
+  Form::Fit* fit = nullptr;  // Null if it has no shape.
 
-  Shape::Kind kind() const { return shape == nullptr ? Shape::Kind::kPlain : shape->kind; }
+  const Origin& origin() const { return writer->origin; }
+  const std::string& stream() const { return writer->stream; }
+  Formed formed() const { return {message, form}; }
+  Shape::Kind kind() const { return fit == nullptr ? Shape::Kind::kPlain : fit->shape->kind; }
   bool IsByPerson() const { return !tagged && (kind() == Shape::Kind::kProse || kind() == Shape::Kind::kCode); }
+
+  // Where the shape's pattern matched. It must have a shape.
+  const Spans& ShapeSpans() const {
+    if (!fit->spans)
+      fit->spans = std::make_unique<Spans>(fit->shape->pattern.MatchStartOf(message).value_or(Match()), message);
+    return *fit->spans;
+  }
+  std::string_view ShapeGroup(std::string_view name) const { return ShapeSpans().Group(name, message); }
+
+  void SetMessage(Formed text, const Dialect& dialect, const Forms& forms) {
+    message = text.text;
+    form = text.form;
+    fit = overflow || message.empty() ? nullptr : dialect.FitOf(text, forms);
+  }
 };
 
 // The sink may change the record, which is reused afterwards.

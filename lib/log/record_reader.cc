@@ -16,7 +16,7 @@ void RecordReader::Finish(RecordSink sink) {
 
 void RecordReader::Insert(std::string_view text, RecordSink sink) {
   Finish(sink);
-  peeler_.Feed({0, Line::Part::kFirst, text}, sink);
+  peeler_.Feed({0, Line::Part::kFirst, text, forms_->Of(text).form}, sink);
 }
 
 void RecordReader::CountAfresh(RecordSink sink) {
@@ -25,7 +25,9 @@ void RecordReader::CountAfresh(RecordSink sink) {
 }
 
 void RecordReader::Take(const Line& line, RecordSink sink) {
-  unwrapper_.Feed({line.number, line.part, PlainText(line.text, plain_)},
+  forms_->KeepInBounds();
+  const Formed plain = PlainText(line.text, *forms_, plain_);
+  unwrapper_.Feed({line.number, line.part, plain.text, plain.form},
                   [&](const Line& whole) { peeler_.Feed(whole, sink); });
 }
 

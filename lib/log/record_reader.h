@@ -13,7 +13,8 @@ namespace inferdiag::core {
 // Decoded bytes to records. A copy goes on by itself from the same place.
 class RecordReader {
  public:
-  explicit RecordReader(const Dialect& dialect) : unwrapper_(dialect), peeler_(dialect) {}
+  RecordReader(const Dialect& dialect, Forms& forms)
+      : forms_(&forms), unwrapper_(dialect, forms), peeler_(dialect, forms) {}
 
   void Feed(std::string_view chunk, RecordSink sink);
   void Finish(RecordSink sink);
@@ -27,6 +28,7 @@ class RecordReader {
  private:
   void Take(const Line& line, RecordSink sink);
 
+  Forms* forms_;
   LineSplitter splitter_;
   std::string plain_;
   Unwrapper unwrapper_;

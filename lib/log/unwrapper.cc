@@ -11,25 +11,29 @@ namespace {
 constexpr size_t kNarrowestTerminal = 40;
 constexpr size_t kWidestTerminal = 400;
 
-size_t WidthOf(std::string_view text) {
-  if (text.size() > 3 * kWidestTerminal) return text.size();
-  return text.size() - std::ranges::count_if(text, IsUtf8Continuation);
-}
-
 }  // namespace
 
 void Unwrapper::Feed(const Line& line, LineSink sink) {
-  if (count_ == rows_.size()) Release(sink);
+  RenewForms();
+  if (count_ == kLookahead) Release(sink);
   Row& row = rows_[(first_ + count_++) % rows_.size()];
   row.number = line.number;
   row.part = line.part;
   row.text = line.text;
-  row.width = WidthOf(line.text);
+  row.form = line.form;
+  row.width = line.form->width;
   row.ends_paragraph = line.text.empty() || line.text.starts_with("```") || line.part != Line::Part::kFirst;
 }
 
 void Unwrapper::Finish(LineSink sink) {
+  RenewForms();
   while (count_ > 0) Release(sink);
+}
+
+void Unwrapper::RenewForms() {
+  if (generation_ == forms_->generation()) return;
+  for (Row& row : rows_) row.form = forms_->Of(row.text).form;
+  generation_ = forms_->generation();
 }
 
 void Unwrapper::Release(LineSink sink) {
@@ -41,13 +45,13 @@ void Unwrapper::Release(LineSink sink) {
     // A row one short of the edge lost a space there when it was copied.
     joined_.append(row.text).append(edge_ - row.width, ' ');
   } else if (joined_.empty()) {
-    sink({row.number, row.part, row.text});
+    sink({row.number, row.part, row.text, row.form});
   } else {
-    sink({joined_number_, Line::Part::kFirst, joined_.append(row.text)});
+    joined_ += row.text;
+    sink({joined_number_, Line::Part::kFirst, joined_, forms_->Of(joined_).form});
     joined_.clear();
   }
-  std::shift_left(widths_behind_.begin(), widths_behind_.end(), 1);
-  widths_behind_.back() = row.width;
+  widths_behind_[first_ % kLookbehind] = row.width;
   if (row.ends_paragraph) widths_behind_.fill(0);
   first_ = (first_ + 1) % rows_.size();
   --count_;
@@ -71,7 +75,7 @@ bool Unwrapper::GoesOn() {
 }
 
 bool Unwrapper::IsAtEdge(size_t width) {
-  if (std::ranges::max(widths_behind_) > width) return false;
+  if (Ahead(1).form == Ahead(0).form || std::ranges::max(widths_behind_) > width) return false;
   size_t end = 0;
   for (; end < count_ && !Ahead(end).ends_paragraph; ++end) {
     if (Ahead(end).width > width) return false;
@@ -91,12 +95,14 @@ bool Unwrapper::IsAtEdge(size_t width) {
 }
 
 Unwrapper::Start Unwrapper::StartOf(const Row& row) {
-  if (const Prefix* prefix = dialect_->PrefixOf(row.text, false, scratch_)) {
+  const Formed text{row.text, row.form};
+  if (const Peeling* peeling = dialect_->PeelingOf(text, false, *forms_)) {
+    const Prefix* prefix = peeling->prefix;
     const bool plain = prefix->kind == Prefix::Kind::kTag || prefix->kind == Prefix::Kind::kDecoration;
     return plain ? Start::kPossible : Start::kCertain;
   }
-  const std::string_view message = Trim(row.text);
-  if (const Shape* shape = dialect_->ShapeOf(message, scratch_)) {
+  if (const Form::Fit* fit = dialect_->FitOf(forms_->PartOf(text, Trim(row.text)), *forms_)) {
+    const Shape* shape = fit->shape;
     if (shape->kind == Shape::Kind::kException || shape->kind == Shape::Kind::kTraceback ||
         shape->kind == Shape::Kind::kFrame || shape->kind == Shape::Kind::kCrash) {
       return Start::kPossible;

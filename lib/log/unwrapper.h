@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,7 @@ namespace inferdiag::core {
 // neighbours never pass, each time followed by something that no line would start with.
 class Unwrapper {
  public:
-  explicit Unwrapper(const Dialect& dialect) : dialect_(&dialect) {}
+  Unwrapper(const Dialect& dialect, Forms& forms) : dialect_(&dialect), forms_(&forms) {}
 
   void Feed(const Line& line, LineSink sink);
   void Finish(LineSink sink);
@@ -26,6 +27,7 @@ class Unwrapper {
     int64_t number = 0;
     Line::Part part = Line::Part::kFirst;
     std::string text;
+    Form* form = nullptr;
     size_t width = 0;
     bool ends_paragraph = true;
   };
@@ -33,13 +35,16 @@ class Unwrapper {
   enum class Start { kNone, kPossible, kCertain };
 
   const Row& Ahead(size_t distance) const { return rows_[(first_ + distance) % rows_.size()]; }
+  void RenewForms();
   void Release(LineSink sink);
   bool IsAtEdge(size_t width);
   bool GoesOn();
   Start StartOf(const Row& row);
 
   const Dialect* dialect_;
-  std::array<Row, kLookahead> rows_;
+  Forms* forms_;
+  uint64_t generation_ = 0;  // Of the rows' forms.
+  std::array<Row, std::bit_ceil(kLookahead)> rows_;
   size_t first_ = 0;
   size_t count_ = 0;
   std::array<size_t, kLookbehind> widths_behind_{};
@@ -47,7 +52,6 @@ class Unwrapper {
   bool keeps_spaces_ = false;
   std::string joined_;
   int64_t joined_number_ = 0;
-  std::vector<int> scratch_;
 };
 
 }  // namespace inferdiag::core

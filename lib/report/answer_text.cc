@@ -37,7 +37,7 @@ void WriteAdvice(const Finding& finding, Page& page) {
   page.Fixes(phrases::kFix, finding.fixes);
 }
 
-void WriteFinding(const Finding& finding, Page& page) {
+void ShowFinding(const Finding& finding, Page& page) {
   page.Headline(absl::StrFormat("%s[%s]", NameOf(finding.severity), finding.id), StyleOf(finding.severity),
                 finding.title);
   if (!finding.evidence.empty() && finding.evidence.front().place.line) {
@@ -129,7 +129,7 @@ std::string ToText(const Preflight& preflight, TerminalOptions options) {
     if (finding.severity == Severity::kNote) {
       notes.push_back(finding.title);
     } else {
-      WriteFinding(finding, page);
+      ShowFinding(finding, page);
       page.Blank();
     }
   }

@@ -9,7 +9,7 @@
 #include "base/enum_names.h"
 #include "base/language.h"
 #include "base/text.h"
-#include "facts/fact_rules.h"
+#include "facts/fact_entries.h"
 #include "log/origin.h"
 
 // The result model, which docs/reports.md describes field by field. Its text is valid UTF-8, in one language, and an

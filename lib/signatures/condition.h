@@ -7,7 +7,7 @@
 
 #include "base/pattern.h"
 #include "base/version.h"
-#include "facts/fact_rules.h"
+#include "facts/fact_entries.h"
 #include "facts/setup.h"
 #include "log/event.h"
 

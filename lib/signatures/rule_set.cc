@@ -23,7 +23,12 @@ Captures BoundedCaptures(const Match& match) {
 
 }  // namespace
 
-RuleSet::RuleSet(Contents contents) : contents_(std::move(contents)), rules_(contents_.outlines.size()) {
+RuleSet::RuleSet(Contents contents, PatternBank& bank)
+    : contents_(std::move(contents)),
+      rules_(contents_.outlines.size()),
+      line_patterns_(bank),
+      dump_patterns_(bank),
+      neighbour_patterns_(bank) {
   by_id_.reserve(rules_.size());
   for (uint32_t index = 0; index < rules_.size(); ++index) {
     const Outline& outline = contents_.outlines[index];
@@ -65,38 +70,46 @@ Rule RuleSet::Read(const Outline& outline) const {
 }
 
 template <typename Parts>
-void RuleSet::AddHits(const PatternIndex<uint32_t>& index, const Parts& parts, bool on_frame,
+void RuleSet::AddHits(const PatternIndex<uint32_t>& index, const Parts& parts, bool on_frame, Forms& forms,
                       std::vector<Hit>& hits) const {
   for (size_t at = 0; at < parts.size(); ++at) {
     const std::string& text = parts[at].text;
-    index.ForEachCandidate(text, [&](uint32_t rule, const Pattern& pattern) {
+    index.ForEachCandidate(forms.Of(text), forms, [&](uint32_t rule, const Trial& trial) {
       if (std::ranges::count(hits, rules_[rule].Peek(), &Hit::rule) > 0) return;
-      if (const std::optional<Match> match = pattern.Find(text)) {
-        hits.push_back({&At(rule), on_frame, at, match->begin, match->end, BoundedCaptures(*match)});
+      if (const Spans* found = trial.Find()) {
+        hits.push_back({&At(rule), on_frame, at, found->begin(), found->end(), BoundedCaptures(found->In(text))});
       }
     });
   }
 }
 
-std::vector<Hit> RuleSet::HitsIn(const Event& event) const {
+std::vector<Hit> RuleSet::HitsIn(const Event& event, Forms& forms) const {
   std::vector<Hit> hits;
-  AddHits(line_patterns_, event.lines, false, hits);
+  AddHits(line_patterns_, event.lines, false, forms, hits);
   if (event.kind == Event::Kind::kDump || event.kind == Event::Kind::kCrash) {
-    AddHits(dump_patterns_, event.frames, true, hits);
+    AddHits(dump_patterns_, event.frames, true, forms, hits);
   }
   return hits;
 }
 
-void RuleSet::NoteNeighbours(const Record& record, Neighbours& neighbours) const {
-  neighbour_patterns_.ForEachCandidate(record.message, [&](std::monostate /*unused*/, const Pattern& pattern) {
-    if (const auto seen = neighbours.find(pattern.source()); seen != neighbours.end()) {
-      if (pattern.OccursIn(record.message)) seen->second.last = record.position;
-    } else if (const std::optional<Match> match = pattern.Find(record.message)) {
-      neighbours.emplace(pattern.source(),
+bool RuleSet::HasHitIn(Formed message, Forms& forms) const {
+  bool found = false;
+  line_patterns_.ForEachCandidate(
+      message, forms, [&](uint32_t /*rule*/, const Trial& trial) { found = found || trial.Find() != nullptr; });
+  return found;
+}
+
+void RuleSet::NoteNeighbours(const Record& record, Forms& forms, Neighbours& neighbours) const {
+  neighbour_patterns_.ForEachCandidate(record.formed(), forms, [&](std::monostate /*unused*/, const Trial& trial) {
+    if (!trial.Occurs()) return;
+    if (const auto seen = neighbours.find(trial.pattern().source()); seen != neighbours.end()) {
+      seen->second.last = record.position;
+    } else if (const Spans* found = trial.Find()) {
+      neighbours.emplace(trial.pattern().source(),
                          Neighbour{record.position,
                                    record.position,
                                    {record.line, std::string(Head(record.message, limits::kEvidenceBytes))},
-                                   BoundedCaptures(*match)});
+                                   BoundedCaptures(found->In(record.message))});
     }
   });
 }

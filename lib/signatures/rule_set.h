@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "base/lazy.h"
-#include "base/literal_gate.h"
 #include "log/event.h"
+#include "log/pattern_index.h"
 #include "log/record.h"
 #include "signatures/code_table.h"
 #include "signatures/condition.h"
@@ -50,11 +50,12 @@ class RuleSet {
     Lazy<std::vector<CodeTable>> code_tables;
   };
 
-  explicit RuleSet(Contents contents);
+  RuleSet(Contents contents, PatternBank& bank);
 
   // The first hit of each rule.
-  std::vector<Hit> HitsIn(const Event& event) const;
-  void NoteNeighbours(const Record& record, Neighbours& neighbours) const;
+  std::vector<Hit> HitsIn(const Event& event, Forms& forms) const;
+  bool HasHitIn(Formed message, Forms& forms) const;
+  void NoteNeighbours(const Record& record, Forms& forms, Neighbours& neighbours) const;
 
   // Both by id or alias. Find() gives null if there is none, and throws if the rule refers to an id that is not there.
   bool Has(std::string_view id) const { return by_id_.contains(id); }
@@ -70,7 +71,8 @@ class RuleSet {
   const Rule& At(uint32_t index) const;
   Rule Read(const Outline& outline) const;
   template <typename Parts>
-  void AddHits(const PatternIndex<uint32_t>& index, const Parts& parts, bool on_frame, std::vector<Hit>& hits) const;
+  void AddHits(const PatternIndex<uint32_t>& index, const Parts& parts, bool on_frame, Forms& forms,
+               std::vector<Hit>& hits) const;
 
   Contents contents_;
   std::vector<Once<Rule>> rules_;

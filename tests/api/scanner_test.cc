@@ -6,15 +6,16 @@
 namespace inferdiag::test {
 namespace {
 
-const std::string kLog = "启动时报错如下\r\nvllm serve org/模型 -tp 2\r\n" + kStart +
-                         "Load: 5%|# | 1/9 [00:01<00:09]\r\x1b[31m" +
-                         Traceback("OSError: toy-cause 显存", "(Worker_TP1 pid=7) ") + "toy-wrapper";
+const std::string kScannedLog = "启动时报错如下\r\nvllm serve org/模型 -tp 2\r\n" + kStart +
+                                "Load: 5%|# | 1/9 [00:01<00:09]\r\x1b[31m" +
+                                Traceback("OSError: toy-cause 显存", "(Worker_TP1 pid=7) ") + "toy-wrapper";
 
 TEST(Scanner, GivesOneResultWhereverTheChunksEnd) {
-  const std::string whole = Diagnose(kLog, Language::kEnglish, Toys()).ToJson();
+  const std::string whole = Diagnose(kScannedLog, Language::kEnglish, Toys()).ToJson();
   ASSERT_THAT(whole, HasSubstr("toy-cause 显存"));
-  for (size_t cut = 0; cut <= kLog.size(); ++cut) {
-    ASSERT_EQ(Scanner(Toys()).Feed(kLog.substr(0, cut)).Feed(kLog.substr(cut)).Finish().ToJson(), whole) << cut;
+  for (size_t cut = 0; cut <= kScannedLog.size(); ++cut) {
+    ASSERT_EQ(Scanner(Toys()).Feed(kScannedLog.substr(0, cut)).Feed(kScannedLog.substr(cut)).Finish().ToJson(), whole)
+        << cut;
   }
 }
 
@@ -22,8 +23,8 @@ TEST(Scanner, IsNotDisturbedBySnapshots) {
   Scanner scanner(Toys());
   EXPECT_EQ(scanner.Snapshot().status(), "no_failure");
   std::string last;
-  for (const char byte : kLog) last = scanner.Feed({&byte, 1}).Snapshot().ToJson();
-  EXPECT_EQ(last, Diagnose(kLog, Language::kEnglish, Toys()).ToJson());
+  for (const char byte : kScannedLog) last = scanner.Feed({&byte, 1}).Snapshot().ToJson();
+  EXPECT_EQ(last, Diagnose(kScannedLog, Language::kEnglish, Toys()).ToJson());
   EXPECT_EQ(scanner.Finish().ToJson(), last);
 }
 
@@ -52,7 +53,7 @@ TEST(Scanner, TakesNotesBesideALogForNoEvidence) {
 
 TEST(Scanner, LosesNothingToAMissingFile) {
   Scanner scanner(Toys());
-  scanner.Feed(kLog);
+  scanner.Feed(kScannedLog);
   EXPECT_EQ(Refusal(INFERDIAG_IO_ERROR, [&] { scanner.FeedPath("/no/such.log"); }),
             "/no/such.log: No such file or directory");
   EXPECT_EQ(scanner.Finish().status(), "diagnosed");
@@ -65,7 +66,7 @@ TEST(Scanner, SharesACatalogBetweenThreads) {
   std::vector<std::thread> threads;
   threads.reserve(ids.size());
   for (std::string& id : ids) {
-    threads.emplace_back([&] { id = Diagnose(kLog, Language::kEnglish, fresh).root_cause()->id(); });
+    threads.emplace_back([&] { id = Diagnose(kScannedLog, Language::kEnglish, fresh).root_cause()->id(); });
   }
   for (std::thread& thread : threads) thread.join();
   EXPECT_THAT(ids, testing::Each("toy-cause"));
@@ -74,9 +75,9 @@ TEST(Scanner, SharesACatalogBetweenThreads) {
 TEST(Scanner, GivesAValidReportOnAnyMangledLog) {
   std::mt19937 random(1);
   for (int round = 0; round < 300; ++round) {
-    std::string log = kLog;
+    std::string log = kScannedLog;
     for (int change = 0; change < 12; ++change) {
-      log.insert(random() % log.size(), kLog.substr(random() % kLog.size(), random() % 40));
+      log.insert(random() % log.size(), kScannedLog.substr(random() % kScannedLog.size(), random() % 40));
       log[random() % log.size()] = static_cast<char>(random());
     }
     const Report report = Diagnose(log, Language::kEnglish, Toys());
@@ -86,12 +87,12 @@ TEST(Scanner, GivesAValidReportOnAnyMangledLog) {
 
 TEST(Parser, GivesTheSameRecordsWhereverTheChunksEnd) {
   Parser whole;
-  std::string expected = whole.Feed(kLog);
+  std::string expected = whole.Feed(kScannedLog);
   expected += whole.Finish();
   ASSERT_THAT(expected, HasSubstr(R"("process":"Worker_TP1 pid=7","pid":7,"rank":1)"));
   Parser parser;
   std::string records;
-  for (const char byte : kLog) records += parser.Feed({&byte, 1});
+  for (const char byte : kScannedLog) records += parser.Feed({&byte, 1});
   EXPECT_EQ(records + parser.Finish(), expected);
 }
 

@@ -17,7 +17,7 @@ std::vector<Event> EventsOf(std::string_view log) {
     if (event.kind != Event::Kind::kMessage) events.push_back(event);
   };
   EventAssembler assembler;
-  for (const Record& record : RecordsOf(log)) assembler.Feed(record, keep);
+  ReadRecords(log, [&](const Record& record) { std::ignore = assembler.Feed(record, keep); });
   assembler.Flush(keep);
   std::ranges::sort(events, {}, &Event::position);
   return events;

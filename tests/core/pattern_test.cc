@@ -32,6 +32,7 @@ TEST(RequiredLiterals, AreNoneIfAMatchCanDoWithout) {
 
 TEST(LiteralGate, HidesNoMatchOfABuiltInRule) {
   const RuleSet& rules = BuiltInCatalog()->rules();
+  Forms forms;
   size_t matches = 0;
   for (const Rule* one : rules.All()) {
     const Rule& rule = *one;
@@ -40,7 +41,8 @@ TEST(LiteralGate, HidesNoMatchOfABuiltInRule) {
         const auto occurs = [&](const Pattern& pattern) { return pattern.OccursIn(line); };
         if (std::ranges::none_of(rule.patterns, occurs)) continue;
         ++matches;
-        EXPECT_EQ(std::ranges::count(rules.HitsIn({.lines = {{1, std::string(line)}}}), &rule, &Hit::rule), 1) << line;
+        EXPECT_EQ(std::ranges::count(rules.HitsIn({.lines = {{1, std::string(line)}}}, forms), &rule, &Hit::rule), 1)
+            << line;
       }
     }
   }

@@ -8,14 +8,17 @@ namespace inferdiag::core {
 namespace {
 
 using testing::ElementsAre;
-using testing::Field;
 
 // "where|process|rank|level|time|message"
 std::string Peeled(std::string_view line) {
-  const Record record = RecordsOf(line).back();
-  return absl::StrFormat("%s%s|%s|%s|%s|%s|%s", record.origin.host, record.origin.container,
-                         record.origin.ProcessLabel(), record.origin.rank ? std::to_string(*record.origin.rank) : "",
-                         NameOf(record.level), record.time, record.message);
+  std::string peeled;
+  ReadRecords(line, [&](const Record& record) {
+    peeled = absl::StrFormat("%s%s|%s|%s|%s|%s|%s", record.origin().host, record.origin().container,
+                             record.origin().ProcessLabel(),
+                             record.origin().rank ? std::to_string(*record.origin().rank) : "", NameOf(record.level),
+                             record.time, record.message);
+  });
+  return peeled;
 }
 
 TEST(Peeler, TakesOffEachKindOfPrefix) {
@@ -62,7 +65,11 @@ TEST(Peeler, LeavesMessagesThatOnlyLookLikePrefixes) {
   }
 }
 
-TEST(Peeler, CountsRaysRepeats) { EXPECT_EQ(RecordsOf("(A pid=1) boom [repeated 14x across cluster]")[0].repeats, 14); }
+TEST(Peeler, CountsRaysRepeats) {
+  int64_t repeats = 0;
+  ReadRecords("(A pid=1) boom [repeated 14x across cluster]", [&](const Record& record) { repeats += record.repeats; });
+  EXPECT_EQ(repeats, 14);
+}
 
 TEST(Peeler, FindsWhatFollowsAProgressBar) {
   EXPECT_EQ(Peeled("llm-1 | \rLoad:  10%|#   | 1/10 [00:01<00:09]\rLoad:  20%|##  | 2/10 [00:02<00:08](W pid=2) boom"),
@@ -70,8 +77,10 @@ TEST(Peeler, FindsWhatFollowsAProgressBar) {
 }
 
 TEST(Peeler, JoinsThePiecesThatARuntimeCut) {
-  EXPECT_THAT(RecordsOf("2025-01-02T03:04:05Z stdout P bo\n2025-01-02T03:04:05Z stdout F om\n"),
-              ElementsAre(testing::AllOf(Field(&Record::message, "boom"), Field(&Record::line, 1))));
+  std::vector<std::pair<int64_t, std::string>> records;
+  ReadRecords("2025-01-02T03:04:05Z stdout P bo\n2025-01-02T03:04:05Z stdout F om\n",
+              [&](const Record& record) { records.emplace_back(record.line, record.message); });
+  EXPECT_THAT(records, ElementsAre(testing::Pair(1, "boom")));
 }
 
 TEST(Peeler, LearnsAnUnknownPrefixFromAFrame) {

@@ -21,7 +21,8 @@ Explainer = Callable[[Optional[BaseException]], Optional[str]]
 
 # An engine that has failed may never get to its exit handlers, for want of a thread or a child that does not end.
 _PATIENCE_SECONDS = 30.0
-_TRACKER_SECONDS = 2.0
+# The resource tracker ends with the last of the engine's workers, which take seconds to go on a busy host.
+_TRACKER_SECONDS = 15.0
 
 _explainers: list[Explainer] = []
 _endings: dict[int, _Ending] = {}  # By pid, so that a forked child does not speak for its parent.

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/enum_names.h"
+#include "base/pattern.h"
+#include "base/text.h"
+
+namespace inferdiag::core {
+
+// How far a value can be trusted, least first.
+enum class Authority {
+  kGuess,        // Also true of other setups, as vLLM's files are in an SGLang traceback.
+  kMention,      // A name somewhere in the text.
+  kTrace,        // A path, or a library's own message.
+  kMark,         // A trace that corrects another: Hygon's stack looks like AMD's but for a few marks.
+  kCommand,      // A pasted launch.
+  kEnvironment,  // A dump of the machine and its packages.
+  kLogged,       // The engine's own word, which holds for one run only.
+};
+constexpr auto NamesOf(Authority /*unused*/) {
+  return EnumNames("guess", "mention", "trace", "mark", "command", "environment", "logged");
+}
+
+// A line that shows facts. docs/logs.md describes the fields of these entries.
+struct FactRule {
+  // What follows the match, or for the last two what begins with it.
+  enum class Then { kNothing, kFlags, kSettings, kCommand, kBlock };
+
+  std::string id;
+  std::vector<Pattern> patterns;
+  Authority authority;
+  NameMap<std::string> sets;
+  Then then;
+};
+constexpr auto NamesOf(FactRule::Then /*unused*/) {
+  return EnumNames("nothing", "flags", "settings", "command", "block");
+}
+
+// A launch setting that has several names, or that is also a fact.
+struct Setting {
+  std::string id;
+  std::vector<std::string> aliases;
+  std::string fact;
+  bool integer;
+  NameMap<std::string> values;  // Other spellings of a value. An empty one says nothing about the fact.
+};
+
+enum class Phase { kUnknown, kImport, kLoad, kWarmup, kServing, kShutdown };
+constexpr auto NamesOf(Phase /*unused*/) {
+  return EnumNames("unknown", "import", "load", "warmup", "serving", "shutdown");
+}
+
+// A line that shows how far an engine has come.
+struct Milestone {
+  enum class Kind { kStart, kLoad, kWarmup, kReady, kBusy, kServed, kShutdown };
+
+  std::string id;
+  Kind kind;
+  std::vector<Pattern> patterns;
+  std::vector<Pattern> frames;  // Code that runs only at this stage.
+};
+constexpr auto NamesOf(Milestone::Kind /*unused*/) {
+  return EnumNames("start", "load", "warmup", "ready", "busy", "served", "shutdown");
+}
+
+}  // namespace inferdiag::core
