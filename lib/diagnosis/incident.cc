@@ -1,12 +1,22 @@
 #include "diagnosis/incident.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "diagnosis/fate.h"
 #include "diagnosis/ranking.h"
 #include "log/clock.h"
 
 namespace inferdiag::core {
+namespace {
+
+auto AdvanceOf(const Scene& scene) {
+  const Timeline& timeline = scene.run->timeline();
+  return std::tuple(timeline.LastSuccess() != 0, timeline.Reached(Milestone::Kind::kStart),
+                    scene.source->has_milestones, scene.source->has_text);
+}
+
+}  // namespace
 
 Incident::Incident(std::span<const ScannedSource* const> given, const Catalog& catalog) {
   // Where no clock decides, the earlier source wins, and an engine's own log says more than a description of its pod.
@@ -28,7 +38,7 @@ Incident::Incident(std::span<const ScannedSource* const> given, const Catalog& c
     // A worker's file does not say which engine and version it belongs to, but the one beside it does.
     if (runs.size() == 1) runs.back().setup.Borrow(shared);
     Judge(runs, catalog);
-    if (scene_ == nullptr || scene_->run->timeline().LastSuccess() == 0) scene_ = &runs.back();
+    if (scene_ == nullptr || AdvanceOf(runs.back()) > AdvanceOf(*scene_)) scene_ = &runs.back();
   }
   SetAsideStaleSources();
   root_ = RootCause(suspects_);

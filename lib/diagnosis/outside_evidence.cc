@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "base/json_reader.h"
+#include "base/limits.h"
 
 namespace inferdiag::core {
 namespace {
@@ -36,16 +37,25 @@ std::optional<int64_t> ReadWithin(const Json& json, int64_t least, int64_t most)
   return number;
 }
 
+std::string ReadWords(const Json& json) {
+  const std::string text = json.String("");
+  if (json && Trim(text).empty()) json.Fail("must not be empty");
+  return std::string(Head(Trim(text), limits::kValueBytes));
+}
+
 }  // namespace
 
 OutsideEvidence ReadOutsideEvidence(const Json& json) {
-  json.Allow({"exit_status", "exit_signal", "stop_signal", "oom_kills", "silent_seconds", "rotated"});
+  json.Allow(
+      {"exit_status", "exit_signal", "stop_signal", "oom_kills", "silent_seconds", "rotated", "host", "missing"});
   return {.exit_status = ReadWithin(json["exit_status"], 0, UINT8_MAX),
           .exit_signal = ReadWithin(json["exit_signal"], 1, NSIG - 1),
           .stop_signal = ReadWithin(json["stop_signal"], 1, NSIG - 1),
           .oom_kills = ReadWithin(json["oom_kills"], 0, INT32_MAX).value_or(0),
           .silent_seconds = ReadWithin(json["silent_seconds"], 0, INT32_MAX).value_or(0),
-          .rotated = json["rotated"].Flag()};
+          .rotated = json["rotated"].Flag(),
+          .host = ReadWords(json["host"]),
+          .missing = ReadWords(json["missing"])};
 }
 
 std::vector<std::string> LinesOf(const OutsideEvidence& evidence) {

@@ -17,6 +17,8 @@ struct OutsideEvidence {
   int64_t oom_kills = 0;
   int64_t silent_seconds = 0;
   bool rotated = false;
+  std::string host;     // The node that the source is from.
+  std::string missing;  // Why it could not be read.
 };
 
 OutsideEvidence ReadOutsideEvidence(const Json& json);

@@ -1,9 +1,12 @@
 #include "diagnosis/reporter.h"
 
+#include <absl/strings/str_format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "base/limits.h"
+#include "base/lists.h"
 #include "diagnosis/cross_check.h"
 #include "diagnosis/fate.h"
 #include "diagnosis/findings.h"
@@ -109,6 +112,7 @@ class Reporter {
     report_.fatal = IsFatal(root, report_.outcome);
     if (report_.outcome == Outcome::kHung) report_.hang = HangOf(incident_);
     Finding& cause = report_.root_cause.emplace(writer_.Write(root, Severity::kError));
+    cause.origin.CompleteFrom(Presentable(root.scene->source->origin));
     if (cause.fixes.empty()) {
       const auto* general = report_.status == Status::kSymptomsOnly ? "cause-not-shown" : "unrecognized-error";
       cause.fixes = writer_.WriteNotice(general, Severity::kNote).fixes;
@@ -173,7 +177,18 @@ class Reporter {
     }
   }
 
+  void WriteMissingNodes() {
+    std::vector<std::string> nodes;
+    for (const ScannedSource* source : sources_) {
+      if (source->missing.empty()) continue;
+      const std::string& node = source->origin.host.empty() ? source->name : source->origin.host;
+      AddOnce(absl::StrFormat("%s (%s)", node, source->missing), nodes);
+    }
+    if (!nodes.empty()) Note("logs-missing", Severity::kWarning, {{"nodes", Join(nodes, ", ")}});
+  }
+
   void WriteInputNotes() {
+    WriteMissingNodes();
     for (const ScannedSource* source : sources_) {
       const Captures file = {{"file", source->name}};
       if (source->damaged) Note("damaged-gzip", Severity::kWarning, file);

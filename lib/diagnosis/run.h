@@ -60,6 +60,8 @@ class Run {
   const Neighbours& neighbours() const { return neighbours_; }
 
  private:
+  friend struct PartialFields;
+
   void NoteProgress(const Origin& origin, const std::string& identity, const std::string& time, int64_t line,
                     std::string_view text);
   const Sighting* FinalTrouble() const;

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <deque>
+#include <iterator>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "base/error.h"
 #include "base/files.h"
+#include "diagnosis/partial.h"
 #include "diagnosis/reporter.h"
 #include "diagnosis/source_scanner.h"
 #include "log/decoder.h"
@@ -25,6 +28,19 @@ struct Scanner::State {
   NameMap<OpenSource> open;
   std::vector<std::optional<ScannedSource>> sources;  // In order of first feeding; empty while open.
   int64_t bytes = 0;
+
+  // In order of host and name. Those that are open are finished in `copies`.
+  std::vector<const ScannedSource*> SourcesSoFar(std::deque<ScannedSource>& copies) const {
+    std::vector<const ScannedSource*> all;
+    all.reserve(sources.size());
+    for (const std::optional<ScannedSource>& source : sources) all.push_back(source ? &*source : nullptr);
+    for (const auto& [name, source] : open) {
+      all[source.index] = &copies.emplace_back(SourceScanner(source.scanner).Finish());
+    }
+    std::erase(all, nullptr);
+    std::ranges::stable_sort(all, {}, [](const ScannedSource* it) { return std::tie(it->origin.host, it->name); });
+    return all;
+  }
 };
 
 Scanner::Scanner(std::shared_ptr<const Catalog> catalog, std::shared_ptr<Forms> forms)
@@ -66,22 +82,31 @@ void Scanner::EndSource(std::string_view source) {
 void Scanner::FeedPath(const std::string& path) {
   const std::vector<std::string> files = IsFolder(path) ? FilesBelow(path) : std::vector{path};
   if (files.empty()) throw Error(Error::Kind::kBadInput, path + ": the folder holds no files");
+  const auto opened = state_->open.find(path);
+  const std::string host = opened == state_->open.end() ? "" : opened->second.scanner.host();
   for (const std::string& file : files) {
     ReadInChunks(file, [&](std::string_view chunk) { Feed(file, chunk); });
     Feed(file, "");
+    if (!host.empty()) AddEvidence(file, {.host = host});
     EndSource(file);
   }
 }
 
-Report Scanner::Snapshot(Language language) const {
-  std::vector<const ScannedSource*> sources;
-  sources.reserve(state_->sources.size());
-  for (const std::optional<ScannedSource>& source : state_->sources) sources.push_back(source ? &*source : nullptr);
+std::string Scanner::Export() const {
   std::deque<ScannedSource> copies;
-  for (const auto& [name, open] : state_->open) {
-    sources[open.index] = &copies.emplace_back(SourceScanner(open.scanner).Finish());
-  }
-  std::erase(sources, nullptr);
+  return WritePartial(state_->SourcesSoFar(copies), state_->bytes, *state_->catalog);
+}
+
+void Scanner::Merge(std::string_view name, std::string_view partial) {
+  Partial read = ReadPartial(name, partial, *state_->catalog);
+  state_->sources.insert(state_->sources.end(), std::move_iterator(read.sources.begin()),
+                         std::move_iterator(read.sources.end()));
+  state_->bytes += read.bytes;
+}
+
+Report Scanner::Snapshot(Language language) const {
+  std::deque<ScannedSource> copies;
+  std::vector<const ScannedSource*> sources = state_->SourcesSoFar(copies);
   if (sources.empty())
     sources.push_back(&copies.emplace_back(SourceScanner(*state_->catalog, *state_->forms, "").Finish()));
 
@@ -93,9 +118,8 @@ Report Scanner::Snapshot(Language language) const {
 Report Scanner::Finish(Language language) {
   while (!state_->open.empty()) EndSource(std::string(state_->open.begin()->first));
   const std::vector<std::optional<ScannedSource>>& sources = state_->sources;
-  if (std::ranges::any_of(sources, [](const auto& source) { return source && source->has_text; })) {
-    return Snapshot(language);
-  }
+  const auto tells = [](const auto& source) { return source && (source->has_text || !source->missing.empty()); };
+  if (std::ranges::any_of(sources, tells)) return Snapshot(language);
   const std::optional<ScannedSource> first = sources.empty() ? std::nullopt : sources.front();
   throw Error(Error::Kind::kBadInput,
               (first && !first->name.empty() ? first->name + ": " : "") +

@@ -11,7 +11,8 @@
 
 namespace inferdiag::core {
 
-// Diagnoses one incident as its sources arrive. Not thread-safe: use one for each incident and share the Catalog.
+// Diagnoses one incident as its sources arrive. Their order matters only among those with the same name and host. Not
+// thread-safe: use one for each incident and share the Catalog.
 class Scanner {
  public:
   // Scanners of one catalogue that take turns on one thread may share their forms.
@@ -28,7 +29,14 @@ class Scanner {
   // Lets go of the source's working memory. Feeding its name again begins another source.
   void EndSource(std::string_view source);
   // Reads a file, or each file below a folder, as a source named by its path.
+  // They are from the host that evidence has already given for `path`.
   void FeedPath(const std::string& path);
+
+  // All that has been scanned, as if the input were to end here, as JSON for another scanner's Merge().
+  [[nodiscard]] std::string Export() const;
+  // Adds the sources of an export, just as if they had been fed here. Throws and adds nothing if it is malformed or of
+  // another knowledge version; the error begins with `name`.
+  void Merge(std::string_view name, std::string_view partial);
 
   // The report if the input were to end here.
   [[nodiscard]] Report Snapshot(Language language) const;

@@ -45,6 +45,8 @@ class Sightings {
   bool dropped_any() const { return dropped_any_; }
 
  private:
+  friend struct PartialFields;
+
   std::vector<Sighting> all_;
   bool dropped_any_ = false;
 };

@@ -19,6 +19,8 @@ struct ScannedSource {
   std::string name;
   std::vector<Run> runs;  // Never empty. Only those with trouble, and the last.
   FactCollector facts;
+  Origin origin;        // Whose it is, where its lines do not say.
+  std::string missing;  // Why it could not be read.
   int64_t broken_off_runs = 0;
   bool post = false;
   bool has_text = false;
@@ -37,6 +39,8 @@ class SourceScanner {
   void Feed(std::string_view chunk);
   void AddEvidence(const OutsideEvidence& evidence);
   ScannedSource Finish() &&;
+
+  const std::string& host() const { return source_.origin.host; }
 
  private:
   void Observe(std::string_view line);

@@ -28,6 +28,8 @@ class FactCollector {
   const LaunchExcerpts& launches() const { return launches_; }
 
  private:
+  friend struct PartialFields;
+
   // Flags of different commands must not mix: one may be the launch that worked.
   struct Command {
     int64_t position;

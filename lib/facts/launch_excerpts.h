@@ -30,6 +30,8 @@ class LaunchExcerpts {
   const LaunchExcerpt* Nearest(int64_t position) const;
 
  private:
+  friend struct PartialFields;
+
   bool GoesOnWith(const Record& record) const;
 
   std::vector<LaunchExcerpt> excerpts_;

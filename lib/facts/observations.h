@@ -32,6 +32,8 @@ class ObservationTable {
   size_t revision() const { return revision_; }
 
  private:
+  friend struct PartialFields;
+
   NameMap<std::vector<Observation>> by_name_;
   size_t revision_ = 0;
 };

@@ -33,6 +33,8 @@ class Timeline {
   Phase PhaseOf(const Event& event, const std::vector<Milestone>& milestones) const;
 
  private:
+  friend struct PartialFields;
+
   struct Span {
     int64_t first = 0;
     int64_t last = 0;

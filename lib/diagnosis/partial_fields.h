@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <tuple>
+#include <type_traits>
+
+#include "diagnosis/source_scanner.h"
+
+namespace inferdiag::core {
+
+template <typename T, typename Plain>
+concept MaybeConst = std::same_as<std::remove_const_t<T>, Plain>;
+
+constexpr auto NamesOf(Event::Kind /*unused*/) {
+  return EnumNames("message", "exception", "unfinished_traceback", "crash", "block", "dump");
+}
+
+// What a partial result holds of each type, for writing and reading alike: all that judging needs, and nothing that
+// only scanning does.
+struct PartialFields {
+  static auto Of(MaybeConst<ScannedSource> auto& it) {
+    return std::tie(it.name, it.runs, it.facts, it.origin, it.missing, it.broken_off_runs, it.post, it.has_text,
+                    it.has_log, it.has_milestones, it.had_long_line, it.dropped_runs, it.damaged);
+  }
+  static auto Of(MaybeConst<Run> auto& it) {
+    return std::tie(it.sightings_, it.timeline_, it.logged_, it.neighbours_, it.ranks_, it.progress_before_hang_,
+                    it.end_position_, it.launches_);
+  }
+  static auto Of(MaybeConst<Progress> auto& it) { return std::tie(it.origin, it.time, it.line); }
+  static auto Of(MaybeConst<Sightings> auto& it) { return std::tie(it.all_, it.dropped_any_); }
+  static auto Of(MaybeConst<Sighting> auto& it) {
+    return std::tie(it.event, it.hits, it.count, it.streak, it.first_position, it.last_position, it.first_time,
+                    it.last_time);
+  }
+  static auto Of(MaybeConst<Hit> auto& it) {
+    return std::tie(it.rule, it.on_frame, it.index, it.begin, it.end, it.captures);
+  }
+  static auto Of(MaybeConst<Neighbour> auto& it) { return std::tie(it.first, it.last, it.line, it.captures); }
+
+  static auto Of(MaybeConst<Event> auto& it) {
+    return std::tie(it.kind, it.level, it.origin, it.time, it.position, it.chain, it.repeats, it.tagged, it.loose,
+                    it.mention, it.introduces, it.lines, it.frames);
+  }
+  static auto Of(MaybeConst<EventLine> auto& it) { return std::tie(it.number, it.text); }
+  static auto Of(MaybeConst<Frame> auto& it) { return std::tie(it.line, it.text); }
+  static auto Of(MaybeConst<Origin> auto& it) {
+    return std::tie(it.host, it.container, it.process, it.pid, it.rank, it.device);
+  }
+
+  static auto Of(MaybeConst<Timeline> auto& it) { return std::tie(it.spans_, it.shutdowns_); }
+  static auto Of(MaybeConst<Timeline::Span> auto& it) { return std::tie(it.first, it.last); }
+  static auto Of(MaybeConst<FactCollector> auto& it) { return std::tie(it.everywhere_, it.commands_, it.launches_); }
+  static auto Of(MaybeConst<FactCollector::Command> auto& it) { return std::tie(it.position, it.observations); }
+  static auto Of(MaybeConst<LaunchExcerpts> auto& it) { return std::tie(it.excerpts_); }
+  static auto Of(MaybeConst<LaunchExcerpt> auto& it) { return std::tie(it.text, it.line, it.position); }
+  static auto Of(MaybeConst<Observations> auto& it) { return std::tie(it.facts, it.settings); }
+  static auto Of(MaybeConst<ObservationTable> auto& it) { return std::tie(it.by_name_); }
+  static auto Of(MaybeConst<Observation> auto& it) { return std::tie(it.value, it.authority, it.position, it.line); }
+
+  // What a scan guarantees and judging relies on, beyond the types.
+  static bool IsSound(const auto& /*unused*/) { return true; }
+  static bool IsSound(const ScannedSource& source) { return !source.runs.empty(); }
+  static bool IsSound(const Event& event) { return !event.lines.empty(); }
+  static bool IsSound(const Observation& observation) { return observation.value == ValidUtf8(observation.value); }
+  static bool IsSound(const ObservationTable& table) {
+    return std::ranges::none_of(table.by_name_, [](const auto& entry) { return entry.second.empty(); });
+  }
+  static bool IsSound(const Sighting& sighting) {
+    return std::ranges::all_of(sighting.hits, [&](const Hit& hit) {
+      const auto lies_in = [&](const auto& parts) {
+        return hit.index < parts.size() && hit.begin <= hit.end && hit.end <= parts[hit.index].text.size();
+      };
+      return hit.on_frame ? lies_in(sighting.event.frames) : lies_in(sighting.event.lines);
+    });
+  }
+};
+
+}  // namespace inferdiag::core
