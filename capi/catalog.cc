@@ -10,6 +10,19 @@ struct inferdiag_builder {
   core::CatalogBuilder builder;
 };
 
+namespace {
+
+core::Output ReadReferenceOptions(const char* options) {
+  const core::Output output = ReadOptions(options);
+  if (output.format == core::Format::kMarkdown || output.format == core::Format::kHtml) {
+    throw core::Error(core::Error::Kind::kInvalidArgument,
+                      "options: format: markdown and html are for reports; rules come as text or json");
+  }
+  return output;
+}
+
+}  // namespace
+
 inferdiag_status inferdiag_builder_new(inferdiag_builder** out_builder, inferdiag_error** out_error) {
   return Produce(out_builder, out_error, [] { return core::CatalogBuilder(); });
 }
@@ -27,7 +40,7 @@ inferdiag_status inferdiag_builder_add_path(inferdiag_builder* builder, const ch
 inferdiag_status inferdiag_builder_check(const inferdiag_builder* builder, const char* options,
                                          inferdiag_text** out_summary, inferdiag_error** out_error) {
   return Produce(out_summary, out_error, [&] {
-    return core::CheckExamples(Required(builder, "builder").builder, ReadOptions(options).format);
+    return core::CheckExamples(Required(builder, "builder").builder, ReadReferenceOptions(options).format);
   });
 }
 
@@ -48,13 +61,14 @@ inferdiag_status inferdiag_catalog_explain(const inferdiag_catalog* catalog, con
                                            const char* options, inferdiag_text** out_text,
                                            inferdiag_error** out_error) {
   return Produce(out_text, out_error, [&] {
-    return core::Explain(*CatalogOf(catalog), String(id_or_code, "id_or_code"), ReadOptions(options));
+    return core::Explain(*CatalogOf(catalog), String(id_or_code, "id_or_code"), ReadReferenceOptions(options));
   });
 }
 
 inferdiag_status inferdiag_catalog_list_rules(const inferdiag_catalog* catalog, const char* options,
                                               inferdiag_text** out_text, inferdiag_error** out_error) {
-  return Produce(out_text, out_error, [&] { return core::ListRules(*CatalogOf(catalog), ReadOptions(options)); });
+  return Produce(out_text, out_error,
+                 [&] { return core::ListRules(*CatalogOf(catalog), ReadReferenceOptions(options)); });
 }
 
 void inferdiag_catalog_free(inferdiag_catalog* catalog) { delete catalog; }

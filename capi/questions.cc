@@ -54,7 +54,7 @@ inferdiag_status inferdiag_preflight(const inferdiag_catalog* catalog, const cha
   return Produce(out_report, out_error, [&] {
     const core::Request asked =
         RequestOf(request, {"command", "launch", "device", "count", "memory_mib", "devices_from", "probe_timeout_ms",
-                            "model_config", "engine", "versions", "facts", "all_facts", "lang"});
+                            "model_config", "engine", "versions", "facts", "nodes", "all_facts", "lang"});
     return core::RunPreflight(asked, CatalogOf(catalog)->compat());
   });
 }

@@ -68,8 +68,10 @@ std::span<const core::FoundDevice> DevicesOf(const inferdiag_report* report) {
 }  // namespace
 
 inferdiag_report::inferdiag_report(core::Result made) : result(std::move(made)) {
-  const auto keep_facts = [this](const auto& it) {
-    for (const auto& [name, fact] : it.facts) fact_texts.emplace(name, core::TextOf(fact));
+  const auto keep_facts = [&](const auto& it) {
+    if constexpr (requires { it.facts; }) {
+      for (const auto& [name, fact] : it.facts) fact_texts.emplace(name, core::TextOf(fact));
+    }
   };
   std::visit(keep_facts, result);
 }

@@ -18,8 +18,8 @@ Builder BuilderOf(const std::vector<std::string>& paths) {
 // For the calls that read a file themselves.
 std::string PathOf(const std::string& path) { return path == kStandardInput ? "/dev/stdin" : path; }
 
-int Show(const Report& report, Format format) {
-  Print(report.Render(RenderOptionsFor(format)));
+int Show(const Report& report, const Arguments& arguments) {
+  Print(report.Render(RenderOptionsFor(arguments.format, arguments.mask)));
   const bool refused = report.verdict() == "fail" || report.verdict() == "unsupported";
   return report.root_cause() || refused ? kExitFailureFound : 0;
 }
@@ -36,6 +36,9 @@ Language LanguageOf(const Arguments& arguments) {
 }
 
 int Diagnose(const Arguments& arguments) {
+  if (arguments.follow && arguments.format == Format::kHtml) {
+    throw std::invalid_argument("--follow prints many reports, and a page holds one; use another --format");
+  }
   if (arguments.follow) return Follow(arguments);
   std::vector<std::string> paths = arguments.paths;
   if (paths.empty() && InputIsTerminal()) throw std::invalid_argument("name a log, or `-` to paste one");
@@ -51,7 +54,7 @@ int Diagnose(const Arguments& arguments) {
     scanner.Feed("", name);
     Read(path, [&](std::string_view chunk) { scanner.Feed(chunk, name); });
   }
-  return Show(scanner.Finish(LanguageOf(arguments)), arguments.format);
+  return Show(scanner.Finish(LanguageOf(arguments)), arguments);
 }
 
 int Parse(const Arguments& arguments) {
@@ -72,23 +75,23 @@ int Compat(const Arguments& arguments) {
   CompatRequest request = arguments.compat;
   request.engine = arguments.preflight.engine;
   request.versions = arguments.preflight.versions;
-  return Show(inferdiag::Compat(request, LanguageOf(arguments), CatalogOf(arguments)), arguments.format);
+  return Show(inferdiag::Compat(request, LanguageOf(arguments), CatalogOf(arguments)), arguments);
 }
 
 int Devices(const Arguments& arguments) {
   const DevicesRequest request{PathOf(arguments.preflight.devices_from), arguments.preflight.probe_timeout};
-  return Show(inferdiag::Devices(request, LanguageOf(arguments), CatalogOf(arguments)), arguments.format);
+  return Show(inferdiag::Devices(request, LanguageOf(arguments), CatalogOf(arguments)), arguments);
 }
 
 int Model(const Arguments& arguments) {
   const ModelRequest request{PathOf(arguments.subject), arguments.preflight.all_facts};
-  return Show(inferdiag::Model(request, LanguageOf(arguments), CatalogOf(arguments)), arguments.format);
+  return Show(inferdiag::Model(request, LanguageOf(arguments), CatalogOf(arguments)), arguments);
 }
 
 int Preflight(const Arguments& arguments) {
   PreflightRequest request = arguments.preflight;
   for (std::string* path : {&request.launch, &request.devices_from, &request.model_config}) *path = PathOf(*path);
-  return Show(inferdiag::Preflight(request, LanguageOf(arguments), CatalogOf(arguments)), arguments.format);
+  return Show(inferdiag::Preflight(request, LanguageOf(arguments), CatalogOf(arguments)), arguments);
 }
 
 int Render(const Arguments& arguments) {
@@ -98,7 +101,7 @@ int Render(const Arguments& arguments) {
       throw std::runtime_error(NameOf(arguments.subject) + ": too large to be a saved report");
     }
   });
-  return Show(Report::FromJson(json, NameOf(arguments.subject)), arguments.format);
+  return Show(Report::FromJson(json, NameOf(arguments.subject)), arguments);
 }
 
 int Explain(const Arguments& arguments) {

@@ -16,6 +16,7 @@ struct Arguments {
   std::string subject;  // The one path or id of a command that takes one.
   std::vector<std::string> rules;
   Format format = Format::kText;
+  std::optional<bool> mask;
   std::optional<Language> language;
   CompatRequest compat;
   PreflightRequest preflight;  // Also holds what the other questions share with it.

@@ -26,8 +26,8 @@ std::string_view Variable(const char* name) {
 
 void FailWithErrno(const std::string& place) { throw std::system_error(errno, std::generic_category(), place); }
 
-RenderOptions RenderOptionsFor(Format format, int output) {
-  RenderOptions options{format};
+RenderOptions RenderOptionsFor(Format format, std::optional<bool> mask, int output) {
+  RenderOptions options{.format = format, .mask = mask};
   if (isatty(output) == 0) return options;
   options.color = Variable("NO_COLOR").empty() && Variable("TERM") != "dumb";
   if (winsize size{}; ioctl(output, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {

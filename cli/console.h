@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,7 +19,7 @@ std::string_view Variable(const char* name);
 [[noreturn]] void FailWithErrno(const std::string& place);
 
 // Colour and width as the output allows.
-RenderOptions RenderOptionsFor(Format format, int output = STDOUT_FILENO);
+RenderOptions RenderOptionsFor(Format format, std::optional<bool> mask = {}, int output = STDOUT_FILENO);
 Language LanguageOfLocale();
 bool InputIsTerminal();
 

@@ -102,7 +102,7 @@ int Follow(const Arguments& arguments) {
       scanner.AddEvidence({.silent_seconds = look->silent_seconds}, path);
       const Report report = scanner.Snapshot(LanguageOf(arguments));
       if (announcer.IsUrgent(report) && announcer.Take(report))
-        Print(report.Render(RenderOptionsFor(arguments.format)));
+        Print(report.Render(RenderOptionsFor(arguments.format, arguments.mask)));
     }
     if (!more) poll(&arrivals, 1, kPollMilliseconds);
   }
@@ -110,7 +110,8 @@ int Follow(const Arguments& arguments) {
   while (read_on() && !WasAskedToStop()) {
   }
   const Report report = scanner.Snapshot(LanguageOf(arguments));
-  if (announcer.Take(report) || !announcer.has_announced()) Print(report.Render(RenderOptionsFor(arguments.format)));
+  if (announcer.Take(report) || !announcer.has_announced())
+    Print(report.Render(RenderOptionsFor(arguments.format, arguments.mask)));
   return announcer.has_announced() ? kExitFailureFound : 0;
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
+#include <map>
 #include <string>
 
 #include "commands.h"
@@ -21,7 +22,7 @@ class CommandLine {
       return "inferdiag " + std::string(Version()) + ", knowledge " + Catalog().knowledge_version();
     });
 
-    CLI::App& diagnose = Add(app_, "diagnose", "Name the root cause in a log, and the fix", Diagnose);
+    CLI::App& diagnose = AddReporting("diagnose", "Name the root cause in a log, and the fix", Diagnose);
     diagnose.add_option("PATH", arguments_.paths, "Files or folders of one incident; - is standard input");
     CLI::Option* follow = diagnose.add_flag("--follow", arguments_.follow,
                                             "Watch a file as it is written and rotated, until interrupted");
@@ -36,7 +37,7 @@ class CommandLine {
     AddPreflight();
     AddRun();
 
-    CLI::App& render = Add(app_, "render", "Show a saved JSON report again", Render);
+    CLI::App& render = AddReporting("render", "Show a saved JSON report again", Render);
     render.add_option("REPORT", arguments_.subject, "A file; - is standard input")->required();
 
     CLI::App& explain = Add(app_, "explain", "Describe a rule or a vendor's error code", Explain);
@@ -67,19 +68,30 @@ class CommandLine {
  private:
   using Command = int (*)(const Arguments&);
 
-  CLI::App& Add(CLI::App& parent, const std::string& name, const std::string& description, Command command) {
+  CLI::App& Add(CLI::App& parent, const std::string& name, const std::string& description, Command command,
+                const std::vector<std::string>& formats = {"text", "json"}) {
     CLI::App& added = *parent.add_subcommand(name, description)->callback([this, command] { command_ = command; });
     const auto set = [this](const std::string& format) {
-      arguments_.format = format == "json" ? Format::kJson : Format::kText;
+      const std::map<std::string, Format> named = {
+          {"text", Format::kText}, {"json", Format::kJson}, {"markdown", Format::kMarkdown}, {"html", Format::kHtml}};
+      arguments_.format = named.at(format);
     };
-    added.add_option_function<std::string>("--format", set, "How to write the result")
-        ->check(CLI::IsMember({"text", "json"}));
+    added.add_option_function<std::string>("--format", set, "How to write the result")->check(CLI::IsMember(formats));
+    return added;
+  }
+
+  // A command whose result is a report.
+  CLI::App& AddReporting(const std::string& name, const std::string& description, Command command) {
+    CLI::App& added = Add(app_, name, description, command, {"text", "json", "markdown", "html"});
+    added.add_flag_function(
+        "--mask,!--no-mask", [this](std::int64_t votes) { arguments_.mask = votes >= 0; },
+        "Hide tokens, passwords, prompts, public addresses and home folders (default: in markdown and html)");
     return added;
   }
 
   void AddCompat() {
     CLI::App& command =
-        AddRules(AddLanguage(Add(app_, "compat", "Say whether a device supports a type or a feature", Compat)));
+        AddRules(AddLanguage(AddReporting("compat", "Say whether a device supports a type or a feature", Compat)));
     CompatRequest& request = arguments_.compat;
     command.add_option("--device", request.device, "Such as 4090d, sm_89 or 310P3; alone, prints its table")
         ->required();
@@ -91,14 +103,15 @@ class CommandLine {
   }
 
   void AddDevices() {
-    CLI::App& command = AddRules(AddLanguage(Add(app_, "devices", "List the accelerators here", Devices)));
+    CLI::App& command = AddRules(AddLanguage(AddReporting("devices", "List the accelerators here", Devices)));
     command.add_option("--from", arguments_.preflight.devices_from,
                        "A saved output of a vendor's tool; - is standard input");
     AddProbeTimeout(command);
   }
 
   void AddModel() {
-    CLI::App& command = AddRules(AddLanguage(Add(app_, "model", "Work out a model's size without loading it", Model)));
+    CLI::App& command =
+        AddRules(AddLanguage(AddReporting("model", "Work out a model's size without loading it", Model)));
     command.add_option("PATH", arguments_.subject, "A folder, a config file, or an id in a hub's local cache")
         ->required();
     AddAllFacts(command);
@@ -106,7 +119,7 @@ class CommandLine {
 
   void AddPreflight() {
     CLI::App& command =
-        AddRules(AddLanguage(Add(app_, "preflight", "Say whether a launch can start, and correct it", Preflight)));
+        AddRules(AddLanguage(AddReporting("preflight", "Say whether a launch can start, and correct it", Preflight)));
     command.footer("Give the launch with --launch, or as a command after --.");
     PreflightRequest& request = arguments_.preflight;
     command.add_option("--launch", request.launch, "A script, compose file, Kubernetes manifest or MindIE config.json");
@@ -122,7 +135,7 @@ class CommandLine {
   }
 
   void AddRun() {
-    CLI::App& command = AddRules(AddLanguage(Add(app_, "run", "Run an engine, and explain its failure", Supervise)));
+    CLI::App& command = AddRules(AddLanguage(AddReporting("run", "Run an engine, and explain its failure", Supervise)));
     command.footer("Give the command after --. Its exit status is passed on, or 128+N after signal N.");
     command.add_option("--report", arguments_.report, "Write the diagnosis to this file, as --format says");
     const auto set_log = [this](const std::vector<std::string>& paths) {

@@ -130,7 +130,10 @@ PYBIND11_MODULE(_native, module) {
   python::BindParser(module);
   module.def("ask", &python::Ask, py::call_guard<py::gil_scoped_release>());
   module.def("version", &Version);
-  module.def("render", [](std::string_view json, int format, bool color, int width) {
-    return Report::FromJson(json).Render({static_cast<Format>(format), color, width});
-  });
+  module.def(
+      "render",
+      [](std::string_view json, int format, bool color, int width, std::optional<bool> mask) {
+        return Report::FromJson(json).Render({static_cast<Format>(format), color, width, mask});
+      },
+      py::call_guard<py::gil_scoped_release>());
 }

@@ -36,7 +36,9 @@ class Analyst {
 
  private:
   void Say(std::string text) { supervisor_.Send({Kind::kPrint, 0, std::move(text)}); }
-  void Show(const Report& report) { Say(report.Render(RenderOptionsFor(Format::kText, STDERR_FILENO))); }
+  void Show(const Report& report) {
+    Say(report.Render(RenderOptionsFor(Format::kText, arguments_.mask, STDERR_FILENO)));
+  }
   Language LanguageOfText() const { return arguments_.language.value_or(LanguageOfLocale()); }
 
   Catalog RulesOrBuiltIn() try { return CatalogOf(arguments_); } catch (const Error& error) {
@@ -98,9 +100,10 @@ class Analyst {
   void Add(const OutsideEvidence& evidence) { scanner_.AddEvidence(evidence); }
 
   void SaveAll(const Report& as_text, const Report& as_asked, bool failed) {
-    if (!arguments_.report.empty()) Save(arguments_.report, as_asked.Render({arguments_.format}));
+    if (!arguments_.report.empty())
+      Save(arguments_.report, as_asked.Render({.format = arguments_.format, .mask = arguments_.mask}));
     if (failed && !arguments_.termination_log.empty())
-      Save(arguments_.termination_log, as_text.Render({Format::kSummary}));
+      Save(arguments_.termination_log, as_text.Render({.format = Format::kSummary, .mask = arguments_.mask}));
   }
 
   void LookNow(std::int64_t silent_seconds) {

@@ -12,7 +12,10 @@
  *            with NUL. All text that comes back is UTF-8.
  * Options    A JSON object, or NULL for the defaults. An unknown key is an error. Each function names those it reads:
  *              "lang"    "en" (default) or "zh"
- *              "format"  "text" (default), "json", or "summary": text of at most 4096 bytes, for a report
+ *              "format"  "text" (default) or "json"; for a report also "markdown", "html" (one whole page), and
+ *                        "summary": text of at most 4096 bytes
+ *              "mask"    whether to hide tokens, passwords, prompts, public addresses and home folders; by default
+ *                        true for "markdown" and "html"
  *              "color"   true for ANSI colours in text
  *              "width"   columns of text, 40 to 1000 (default 120)
  * Names      Statuses, categories and the like are the strings of the JSON report. Later releases add more.
@@ -159,8 +162,9 @@ INFERDIAG_API inferdiag_status inferdiag_model(const inferdiag_catalog* catalog,
                                                inferdiag_report** out_report, inferdiag_error** out_error);
 /* Judges a "command" (a list of words, or one line of shell) or a "launch" file. It inspects this machine and reads the
  * environment, unless given "devices_from", or a "device" with its "count" and "memory_mib". "model_config" (a path, or
- * the config itself) stands in for the model that the launch names, and "facts" override those that it works out. Also:
- * "engine", "versions", "probe_timeout_ms", "all_facts". */
+ * the config itself) stands in for the model that the launch names, and "facts" override those that it works out. With
+ * "nodes", a list of objects that each describe one machine (docs/ray.md), it judges the launch against that cluster.
+ * Also: "engine", "versions", "probe_timeout_ms", "all_facts". */
 INFERDIAG_API inferdiag_status inferdiag_preflight(const inferdiag_catalog* catalog, const char* request,
                                                    inferdiag_report** out_report, inferdiag_error** out_error);
 
@@ -177,13 +181,14 @@ enum {
   INFERDIAG_FINDINGS = 4 /* Of a preflight. */
 };
 
-/* Reads a report that this or an earlier release saved as JSON. `name` stands for it in error messages. */
+/* Reads a report that was saved as JSON. `name` stands for it in error messages. A category, phase, outcome or verdict
+ * that only a later release knows becomes "unknown". */
 INFERDIAG_API inferdiag_status inferdiag_report_from_json(const char* name, const char* json, size_t json_size,
                                                           inferdiag_report** out_report, inferdiag_error** out_error);
-/* In the language that the report was made in. Options: format, color, width. */
+/* In the language that the report was made in. Options: format, mask, color, width. */
 INFERDIAG_API inferdiag_status inferdiag_report_render(const inferdiag_report* report, const char* options,
                                                        inferdiag_text** out_text, inferdiag_error** out_error);
-/* "diagnosis", "preflight", "compat", "devices" or "model". */
+/* "diagnosis", "preflight", "compat", "devices", "model" or "triage". */
 INFERDIAG_API const char* inferdiag_report_kind(const inferdiag_report* report);
 /* "diagnosed", "unrecognized", "symptoms_only" or "no_failure". */
 INFERDIAG_API const char* inferdiag_report_status(const inferdiag_report* report);

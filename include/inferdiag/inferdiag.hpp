@@ -30,12 +30,13 @@ class Error : public std::runtime_error {
 };
 
 enum class Language { kEnglish, kChinese };
-enum class Format { kText, kJson, kSummary };
+enum class Format { kText, kJson, kSummary, kMarkdown, kHtml };
 
 struct RenderOptions {
   Format format = Format::kText;
   bool color = false;
   int width = 120;
+  std::optional<bool> mask{};  // By default, in Markdown and HTML.
 };
 
 namespace detail {
@@ -81,20 +82,34 @@ class Object {
  public:
   template <typename Value>
   Object& Add(std::string_view key, const Value& value) {
-    if (value == Value{}) return *this;
-    members_.append(members_.empty() ? "" : ",").append(Json(key)).append(":").append(Json(value));
-    return *this;
+    return value == Value{} ? *this : AddJson(key, Json(value));
   }
   Object& Add(Language language) { return Add("lang", std::string(language == Language::kChinese ? "zh" : "en")); }
   Object& Add(const RenderOptions& options) {
-    constexpr std::array kFormats = {"text", "json", "summary"};
+    constexpr std::array kFormats = {"text", "json", "summary", "markdown", "html"};
     Add("format", std::string(kFormats.at(static_cast<std::size_t>(options.format))));
+    if (options.mask) AddJson("mask", Json(*options.mask));
     return Add("color", options.color).Add("width", std::optional<std::int64_t>(options.width));
+  }
+  // Each item is JSON already.
+  Object& AddList(std::string_view key, const std::vector<std::string>& items) {
+    return items.empty() ? *this : AddJson(key, List(items));
   }
 
   std::string Text() const { return "{" + members_ + "}"; }
 
  private:
+  Object& AddJson(std::string_view key, const std::string& json) {
+    members_.append(members_.empty() ? "" : ",").append(Json(key)).append(":").append(json);
+    return *this;
+  }
+
+  static std::string List(const std::vector<std::string>& items) {
+    std::string json;
+    for (const std::string& item : items) json.append(json.empty() ? "" : ",").append(item);
+    return "[" + json + "]";
+  }
+
   static std::string Json(bool value) { return value ? "true" : "false"; }
   static std::string Json(std::optional<std::int64_t> value) { return std::to_string(value.value_or(0)); }
 
@@ -111,10 +126,9 @@ class Object {
     return json + '"';
   }
 
-  static std::string Json(const std::vector<std::string>& items) {
-    std::string json;
-    for (const std::string& item : items) json.append(json.empty() ? "" : ",").append(Json(item));
-    return "[" + json + "]";
+  static std::string Json(std::vector<std::string> items) {
+    for (std::string& item : items) item = Json(item);
+    return List(items);
   }
 
   static std::string Json(const std::map<std::string, std::string>& members) {
@@ -426,6 +440,7 @@ struct PreflightRequest {
   std::map<std::string, std::string> facts{};
   bool all_facts = false;
   std::chrono::milliseconds probe_timeout{5000};
+  std::vector<std::string> nodes{};  // A JSON object each.
 };
 
 [[nodiscard]] inline Report Compat(const CompatRequest& request, Language language = Language::kEnglish,
@@ -458,7 +473,7 @@ struct PreflightRequest {
   json.Add(language).Add("command", request.command).Add("launch", request.launch).Add("device", request.device);
   json.Add("count", request.count).Add("memory_mib", request.memory_mib).Add("devices_from", request.devices_from);
   json.Add("model_config", request.model_config).Add("engine", request.engine).Add("versions", request.versions);
-  json.Add("facts", request.facts).Add("all_facts", request.all_facts);
+  json.Add("facts", request.facts).Add("all_facts", request.all_facts).AddList("nodes", request.nodes);
   json.Add("probe_timeout_ms", std::optional<std::int64_t>(request.probe_timeout.count()));
   return Report(detail::Make<inferdiag_report>(inferdiag_preflight, catalog.get(), json.Text().c_str()));
 }

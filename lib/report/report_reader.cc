@@ -5,6 +5,14 @@
 namespace inferdiag::core {
 namespace {
 
+// A later release may have saved a value that this one has no name for.
+template <NamedEnum Enum>
+Enum KnownOr(const Json& json, Enum neutral) {
+  return EnumNamed<Enum>(json.String()).value_or(neutral);
+}
+
+Language LanguageOf(const Json& report) { return KnownOr(report["language"], Language::kEnglish); }
+
 Place ReadPlace(const Json& json) { return {json["file"].String(""), json["line"].OptionalInteger()}; }
 
 Evidence ReadEvidence(const Json& json) {
@@ -44,14 +52,14 @@ ContextLine ReadContextLine(const Json& json) { return {json["line"].Integer(), 
 
 Finding ReadFinding(const Json& json) {
   return {.id = json["id"].String(),
-          .category = json["category"].OneOf<Category>(),
+          .category = KnownOr(json["category"], Category::kUnknown),
           .severity = json["severity"].OneOf<Severity>(),
-          .confidence = json["confidence"].OneOf<Confidence>(),
+          .confidence = KnownOr(json["confidence"], Confidence::kPossible),
           .title = json["title"].String(),
           .explanation = json["explanation"].String(""),
           .count = json["count"].Integer(),
           .origin = ReadOrigin(json["origin"]),
-          .phase = json["phase"].OneOf<Phase>(),
+          .phase = KnownOr(json["phase"], Phase::kUnknown),
           .restart_helps = json["restart_helps"].OptionalFlag(),
           .fingerprint = json["fingerprint"].String(),
           .evidence = json["evidence"].List(ReadEvidence),
@@ -106,16 +114,16 @@ NameMap<Fact> ReadFacts(const Json& json) {
 Report ReadReport(const Json& json) {
   Report report;
   report.knowledge_version = json["knowledge_version"].String();
-  report.language = json["language"].OneOf<Language>();
+  report.language = LanguageOf(json);
   report.status = json["status"].OneOf<Status>();
-  report.outcome = json["outcome"].OneOf<Outcome>();
+  report.outcome = KnownOr(json["outcome"], Outcome::kUnknown);
   report.fatal = json["fatal"].Flag();
   if (const Json root = json["root_cause"]) report.root_cause = ReadFinding(root);
   report.consequences = json["consequences"].List(ReadFinding);
   report.other_failures = json["other_failures"].List(ReadFinding);
   report.notes = json["notes"].List(ReadFinding);
   if (const Json hang = json["hang"]) {
-    report.hang = {hang["phase"].OneOf<Phase>(), hang["seconds"].OptionalInteger(),
+    report.hang = {KnownOr(hang["phase"], Phase::kUnknown), hang["seconds"].OptionalInteger(),
                    hang["last_progress"].List(ReadProgress)};
   }
   report.processes = json["processes"].List(ReadProcess);
@@ -158,8 +166,8 @@ Preflight ReadPreflight(const Json& json) {
     return Preflight::Skipped{check["id"].String(), check["reason"].String()};
   };
   return {.knowledge_version = json["knowledge_version"].String(),
-          .language = json["language"].OneOf<Language>(),
-          .verdict = json["verdict"].OneOf<Verdict>(),
+          .language = LanguageOf(json),
+          .verdict = KnownOr(json["verdict"], Verdict::kUnknown),
           .findings = json["findings"].List(ReadFinding),
           .skipped = json["skipped"].List(read_skipped),
           .memory = json["memory"] ? std::optional(ReadMemory(json["memory"])) : std::nullopt,
@@ -170,7 +178,7 @@ Preflight ReadPreflight(const Json& json) {
 }
 
 std::optional<Support> ReadSupport(const Json& json) {
-  return json ? std::optional(json.OneOf<Support>()) : std::nullopt;
+  return json ? std::optional(KnownOr(json, Support::kUnknown)) : std::nullopt;
 }
 
 Compatibility::Layer ReadLayer(const Json& json) {
@@ -202,7 +210,7 @@ Compatibility::Reading ReadReading(const Json& json) {
 
 Compatibility ReadCompatibility(const Json& json) {
   return {.knowledge_version = json["knowledge_version"].String(),
-          .language = json["language"].OneOf<Language>(),
+          .language = LanguageOf(json),
           .device = json["device"].String(),
           .verdict = ReadSupport(json["verdict"]),
           .native = json["native"].OptionalFlag(),
@@ -214,7 +222,7 @@ Compatibility ReadCompatibility(const Json& json) {
 
 Inventory ReadInventory(const Json& json) {
   return {.knowledge_version = json["knowledge_version"].String(),
-          .language = json["language"].OneOf<Language>(),
+          .language = LanguageOf(json),
           .devices = json["devices"].List(ReadDevice),
           .hidden = json["hidden"].Integer(),
           .problems = json["problems"].Strings(),
@@ -223,7 +231,7 @@ Inventory ReadInventory(const Json& json) {
 
 ModelSummary ReadModel(const Json& json) {
   return {.knowledge_version = json["knowledge_version"].String(),
-          .language = json["language"].OneOf<Language>(),
+          .language = LanguageOf(json),
           .path = json["path"].String(),
           .parameters = json["parameters"].OptionalInteger(),
           .weight_bytes = json["weight_bytes"].OptionalInteger(),
@@ -234,6 +242,34 @@ ModelSummary ReadModel(const Json& json) {
           .facts = ReadFacts(json)};
 }
 
+NameMap<int64_t> ReadCounts(const Json& json) {
+  NameMap<int64_t> counts;
+  json.ForEachMember([&](std::string_view name, const Json& count) {
+    if (count.Integer() < 1 || count.Integer() > INT32_MAX) count.Fail("is not a count of files");
+    counts.emplace(name, count.Integer());
+  });
+  return counts;
+}
+
+Triage::Group ReadGroup(const Json& json) {
+  Triage::Group group{json["status"].OneOf<Status>(), ReadFinding(json["root_cause"]), json["files"].Strings(),
+                      ReadCounts(json["engines"]), ReadCounts(json["devices"])};
+  if (group.files.empty()) json["files"].Fail("needs at least one");
+  return group;
+}
+
+Triage ReadTriage(const Json& json) {
+  const auto read_unreadable = [](const Json& it) {
+    return Triage::Unreadable{it["file"].String(), it["reason"].String()};
+  };
+  return {.knowledge_version = json["knowledge_version"].String(),
+          .language = LanguageOf(json),
+          .groups = json["groups"].List(ReadGroup),
+          .no_failure = json["no_failure"].Strings(),
+          .unreadable = json["unreadable"].List(read_unreadable),
+          .bytes_scanned = json["bytes_scanned"].Integer()};
+}
+
 Result ReadResult(const Json& json) {
   const std::string kind = json["schema_version"] ? json["kind"].String("") : "";
   if (json["schema_version"].Integer(0) > kReportSchema) json["schema_version"].Fail("needs a later inferdiag");
@@ -242,6 +278,7 @@ Result ReadResult(const Json& json) {
   if (kind == "compat") return ReadCompatibility(json);
   if (kind == "devices") return ReadInventory(json);
   if (kind == "model") return ReadModel(json);
+  if (kind == "triage") return ReadTriage(json);
   json.Fail("is not a report that inferdiag saved with `--format json`");
 }
 

@@ -6,7 +6,8 @@
 
 namespace inferdiag::core {
 
-// Reads what Render() wrote as JSON, in this release or an earlier one. `name` is for error messages.
+// Reads what Render() wrote as JSON, in any release that has this schema or an earlier one. `name` is for error
+// messages.
 Result ResultFromJson(std::string_view name, std::string_view json);
 
 }  // namespace inferdiag::core

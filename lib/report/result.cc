@@ -4,6 +4,8 @@
 #include "report/answer_writer.h"
 #include "report/report_text.h"
 #include "report/report_writer.h"
+#include "report/triage_text.h"
+#include "report/triage_writer.h"
 
 namespace inferdiag::core {
 

@@ -6,14 +6,15 @@
 #include "report/answers.h"
 #include "report/output.h"
 #include "report/report.h"
+#include "report/triage.h"
 
 namespace inferdiag::core {
 
-using Result = std::variant<Report, Preflight, Compatibility, Inventory, ModelSummary>;
+using Result = std::variant<Report, Preflight, Compatibility, Inventory, ModelSummary, Triage>;
 
 // As the JSON's "kind". The view is of a string literal.
 inline std::string_view KindOf(const Result& result) {
-  return EnumNames("diagnosis", "preflight", "compat", "devices", "model").at(result.index());
+  return EnumNames("diagnosis", "preflight", "compat", "devices", "model", "triage").at(result.index());
 }
 
 // In the language that the result was made in.

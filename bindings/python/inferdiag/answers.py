@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ._view import Field, View, each
-from .results import Finding, Result
+from .results import Difference, Finding, Result
 
 
 class Layer(View):
@@ -49,6 +49,7 @@ class Compatibility(Result, kind="compat"):
     reason: Field[str | None] = Field()
     readings: Field[list[Reading]] = Field(each(Reading))
     near_matches: Field[list[str]] = Field(list)
+    facts: Field[dict[str, str | int]] = Field(dict)
 
 
 class Device(View):
@@ -66,6 +67,7 @@ class Devices(Result, kind="devices"):
     devices: Field[list[Device]] = Field(each(Device))
     hidden: Field[int] = Field()
     problems: Field[list[str]] = Field(list)
+    facts: Field[dict[str, str | int]] = Field(dict)
 
 
 class Model(Result, kind="model"):
@@ -76,6 +78,7 @@ class Model(Result, kind="model"):
     missing_shards: Field[list[str]] = Field(list)
     truncated_shards: Field[list[str]] = Field(list)
     pointer_shards: Field[list[str]] = Field(list)
+    facts: Field[dict[str, str | int]] = Field(dict)
 
 
 class Skipped(View):
@@ -98,9 +101,20 @@ class Memory(View):
     arithmetic: Field[list[str]] = Field(list)
 
 
+class Node(View):
+    """One machine of a cluster."""
+
+    name: Field[str] = Field()
+    problem: Field[str | None] = Field()
+    devices: Field[list[Device]] = Field(each(Device))
+
+
 class Preflight(Result, kind="preflight"):
     verdict: Field[str] = Field()
     findings: Field[list[Finding]] = Field(each(Finding))
     skipped: Field[list[Skipped]] = Field(each(Skipped))
     memory: Field[Memory | None] = Field(Memory)
+    nodes: Field[list[Node]] = Field(each(Node))
+    differences: Field[list[Difference]] = Field(each(Difference))
+    facts: Field[dict[str, str | int]] = Field(dict)
     suggested_command: Field[str | None] = Field()

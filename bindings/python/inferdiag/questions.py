@@ -92,12 +92,13 @@ def preflight(
     engine: str | None = None,
     versions: Mapping[str, str] | None = None,
     facts: Mapping[str, str | float | bool] | None = None,
+    nodes: Sequence[Mapping[str, Any]] | None = None,
     all_facts: bool = False,
     probe_timeout: float = 5.0,
     lang: Language = "en",
     catalog: Catalog | None = None,
 ) -> Preflight:
-    """Judges a command, or the launch in a file. With neither `device` nor `devices_from`, it looks at this machine."""
+    """Judges a command, or the launch in a file. Given no `device`, `devices_from` or `nodes`, it looks here."""
     return Preflight(
         _ask(
             "preflight",
@@ -112,6 +113,7 @@ def preflight(
             engine=engine,
             versions=versions,
             facts=facts,
+            nodes=nodes,
             all_facts=all_facts,
             probe_timeout_ms=math.ceil(probe_timeout * 1000),
             lang=lang,

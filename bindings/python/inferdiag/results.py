@@ -9,8 +9,9 @@ from . import _native
 from ._view import Field, View, each
 from .errors import InputError
 
+Format = Literal["text", "json", "summary", "markdown", "html"]
 # In the order of inferdiag::Format.
-_FORMATS = ("text", "json", "summary")
+_FORMATS = ("text", "json", "summary", "markdown", "html")
 
 R = TypeVar("R", bound="Result")
 
@@ -21,6 +22,11 @@ class Place(View):
 
 
 class Evidence(Place):
+    text: Field[str] = Field()
+
+
+class ContextLine(View):
+    line: Field[int] = Field()
     text: Field[str] = Field()
 
 
@@ -67,6 +73,7 @@ class Finding(View):
     restart_helps: Field[bool | None] = Field()
     fingerprint: Field[str] = Field()
     evidence: Field[list[Evidence]] = Field(each(Evidence))
+    context: Field[list[ContextLine]] = Field(each(ContextLine))
     codes: Field[list[Code]] = Field(each(Code))
     known_issue: Field[KnownIssue | None] = Field(KnownIssue)
     fixes: Field[list[Fix]] = Field(each(Fix))
@@ -87,6 +94,34 @@ class Hang(View):
     last_progress: Field[list[Progress]] = Field(each(Progress))
 
 
+class Moment(View):
+    kind: Field[str] = Field()
+    seconds: Field[float | None] = Field()
+    time: Field[str | None] = Field()
+    evidence: Field[Evidence] = Field(Evidence)
+
+
+class Process(View):
+    """A process of an incident, and what became of it."""
+
+    origin: Field[Origin] = Field(Origin)
+    part: Field[str] = Field()
+    moments: Field[list[Moment]] = Field(each(Moment))
+
+
+class Side(View):
+    value: Field[str | None] = Field()
+    nodes: Field[list[str]] = Field(list)
+
+
+class Difference(View):
+    """A fact that the nodes of one launch do not share."""
+
+    name: Field[str] = Field()
+    sides: Field[list[Side]] = Field(each(Side))
+    why: Field[str] = Field()
+
+
 class Result(View):
     """What a command gives. `str()` has it as the command line prints it."""
 
@@ -96,15 +131,14 @@ class Result(View):
     knowledge_version: Field[str] = Field()
     kind: Field[str] = Field()
     language: Field[str] = Field()
-    facts: Field[dict[str, str | int]] = Field(dict)
 
     def __init_subclass__(cls, kind: str | None = None) -> None:
         cls._kind = kind or cls._kind
 
     @classmethod
     def from_json(cls: type[R], text: str | bytes) -> R:
-        """Reads a report that this or an earlier release saved."""
-        result = cls(json.loads(_native.render(text, _FORMATS.index("json"), False, 120)))
+        """Reads a saved report."""
+        result = cls(json.loads(_native.render(text, _FORMATS.index("json"), False, 120, None)))
         if cls is not Result and result.kind != cls._kind:
             raise InputError(f"the report's kind is {result.kind}, not {cls._kind}")
         return result
@@ -113,11 +147,12 @@ class Result(View):
         return self.render("json")
 
     def render(
-        self, format: Literal["text", "json", "summary"] = "text", *, color: bool = False, width: int = 120
+        self, format: Format = "text", *, mask: bool | None = None, color: bool = False, width: int = 120
     ) -> str:
+        """`mask` hides secrets, prompts, public addresses and home folders; by default, in Markdown and HTML."""
         if format not in _FORMATS:
             raise ValueError(f"format must be one of {', '.join(_FORMATS)}, not {format!r}")
-        return _native.render(json.dumps(self._data), _FORMATS.index(format), color, width)
+        return _native.render(json.dumps(self._data), _FORMATS.index(format), color, width, mask)
 
     def __str__(self) -> str:
         return self.render()
@@ -134,6 +169,9 @@ class Report(Result, kind="diagnosis"):
     other_failures: Field[list[Finding]] = Field(each(Finding))
     notes: Field[list[Finding]] = Field(each(Finding))
     hang: Field[Hang | None] = Field(Hang)
+    processes: Field[list[Process]] = Field(each(Process))
+    differences: Field[list[Difference]] = Field(each(Difference))
+    facts: Field[dict[str, str | int]] = Field(dict)
     fact_sources: Field[dict[str, Place]] = Field(lambda places: {name: Place(at) for name, at in places.items()})
     suggested_command: Field[str | None] = Field()
     bytes_scanned: Field[int] = Field()
