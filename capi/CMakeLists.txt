@@ -1,4 +1,4 @@
-add_library(inferdiag SHARED boundary.cc catalog.cc parser.cc questions.cc report.cc scanner.cc)
+add_library(inferdiag SHARED boundary.cc catalog.cc parser.cc questions.cc report.cc scanner.cc triager.cc)
 add_library(inferdiag::inferdiag ALIAS inferdiag)
 target_include_directories(inferdiag PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(inferdiag PRIVATE INFERDIAG_VERSION="${PROJECT_VERSION}")

@@ -48,7 +48,7 @@ inferdiag_status Produce(Handle** out, inferdiag_error** out_error, Make make) {
   });
 }
 
-// A scanner or a parser, which is of no more use once it has finished or a fault has left it half-way.
+// A scanner, a parser or a triager, which is of no more use once it has finished or a fault has left it half-way.
 template <typename Stream>
 class Consumable {
  public:

@@ -65,6 +65,21 @@ std::span<const core::FoundDevice> DevicesOf(const inferdiag_report* report) {
   return inventory == nullptr ? std::span<const core::FoundDevice>() : inventory->devices;
 }
 
+template <typename Item>
+std::span<const Item> ItemsOf(const inferdiag_report* report, std::vector<Item> core::Triage::*field) {
+  const auto* triage = As<core::Triage>(report);
+  return triage == nullptr ? std::span<const Item>() : triage->*field;
+}
+
+std::span<const std::string> FilesOf(const inferdiag_report* report, size_t group) {
+  const core::Triage::Group* it = At(ItemsOf(report, &core::Triage::groups), group);
+  return it == nullptr ? std::span<const std::string>() : it->files;
+}
+
+const char* TextAt(std::span<const std::string> texts, size_t index) {
+  return index < texts.size() ? texts[index].c_str() : nullptr;
+}
+
 }  // namespace
 
 inferdiag_report::inferdiag_report(core::Result made) : result(std::move(made)) {
@@ -149,6 +164,45 @@ const char* inferdiag_report_device_name(const inferdiag_report* report, size_t 
 int64_t inferdiag_report_device_memory_mib(const inferdiag_report* report, size_t index) {
   const core::FoundDevice* device = At(DevicesOf(report), index);
   return device == nullptr ? 0 : device->memory_mib.value_or(0);
+}
+
+size_t inferdiag_report_group_count(const inferdiag_report* report) {
+  return ItemsOf(report, &core::Triage::groups).size();
+}
+
+const inferdiag_finding* inferdiag_report_group_cause(const inferdiag_report* report, size_t group) {
+  const core::Triage::Group* it = At(ItemsOf(report, &core::Triage::groups), group);
+  return it == nullptr ? nullptr : Handle(&it->root_cause);
+}
+
+size_t inferdiag_report_group_file_count(const inferdiag_report* report, size_t group) {
+  return FilesOf(report, group).size();
+}
+
+const char* inferdiag_report_group_file(const inferdiag_report* report, size_t group, size_t index) {
+  return TextAt(FilesOf(report, group), index);
+}
+
+size_t inferdiag_report_no_failure_count(const inferdiag_report* report) {
+  return ItemsOf(report, &core::Triage::no_failure).size();
+}
+
+const char* inferdiag_report_no_failure_file(const inferdiag_report* report, size_t index) {
+  return TextAt(ItemsOf(report, &core::Triage::no_failure), index);
+}
+
+size_t inferdiag_report_unreadable_count(const inferdiag_report* report) {
+  return ItemsOf(report, &core::Triage::unreadable).size();
+}
+
+const char* inferdiag_report_unreadable_file(const inferdiag_report* report, size_t index) {
+  const core::Triage::Unreadable* it = At(ItemsOf(report, &core::Triage::unreadable), index);
+  return it == nullptr ? nullptr : it->file.c_str();
+}
+
+const char* inferdiag_report_unreadable_reason(const inferdiag_report* report, size_t index) {
+  const core::Triage::Unreadable* it = At(ItemsOf(report, &core::Triage::unreadable), index);
+  return it == nullptr ? nullptr : it->reason.c_str();
 }
 
 size_t inferdiag_report_finding_count(const inferdiag_report* report, inferdiag_list list) {

@@ -5,6 +5,7 @@ add_executable(
   descriptor.cc
   follow.cc
   main.cc
+  progress_line.cc
   signals.cc
   watch.cc
   supervisor/analyst.cc

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "console.h"
+#include "progress_line.h"
 
 namespace inferdiag::cli {
 namespace {
@@ -21,7 +22,15 @@ std::string PathOf(const std::string& path) { return path == kStandardInput ? "/
 int Show(const Report& report, const Arguments& arguments) {
   Print(report.Render(RenderOptionsFor(arguments.format, arguments.mask)));
   const bool refused = report.verdict() == "fail" || report.verdict() == "unsupported";
-  return report.root_cause() || refused ? kExitFailureFound : 0;
+  return report.root_cause() || !report.groups().empty() || refused ? kExitFailureFound : 0;
+}
+
+Report TriageWithProgress(const Arguments& arguments) {
+  std::vector<std::string> paths = arguments.paths;
+  for (std::string& path : paths) path = PathOf(path);
+  const ProgressLine line(arguments.language.value_or(LanguageOfLocale()));
+  const auto show = [&](size_t done, size_t total) { line.Show(done, total); };
+  return inferdiag::Triage(paths, {arguments.jobs, show}, LanguageOf(arguments), CatalogOf(arguments));
 }
 
 }  // namespace
@@ -55,6 +64,14 @@ int Diagnose(const Arguments& arguments) {
     Read(path, [&](std::string_view chunk) { scanner.Feed(chunk, name); });
   }
   return Show(scanner.Finish(LanguageOf(arguments)), arguments);
+}
+
+int Triage(const Arguments& arguments) {
+  const Report report = TriageWithProgress(arguments);
+  const int status = Show(report, arguments);
+  if (status != 0 || !report.no_failure().empty()) return status;
+  throw std::runtime_error(report.unreadable().empty() ? "there are no files to triage"
+                                                       : "no file could be read as a log");
 }
 
 int Parse(const Arguments& arguments) {

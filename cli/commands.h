@@ -20,6 +20,7 @@ struct Arguments {
   std::optional<Language> language;
   CompatRequest compat;
   PreflightRequest preflight;  // Also holds what the other questions share with it.
+  int jobs = 0;
   bool follow = false;
   std::optional<double> stall_seconds;
   std::string report;
@@ -35,6 +36,7 @@ Language LanguageOf(const Arguments& arguments);
 int Diagnose(const Arguments& arguments);
 int Follow(const Arguments& arguments);
 int Supervise(const Arguments& arguments);
+int Triage(const Arguments& arguments);
 int Parse(const Arguments& arguments);
 int Compat(const Arguments& arguments);
 int Devices(const Arguments& arguments);

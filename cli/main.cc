@@ -31,6 +31,7 @@ class CommandLine {
     CLI::App& parse = Add(app_, "parse", "Print a log's records as JSON Lines", Parse);
     AddRules(parse).add_option("PATH", arguments_.subject, "A file; - is standard input")->required();
 
+    AddTriage();
     AddCompat();
     AddDevices();
     AddModel();
@@ -87,6 +88,13 @@ class CommandLine {
         "--mask,!--no-mask", [this](std::int64_t votes) { arguments_.mask = votes >= 0; },
         "Hide tokens, passwords, prompts, public addresses and home folders (default: in markdown and html)");
     return added;
+  }
+
+  void AddTriage() {
+    CLI::App& command = AddRules(AddLanguage(AddReporting("triage", "Group many logs by their root cause", Triage)));
+    command.add_option("PATH", arguments_.paths, "Files or folders; each file is an incident of its own")->required();
+    command.add_option("-j,--jobs", arguments_.jobs, "How many threads to use (default: one for each core)")
+        ->check(CLI::Range(0, 1024));
   }
 
   void AddCompat() {

@@ -4,6 +4,7 @@
 #include <pybind11/stl.h>
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -18,7 +19,8 @@ namespace {
 // With the GIL released, nothing else keeps two threads out of one scanner.
 template <typename Stream>
 struct Locked {
-  explicit Locked(const Catalog& catalog) : stream(catalog) {}
+  template <typename... Arguments>
+  explicit Locked(const Arguments&... arguments) : stream(arguments...) {}
 
   template <typename Call>
   auto Use(Call call) {
@@ -109,6 +111,33 @@ void BindScanner(py::module_& module) {
       });
 }
 
+void BindTriager(py::module_& module) {
+  using Held = Locked<Triager>;
+  py::class_<Held>(module, "Triager", py::module_local())
+      .def(py::init(
+          [](bool chinese, const Catalog& catalog) { return std::make_unique<Held>(LanguageOf(chinese), catalog); }))
+      .def("add_paths",
+           [](Held& held, const std::vector<std::string>& paths, int jobs, const py::function& progress) {
+             const auto tell = [&](size_t done, size_t total) {
+               const py::gil_scoped_acquire locked;
+               progress(done, total);
+             };
+             held.Use([&](Triager& triager) { triager.AddPaths(paths, {jobs, tell}); });
+           })
+      .def("add_log", [](Held& held, const std::string& name,
+                         std::string_view log) { held.Use([&](Triager& triager) { triager.AddLog(name, log); }); })
+      .def("add_report",
+           [](Held& held, const std::string& name, std::string_view json) {
+             held.Use([&](Triager& triager) { triager.AddReport(name, Report::FromJson(json)); });
+           })
+      .def("merge",
+           [](Held& held, std::string_view json) {
+             held.Use([&](Triager& triager) { triager.Merge(Report::FromJson(json)); });
+           })
+      .def("snapshot",
+           [](Held& held) { return held.Use([](Triager& triager) { return triager.Snapshot().ToJson(); }); });
+}
+
 void BindParser(py::module_& module) {
   using Held = Locked<Parser>;
   py::class_<Held>(module, "Parser", py::module_local())
@@ -127,6 +156,7 @@ PYBIND11_MODULE(_native, module) {
   python::BindErrors(module);
   python::BindCatalog(module);
   python::BindScanner(module);
+  python::BindTriager(module);
   python::BindParser(module);
   module.def("ask", &python::Ask, py::call_guard<py::gil_scoped_release>());
   module.def("version", &Version);

@@ -20,10 +20,10 @@
  *              "width"   columns of text, 40 to 1000 (default 120)
  * Names      Statuses, categories and the like are the strings of the JSON report. Later releases add more.
  * Threads    Catalogs, reports, findings, texts and errors are immutable, and any number of threads may share one. A
- *            builder, scanner or parser takes one call at a time.
+ *            builder, scanner, triager or parser takes one call at a time.
  *
- * The library never prints, exits, starts a thread, installs a handler, opens a socket or reads the locale. Only
- * inferdiag_devices() and inferdiag_preflight() run another program, a vendor's tool. */
+ * The library never prints, exits, installs a handler, opens a socket or reads the locale. Only inferdiag_devices() and
+ * inferdiag_preflight() run another program, a vendor's tool, and only the option "jobs" starts threads. */
 #ifndef INFERDIAG_INFERDIAG_H_
 #define INFERDIAG_INFERDIAG_H_
 
@@ -143,6 +143,41 @@ INFERDIAG_API inferdiag_status inferdiag_scanner_finish(inferdiag_scanner* scann
                                                         inferdiag_report** out_report, inferdiag_error** out_error);
 INFERDIAG_API void inferdiag_scanner_free(inferdiag_scanner* scanner);
 
+/* ---- Triage: many incidents, grouped by the fingerprints of their root causes. ---- */
+
+typedef struct inferdiag_triager inferdiag_triager;
+
+/* Told how many files are done: at the start, about ten times a second, and at the end. It runs on the calling thread
+ * and must not use the triager. Returning other than 0 stops the work, and leaves out the files that are not done. */
+typedef int32_t (*inferdiag_progress)(void* context, size_t done, size_t total);
+
+/* The result does not depend on the order in which incidents are added, if their names differ. Memory grows with the
+ * groups and the names. Once a triager has run out of memory, it can only be released. Options: lang. */
+INFERDIAG_API inferdiag_status inferdiag_triager_new(const inferdiag_catalog* catalog, const char* options,
+                                                     inferdiag_triager** out_triager, inferdiag_error** out_error);
+/* Each file, and each below a folder, is an incident. One that cannot be read, is empty or holds no log is listed in
+ * the report and is no error. `progress` may be NULL. Options: "jobs", how many threads work, the caller's included;
+ * 1 by default, and 0 for one on each core that the caller may use. They take no signals, and end with the call. */
+INFERDIAG_API inferdiag_status inferdiag_triager_add_paths(inferdiag_triager* triager, const char* const* paths,
+                                                           size_t path_count, const char* options,
+                                                           inferdiag_progress progress, void* context,
+                                                           inferdiag_error** out_error);
+/* Likewise for one whole log in memory, which `name` stands for. */
+INFERDIAG_API inferdiag_status inferdiag_triager_add_log(inferdiag_triager* triager, const char* name, const char* log,
+                                                         size_t log_size, inferdiag_error** out_error);
+/* Adds a diagnosis as one incident. INFERDIAG_BAD_INPUT if its language is not the triager's, or its knowledge version
+ * not that of what was added before. */
+INFERDIAG_API inferdiag_status inferdiag_triager_add_report(inferdiag_triager* triager, const char* name,
+                                                            const inferdiag_report* report,
+                                                            inferdiag_error** out_error);
+/* Likewise for all the incidents in another triage's report. */
+INFERDIAG_API inferdiag_status inferdiag_triager_merge(inferdiag_triager* triager, const inferdiag_report* report,
+                                                       inferdiag_error** out_error);
+/* The groups so far, as a report of the kind "triage"; the triager goes on. */
+INFERDIAG_API inferdiag_status inferdiag_triager_snapshot(const inferdiag_triager* triager,
+                                                          inferdiag_report** out_report, inferdiag_error** out_error);
+INFERDIAG_API void inferdiag_triager_free(inferdiag_triager* triager);
+
 /* ---- Before a launch. A request is a JSON object whose keys are the command line's options; all take "lang". ----
  *
  *   "engine"    a name, or one with a version: "vllm@0.11.1"
@@ -216,6 +251,17 @@ INFERDIAG_API size_t inferdiag_report_device_count(const inferdiag_report* repor
 INFERDIAG_API const char* inferdiag_report_device_vendor(const inferdiag_report* report, size_t index);
 INFERDIAG_API const char* inferdiag_report_device_name(const inferdiag_report* report, size_t index);
 INFERDIAG_API int64_t inferdiag_report_device_memory_mib(const inferdiag_report* report, size_t index);
+/* Of a triage, largest first. A group's cause is that of its first file, and has the group's fingerprint. */
+INFERDIAG_API size_t inferdiag_report_group_count(const inferdiag_report* report);
+INFERDIAG_API const inferdiag_finding* inferdiag_report_group_cause(const inferdiag_report* report, size_t group);
+INFERDIAG_API size_t inferdiag_report_group_file_count(const inferdiag_report* report, size_t group);
+INFERDIAG_API const char* inferdiag_report_group_file(const inferdiag_report* report, size_t group, size_t index);
+/* Of a triage: the files that are in no group. */
+INFERDIAG_API size_t inferdiag_report_no_failure_count(const inferdiag_report* report);
+INFERDIAG_API const char* inferdiag_report_no_failure_file(const inferdiag_report* report, size_t index);
+INFERDIAG_API size_t inferdiag_report_unreadable_count(const inferdiag_report* report);
+INFERDIAG_API const char* inferdiag_report_unreadable_file(const inferdiag_report* report, size_t index);
+INFERDIAG_API const char* inferdiag_report_unreadable_reason(const inferdiag_report* report, size_t index);
 INFERDIAG_API void inferdiag_report_free(inferdiag_report* report);
 
 INFERDIAG_API const char* inferdiag_finding_id(const inferdiag_finding* finding);
@@ -223,6 +269,8 @@ INFERDIAG_API const char* inferdiag_finding_category(const inferdiag_finding* fi
 INFERDIAG_API const char* inferdiag_finding_severity(const inferdiag_finding* finding);
 INFERDIAG_API const char* inferdiag_finding_confidence(const inferdiag_finding* finding);
 INFERDIAG_API const char* inferdiag_finding_title(const inferdiag_finding* finding);
+/* Opaque, and equal for one cause whatever the pids, times, addresses, ranks and sizes, within one knowledge version.
+ */
 INFERDIAG_API const char* inferdiag_finding_fingerprint(const inferdiag_finding* finding);
 /* How often it occurred, over all ranks and restarts. */
 INFERDIAG_API int64_t inferdiag_finding_count(const inferdiag_finding* finding);

@@ -5,6 +5,8 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <exception>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -49,6 +51,7 @@ struct Free {
   void operator()(inferdiag_report* handle) const noexcept { inferdiag_report_free(handle); }
   void operator()(inferdiag_scanner* handle) const noexcept { inferdiag_scanner_free(handle); }
   void operator()(inferdiag_text* handle) const noexcept { inferdiag_text_free(handle); }
+  void operator()(inferdiag_triager* handle) const noexcept { inferdiag_triager_free(handle); }
 };
 
 template <typename Handle>
@@ -210,6 +213,16 @@ class Finding {
   std::shared_ptr<const inferdiag_finding> handle_;
 };
 
+struct Group {
+  Finding root_cause;  // Of the first file. Its fingerprint is the group's.
+  std::vector<std::string> files;
+};
+
+struct Unreadable {
+  std::string file;
+  std::string reason;
+};
+
 // Of any kind; what belongs to another kind is empty. Immutable; copies share it, also between threads.
 class Report {
  public:
@@ -253,6 +266,34 @@ class Report {
     return devices;
   }
 
+  std::vector<Group> groups() const {
+    std::vector<Group> groups;
+    for (std::size_t group = 0; group < inferdiag_report_group_count(get()); ++group) {
+      groups.push_back({{handle_, inferdiag_report_group_cause(get(), group)}, {}});
+      for (std::size_t index = 0; index < inferdiag_report_group_file_count(get(), group); ++index) {
+        groups.back().files.emplace_back(inferdiag_report_group_file(get(), group, index));
+      }
+    }
+    return groups;
+  }
+
+  std::vector<std::string> no_failure() const {
+    std::vector<std::string> files;
+    for (std::size_t index = 0; index < inferdiag_report_no_failure_count(get()); ++index) {
+      files.emplace_back(inferdiag_report_no_failure_file(get(), index));
+    }
+    return files;
+  }
+
+  std::vector<Unreadable> unreadable() const {
+    std::vector<Unreadable> files;
+    for (std::size_t index = 0; index < inferdiag_report_unreadable_count(get()); ++index) {
+      files.push_back(
+          {inferdiag_report_unreadable_file(get(), index), inferdiag_report_unreadable_reason(get(), index)});
+    }
+    return files;
+  }
+
   std::optional<std::string> fact(const std::string& name) const {
     const char* value = inferdiag_report_fact(handle_.get(), name.c_str());
     return value == nullptr ? std::nullopt : std::optional<std::string>(value);
@@ -262,6 +303,8 @@ class Report {
     return detail::MakeText(inferdiag_report_render, handle_.get(), detail::Options(options).c_str());
   }
   std::string ToJson() const { return Render({Format::kJson}); }
+
+  const inferdiag_report* get() const noexcept { return handle_.get(); }
 
  private:
   std::vector<Finding> List(inferdiag_list list) const {
@@ -378,6 +421,72 @@ class Scanner {
   detail::Owned<inferdiag_scanner> handle_;
 };
 
+// Later releases add members at the end.
+struct TriageOptions {
+  int jobs = 1;  // Threads, the caller's included; 0 for one on each core.
+  // Called on the caller's thread. What it throws stops the work, and is passed on.
+  std::function<void(std::size_t done, std::size_t total)> progress{};
+};
+
+// Groups many incidents by cause. Not thread-safe: use one for each thread, and Merge() their snapshots.
+class Triager {
+ public:
+  explicit Triager(Language language = Language::kEnglish, const Catalog& catalog = {})
+      : handle_(
+            detail::Make<inferdiag_triager>(inferdiag_triager_new, catalog.get(), detail::Options(language).c_str())) {}
+
+  Triager& AddPaths(const std::vector<std::string>& paths, const TriageOptions& options = {}) {
+    std::vector<const char*> pointers;
+    pointers.reserve(paths.size());
+    for (const std::string& path : paths) pointers.push_back(path.c_str());
+    const std::string json = detail::Object().Add("jobs", std::optional<std::int64_t>(options.jobs)).Text();
+    Relay relay{&options, nullptr};
+    detail::Call(inferdiag_triager_add_paths, handle_.get(), pointers.data(), pointers.size(), json.c_str(),
+                 options.progress ? &Relay::Tell : nullptr, &relay);
+    if (relay.thrown) std::rethrow_exception(relay.thrown);
+    return *this;
+  }
+
+  Triager& AddLog(const std::string& name, std::string_view log) {
+    detail::Call(inferdiag_triager_add_log, handle_.get(), name.c_str(), log.data(), log.size());
+    return *this;
+  }
+
+  Triager& AddReport(const std::string& name, const Report& diagnosis) {
+    detail::Call(inferdiag_triager_add_report, handle_.get(), name.c_str(), diagnosis.get());
+    return *this;
+  }
+
+  Triager& Merge(const Report& triage) {
+    detail::Call(inferdiag_triager_merge, handle_.get(), triage.get());
+    return *this;
+  }
+
+  [[nodiscard]] Report Snapshot() const {
+    return Report(detail::Make<inferdiag_report>(inferdiag_triager_snapshot, handle_.get()));
+  }
+
+ private:
+  // Carries an exception past the C frames.
+  struct Relay {
+    static std::int32_t Tell(void* context, std::size_t done, std::size_t total) {
+      Relay& relay = *static_cast<Relay*>(context);
+      try {
+        relay.options->progress(done, total);
+      } catch (...) {
+        relay.thrown = std::current_exception();
+        if (!relay.thrown) throw;  // The thread is being cancelled.
+      }
+      return relay.thrown ? 1 : 0;
+    }
+
+    const TriageOptions* options;
+    std::exception_ptr thrown;
+  };
+
+  detail::Owned<inferdiag_triager> handle_;
+};
+
 // Feed() and Finish() return the records that have become whole, as JSON Lines. Not thread-safe.
 class Parser {
  public:
@@ -404,6 +513,12 @@ class Parser {
 [[nodiscard]] inline Report DiagnoseFile(const std::string& path, Language language = Language::kEnglish,
                                          const Catalog& catalog = {}) {
   return Scanner(catalog).FeedPath(path).Finish(language);
+}
+
+// Each file, and each below a folder, as an incident of its own.
+[[nodiscard]] inline Report Triage(const std::vector<std::string>& paths, const TriageOptions& options = {},
+                                   Language language = Language::kEnglish, const Catalog& catalog = {}) {
+  return Triager(language, catalog).AddPaths(paths, options).Snapshot();
 }
 
 // The requests of inferdiag.h. An empty member is not given. Later releases add members at the end.

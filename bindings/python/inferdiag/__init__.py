@@ -45,6 +45,7 @@ from .results import (
     Side,
 )
 from .scanning import Scanner, diagnose, diagnose_file
+from .triaging import Group, Triage, Triager, Unreadable, triage
 
 if TYPE_CHECKING:
     from .checking import PreflightError, check_launch
@@ -66,6 +67,7 @@ __all__ = [
     "FileError",
     "Finding",
     "Fix",
+    "Group",
     "Hang",
     "InputError",
     "KnownIssue",
@@ -93,7 +95,10 @@ __all__ = [
     "Scanner",
     "Side",
     "Skipped",
+    "Triage",
+    "Triager",
     "TypeSupport",
+    "Unreadable",
     "check_launch",
     "compat",
     "devices",
@@ -107,6 +112,7 @@ __all__ = [
     "parse",
     "parse_file",
     "preflight",
+    "triage",
 ]
 
 __version__: str = _native.version()
