@@ -1,10 +1,14 @@
 #include "diagnosis/findings.h"
 
+#include <absl/strings/str_format.h>
+
 #include <algorithm>
+#include <array>
 
 #include "base/limits.h"
 #include "diagnosis/adviser.h"
 #include "signatures/advice.h"
+#include "signatures/gist.h"
 
 namespace inferdiag::core {
 namespace {
@@ -84,20 +88,45 @@ std::vector<DecodedCode> CodesIn(const Event& event, const std::vector<CodeTable
   return codes;
 }
 
+std::string ErrorOf(const Suspect& suspect) {
+  const Event& event = suspect.event();
+  const size_t index = suspect.hit == nullptr || suspect.hit->on_frame ? 0 : suspect.hit->index;
+  std::string error = event.lines[index].text;
+  if (index == 0 && HeadlineNeedsNextLine(event)) error += (error.ends_with(':') ? " " : ": ") + event.lines[1].text;
+  return error;
+}
+
+// Captures of these names say where or to whom it happened, whatever they look like.
+bool IsCircumstance(std::string_view name) {
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"addr", "address", "bus", "device", "endpoint", "host", "id", "job", "node", "peer", "pod", "rank", "uid"});
+  return std::ranges::count(kNames, name) > 0;
+}
+
 // What tells this failure from another that has the same rule.
 std::string ParticularsOf(const Suspect& suspect, const Captures& captures) {
-  if (suspect.rule->role != Role::kClassifier && suspect.rule->role != Role::kNotice) {
-    // Only what every wording captures: a detail that one print lacks must not make it another failure.
-    std::string particulars;
-    for (const std::string& name : RequiredNames(suspect.rule->title.en)) {
-      if (const auto capture = captures.find(name); capture != captures.end()) particulars += capture->second + '\n';
-    }
-    return particulars;
+  const Rule& rule = *suspect.rule;
+  const bool unexplained = rule.role == Role::kClassifier || rule.role == Role::kNotice;
+  std::string particulars;
+  const auto add = [&](const std::string& gist) { particulars.append(gist).append("\n"); };
+
+  // The values in the title, but for those of details: one that a print lacks must not make it another failure.
+  const std::vector<std::string> required = RequiredNames(rule.title.en);
+  for (const auto& [name, value] : captures) {
+    const bool in_title = suspect.captures.contains(name) && rule.title.en.find('{' + name + '}') != std::string::npos;
+    if (name == "error" || IsCircumstance(name) || (!in_title && std::ranges::count(required, name) == 0)) continue;
+    // The name says whether a number is a code.
+    if (const std::string gist = Gist(absl::StrFormat("%s %s", name, value)); gist != Gist(name)) add(gist);
   }
-  const std::vector<Frame>& frames = suspect.event().frames;
-  const std::string_view frame = frames.empty() ? std::string_view() : frames.back().text;
-  const std::string_view place = frame.substr(0, frame.find(' '));
-  return captures.at("error") + std::string(place.substr(place.rfind('/') + 1));
+  if (unexplained || std::ranges::count(required, "error") > 0) {
+    // Whole, since where the title cuts it depends on the length of its numbers.
+    add(Gist(suspect.captures.contains("error") ? captures.at("error") : ErrorOf(suspect)));
+  }
+  if (const std::vector<Frame>& frames = suspect.event().frames; unexplained && !frames.empty()) {
+    const std::string_view frame = frames.back().text;
+    add(Gist(frame.substr(0, frame.find(' ', frame.find(':')))));
+  }
+  return particulars;
 }
 
 }  // namespace
@@ -129,10 +158,7 @@ Captures CapturesOf(const Suspect& suspect) {
   Captures captures = suspect.captures;
   ForEachDetail(suspect, [&](const EventLine& /*line*/, const Match& match) { match.AddTo(captures); });
 
-  const size_t index = suspect.hit == nullptr || suspect.hit->on_frame ? 0 : suspect.hit->index;
-  std::string error = event.lines[index].text;
-  if (index == 0 && HeadlineNeedsNextLine(event)) error += (error.ends_with(':') ? " " : ": ") + event.lines[1].text;
-  captures.emplace("error", Brief(error));
+  captures.emplace("error", Brief(ErrorOf(suspect)));
   if (!event.frames.empty()) {
     const std::string& frame = event.frames.back().text;
     std::string_view place = std::string_view(frame).substr(0, frame.find(' ', frame.find(':')));

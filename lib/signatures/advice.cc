@@ -25,7 +25,7 @@ std::optional<Fix> FixOf(const Advice& advice, Language language, Lookup lookup)
 }
 
 std::string Fingerprint(std::string_view id, std::string_view particulars) {
-  return absl::StrFormat("%016x", StableHash(Generalize(particulars), StableHash(id)));
+  return absl::StrFormat("%016x", StableHash(particulars, StableHash(id)));
 }
 
 }  // namespace inferdiag::core

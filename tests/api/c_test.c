@@ -157,7 +157,53 @@ static void TestQuestions(void) {
   CHECK(!inferdiag_report_device_name(NULL, 0) && !inferdiag_report_device_memory_mib(NULL, 0));
 }
 
+static int32_t CountCalls(void* calls, size_t done, size_t total) {
+  *(int*)calls += done <= total;
+  return 0;
+}
+
+static void TestTriage(void) {
+  inferdiag_triager* triager = NULL;
+  inferdiag_report* diagnosis = NULL;
+  inferdiag_report* report = NULL;
+  const char* paths[] = {"no-such.log", NULL};
+  const char* healthy = "INFO:     Application startup complete.\n";
+  int calls = 0;
+  CHECK(inferdiag_diagnose(NULL, kLog, strlen(kLog), NULL, &diagnosis, NULL) == INFERDIAG_OK);
+  CHECK(inferdiag_triager_new(NULL, NULL, &triager, NULL) == INFERDIAG_OK);
+  CHECK(inferdiag_triager_add_report(triager, "b", diagnosis, NULL) == INFERDIAG_OK);
+  CHECK(inferdiag_triager_add_log(triager, "a", kLog, strlen(kLog), NULL) == INFERDIAG_OK);
+  CHECK(inferdiag_triager_add_log(triager, "c", healthy, strlen(healthy), NULL) == INFERDIAG_OK);
+  CHECK(inferdiag_triager_add_paths(triager, paths, 1, "{\"jobs\": 0}", CountCalls, &calls, NULL) == INFERDIAG_OK);
+  CHECK(calls >= 2);
+
+  CHECK_INVALID(inferdiag_triager_add_paths(triager, paths, 2, NULL, NULL, NULL, NULL));
+  CHECK_INVALID(inferdiag_triager_add_paths(triager, NULL, 1, NULL, NULL, NULL, NULL));
+  CHECK_INVALID(inferdiag_triager_add_paths(triager, paths, 1, "{\"jobs\": -1}", NULL, NULL, NULL));
+  CHECK_INVALID(inferdiag_triager_add_log(triager, NULL, kLog, 1, NULL));
+  CHECK_INVALID(inferdiag_triager_add_report(triager, "d", NULL, NULL));
+  CHECK_INVALID(inferdiag_triager_merge(triager, diagnosis, NULL));
+  CHECK_INVALID(inferdiag_triager_snapshot(NULL, &report, NULL));
+  CHECK_INVALID(inferdiag_triager_new(NULL, NULL, NULL, NULL));
+
+  CHECK(inferdiag_triager_snapshot(triager, &report, NULL) == INFERDIAG_OK);
+  inferdiag_triager_free(triager);
+  CHECK(inferdiag_report_group_count(report) == 1 && inferdiag_report_group_file_count(report, 0) == 2);
+  CHECK_TEXT(inferdiag_finding_fingerprint(inferdiag_report_group_cause(report, 0)),
+             inferdiag_finding_fingerprint(inferdiag_report_root_cause(diagnosis)));
+  CHECK_TEXT(inferdiag_report_group_file(report, 0, 1), "b");
+  CHECK(inferdiag_report_no_failure_count(report) == 1 && inferdiag_report_unreadable_count(report) == 1);
+  CHECK_TEXT(inferdiag_report_no_failure_file(report, 0), "c");
+  CHECK_TEXT(inferdiag_report_unreadable_file(report, 0), "no-such.log");
+  CHECK_TEXT(inferdiag_report_unreadable_reason(report, 0), "No such file or directory");
+  CHECK(!inferdiag_report_group_cause(report, 1) && !inferdiag_report_group_file(report, 0, 2));
+  CHECK(!inferdiag_report_group_count(diagnosis) && !inferdiag_report_unreadable_file(NULL, 0));
+  inferdiag_report_free(report);
+  inferdiag_report_free(diagnosis);
+}
+
 int main(void) {
+  TestTriage();
   TestQuestions();
   TestDiagnosis();
   TestObjectsOutliveWhatMadeThem();
