@@ -63,6 +63,17 @@ inferdiag_status inferdiag_scanner_feed_path(inferdiag_scanner* scanner, const c
   return Advance(scanner, out_error, [&](core::Scanner& it) { it.FeedPath(String(path, "path")); });
 }
 
+inferdiag_status inferdiag_scanner_export(const inferdiag_scanner* scanner, inferdiag_text** out_partial,
+                                          inferdiag_error** out_error) {
+  return Produce(out_partial, out_error, [&] { return Required(scanner, "scanner").scanner.Get().Export(); });
+}
+
+inferdiag_status inferdiag_scanner_merge(inferdiag_scanner* scanner, const char* name, const char* partial,
+                                         size_t partial_size, inferdiag_error** out_error) {
+  return Advance(scanner, out_error,
+                 [&](core::Scanner& it) { it.Merge(String(name, "name"), Bytes(partial, partial_size)); });
+}
+
 inferdiag_status inferdiag_scanner_snapshot(const inferdiag_scanner* scanner, const char* options,
                                             inferdiag_report** out_report, inferdiag_error** out_error) {
   return Produce(out_report, out_error,

@@ -93,15 +93,20 @@ void BindScanner(py::module_& module) {
       .def(
           "end_source",
           [](Held& held, const std::string& source) { held.Use([&](Scanner& scanner) { scanner.EndSource(source); }); })
-      .def("add_evidence",
-           [](Held& held, const std::string& source, Count exit_status, Count exit_signal, Count stop_signal,
-              Count oom_kills, Count silent_seconds, bool rotated) {
-             held.Use([&](Scanner& scanner) {
-               scanner.AddEvidence({exit_status, exit_signal, stop_signal, oom_kills, silent_seconds, rotated}, source);
-             });
-           })
+      .def(
+          "add_evidence",
+          [](Held& held, const std::string& source, Count exit_status, Count exit_signal, Count stop_signal,
+             Count oom_kills, Count silent_seconds, bool rotated, const std::string& host, const std::string& missing) {
+            held.Use([&](Scanner& scanner) {
+              scanner.AddEvidence(
+                  {exit_status, exit_signal, stop_signal, oom_kills, silent_seconds, rotated, host, missing}, source);
+            });
+          })
       .def("feed_path",
            [](Held& held, const std::string& path) { held.Use([&](Scanner& scanner) { scanner.FeedPath(path); }); })
+      .def("export", [](Held& held) { return py::bytes(held.Use([](Scanner& scanner) { return scanner.Export(); })); })
+      .def("merge", [](Held& held, std::string_view partial,
+                       const std::string& name) { held.Use([&](Scanner& scanner) { scanner.Merge(partial, name); }); })
       .def("snapshot",
            [](Held& held, bool chinese) {
              return held.Use([&](Scanner& scanner) { return scanner.Snapshot(LanguageOf(chinese)).ToJson(); });

@@ -126,7 +126,9 @@ INFERDIAG_API inferdiag_status inferdiag_scanner_feed(inferdiag_scanner* scanner
  *   "stop_signal"                 a signal that asked it to stop
  *   "oom_kills"                   by how much its cgroup's count of them has risen
  *   "silent_seconds"              how long it has printed nothing; this holds until the source's next chunk or evidence
- *   "rotated"                     true if the file has begun again, and its lines count from 1 */
+ *   "rotated"                     true if the file has begun again, and its lines count from 1
+ *   "host"                        the node that the source is from; given for a folder's path, that of its files
+ *   "missing"                     why the source could not be read, such as that its node is dead */
 INFERDIAG_API inferdiag_status inferdiag_scanner_add_evidence(inferdiag_scanner* scanner, const char* source,
                                                               const char* evidence, inferdiag_error** out_error);
 /* Optional: lets go of a source's working memory. Feeding its name again begins another source. */
@@ -135,6 +137,15 @@ INFERDIAG_API inferdiag_status inferdiag_scanner_end_source(inferdiag_scanner* s
 /* Reads a file, or each file below a folder, as a source named by its path. */
 INFERDIAG_API inferdiag_status inferdiag_scanner_feed_path(inferdiag_scanner* scanner, const char* path,
                                                            inferdiag_error** out_error);
+/* All that has been scanned, as if the input were to end here, for another scanner to merge; the scanner goes on. The
+ * text is opaque, does not grow with the logs, and is not masked. */
+INFERDIAG_API inferdiag_status inferdiag_scanner_export(const inferdiag_scanner* scanner, inferdiag_text** out_partial,
+                                                        inferdiag_error** out_error);
+/* Adds the sources of an export as if they had been fed here. `name` stands for it in error messages.
+ * INFERDIAG_BAD_INPUT, and nothing is added, if it is malformed or of another knowledge version. */
+INFERDIAG_API inferdiag_status inferdiag_scanner_merge(inferdiag_scanner* scanner, const char* name,
+                                                       const char* partial, size_t partial_size,
+                                                       inferdiag_error** out_error);
 /* The report if the input were to end here; the scanner goes on. Options: lang. */
 INFERDIAG_API inferdiag_status inferdiag_scanner_snapshot(const inferdiag_scanner* scanner, const char* options,
                                                           inferdiag_report** out_report, inferdiag_error** out_error);

@@ -375,6 +375,8 @@ struct OutsideEvidence {
   std::optional<std::int64_t> oom_kills{};
   std::optional<std::int64_t> silent_seconds{};
   bool rotated = false;
+  std::string host{};
+  std::string missing{};
 };
 
 // Not thread-safe: use one for each incident, and share the Catalog.
@@ -393,6 +395,7 @@ class Scanner {
     json.Add("exit_status", evidence.exit_status).Add("exit_signal", evidence.exit_signal);
     json.Add("stop_signal", evidence.stop_signal).Add("oom_kills", evidence.oom_kills);
     json.Add("silent_seconds", evidence.silent_seconds).Add("rotated", evidence.rotated);
+    json.Add("host", evidence.host).Add("missing", evidence.missing);
     detail::Call(inferdiag_scanner_add_evidence, handle_.get(), source.c_str(), json.Text().c_str());
     return *this;
   }
@@ -404,6 +407,13 @@ class Scanner {
 
   Scanner& FeedPath(const std::string& path) {
     detail::Call(inferdiag_scanner_feed_path, handle_.get(), path.c_str());
+    return *this;
+  }
+
+  [[nodiscard]] std::string Export() const { return detail::MakeText(inferdiag_scanner_export, handle_.get()); }
+
+  Scanner& Merge(std::string_view partial, const std::string& name = "partial") {
+    detail::Call(inferdiag_scanner_merge, handle_.get(), name.c_str(), partial.data(), partial.size());
     return *this;
   }
 

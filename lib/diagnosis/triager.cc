@@ -45,11 +45,12 @@ class Batch {
   // Calls `pause` before each file and each chunk.
   Tally Work(absl::FunctionRef<void()> pause) {
     Tally tally;
+    const auto forms = std::make_shared<Forms>();
     try {
       for (size_t index = next_++; index < files_.size(); index = next_++, ++done_) {
         const std::string& file = files_[index];
         Diagnose(
-            file, [&] { return Scan(file, pause); }, tally);
+            file, [&] { return Scan(file, forms, pause); }, tally);
       }
     } catch (const Stopped&) {
       return tally;
@@ -62,8 +63,8 @@ class Batch {
   size_t done() const { return done_; }
 
  private:
-  Report Scan(const std::string& file, absl::FunctionRef<void()> pause) const {
-    Scanner scanner(catalog_);
+  Report Scan(const std::string& file, const std::shared_ptr<Forms>& forms, absl::FunctionRef<void()> pause) const {
+    Scanner scanner(catalog_, forms);
     const auto feed = [&](std::string_view chunk) {
       pause();
       if (stopped_) throw Stopped();
@@ -112,7 +113,7 @@ void Triager::AddPaths(const std::vector<std::string>& paths, size_t jobs, Progr
 void Triager::AddLog(const std::string& name, std::string_view log) {
   Admit(catalog_->version(), language_);
   const auto scan = [&] {
-    Scanner scanner(catalog_);
+    Scanner scanner(catalog_, forms_);
     scanner.Feed(name, log);
     return scanner.Finish(language_);
   };

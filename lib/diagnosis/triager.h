@@ -10,6 +10,7 @@
 
 #include "catalog/catalog.h"
 #include "diagnosis/triage_tally.h"
+#include "log/form.h"
 
 namespace inferdiag::core {
 
@@ -37,6 +38,7 @@ class Triager {
   std::shared_ptr<const Catalog> catalog_;
   Language language_;
   std::optional<std::string> knowledge_version_;  // Of what was added first, so that old reports can be grouped too.
+  std::shared_ptr<Forms> forms_ = std::make_shared<Forms>();  // For the logs that are added one by one.
   Tally tally_;
 };
 

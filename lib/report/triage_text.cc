@@ -13,28 +13,6 @@
 namespace inferdiag::core {
 namespace {
 
-constexpr size_t kGroupsInFull = 20;
-constexpr size_t kMostNames = 4;
-constexpr size_t kMargin = 5;
-
-constexpr Phrase kOneFile{"1 file", "1 个文件"};
-constexpr Phrase kFiles{"{} files", "{} 个文件"};
-constexpr Phrase kExample{"for example {}", "例如 {}"};
-constexpr Phrase kEngines{"engines", "引擎"};
-constexpr Phrase kDevices{"devices", "设备"};
-constexpr Phrase kAlsoIn{"also in", "其他文件"};
-constexpr Phrase kStatus{"status", "状态"};
-constexpr Phrase kAndMore{"and {} more", "另有 {} 个"};
-constexpr Phrase kSmallerGroups{"smaller groups", "较小的分组"};
-constexpr Phrase kWhereTheRestIs{"their files and fixes are in --format html or json",
-                                 "其文件和解决方案见 --format html 或 json"};
-constexpr Phrase kUnreadable{"not read", "未能读取"};
-constexpr Phrase kFailedAlike{"{} with a failure, in 1 group", "{} 个有故障，共 1 组"};
-constexpr Phrase kFailed{"{} with a failure, in {} groups", "{} 个有故障，共 {} 组"};
-constexpr Phrase kNoneFound{"{} with no failure found", "{} 个未发现故障"};
-constexpr Phrase kNotRead{"{} not read", "{} 个未能读取"};
-constexpr Phrase kColon{": ", "："};
-
 class TriageText {
  public:
   TriageText(const Triage& triage, TerminalOptions options)
@@ -51,6 +29,28 @@ class TriageText {
   }
 
  private:
+  static constexpr size_t kGroupsInFull = 20;
+  static constexpr size_t kMostNames = 4;
+  static constexpr size_t kMargin = 5;
+
+  static constexpr Phrase kOneFile{"1 file", "1 个文件"};
+  static constexpr Phrase kFiles{"{} files", "{} 个文件"};
+  static constexpr Phrase kExample{"for example {}", "例如 {}"};
+  static constexpr Phrase kEngines{"engines", "引擎"};
+  static constexpr Phrase kDevices{"devices", "设备"};
+  static constexpr Phrase kAlsoIn{"also in", "其他文件"};
+  static constexpr Phrase kStatus{"status", "状态"};
+  static constexpr Phrase kAndMore{"and {} more", "另有 {} 个"};
+  static constexpr Phrase kSmallerGroups{"smaller groups", "较小的分组"};
+  static constexpr Phrase kWhereTheRestIs{"their files and fixes are in --format html or json",
+                                          "其文件和解决方案见 --format html 或 json"};
+  static constexpr Phrase kUnreadable{"not read", "未能读取"};
+  static constexpr Phrase kFailedAlike{"{} with a failure, in 1 group", "{} 个有故障，共 1 组"};
+  static constexpr Phrase kFailed{"{} with a failure, in {} groups", "{} 个有故障，共 {} 组"};
+  static constexpr Phrase kNoneFound{"{} with no failure found", "{} 个未发现故障"};
+  static constexpr Phrase kNotRead{"{} not read", "{} 个未能读取"};
+  static constexpr Phrase kColon{": ", "："};
+
   void WriteGroup(const Triage::Group& group) {
     const Finding& cause = group.root_cause;
     const bool diagnosed = group.status == Status::kDiagnosed;

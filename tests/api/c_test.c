@@ -157,6 +157,30 @@ static void TestQuestions(void) {
   CHECK(!inferdiag_report_device_name(NULL, 0) && !inferdiag_report_device_memory_mib(NULL, 0));
 }
 
+static void TestMerging(void) {
+  inferdiag_scanner* remote = NULL;
+  inferdiag_scanner* local = NULL;
+  inferdiag_text* partial = NULL;
+  inferdiag_report* report = NULL;
+  CHECK(inferdiag_scanner_new(NULL, NULL, &remote, NULL) == INFERDIAG_OK);
+  CHECK(inferdiag_scanner_feed(remote, "far.log", kLog, strlen(kLog), NULL) == INFERDIAG_OK);
+  CHECK(inferdiag_scanner_export(remote, &partial, NULL) == INFERDIAG_OK);
+  inferdiag_scanner_free(remote);
+
+  const char* data = inferdiag_text_data(partial);
+  const size_t size = inferdiag_text_size(partial);
+  CHECK(inferdiag_scanner_new(NULL, NULL, &local, NULL) == INFERDIAG_OK);
+  CHECK(inferdiag_scanner_merge(local, "half", data, size / 2, NULL) == INFERDIAG_BAD_INPUT);
+  CHECK_INVALID(inferdiag_scanner_merge(local, NULL, data, size, NULL));
+  CHECK(inferdiag_scanner_merge(local, "whole", data, size, NULL) == INFERDIAG_OK);
+  inferdiag_text_free(partial);
+  CHECK(inferdiag_scanner_finish(local, NULL, &report, NULL) == INFERDIAG_OK);
+  CHECK_TEXT(inferdiag_finding_evidence_file(inferdiag_report_root_cause(report), 0), "far.log");
+  CHECK_INVALID(inferdiag_scanner_export(local, &partial, NULL));
+  inferdiag_scanner_free(local);
+  inferdiag_report_free(report);
+}
+
 static int32_t CountCalls(void* calls, size_t done, size_t total) {
   *(int*)calls += done <= total;
   return 0;
@@ -203,6 +227,7 @@ static void TestTriage(void) {
 }
 
 int main(void) {
+  TestMerging();
   TestTriage();
   TestQuestions();
   TestDiagnosis();

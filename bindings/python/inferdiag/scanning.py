@@ -22,7 +22,7 @@ class Scanner:
 
     def add_evidence(
         self,
-        source: str = "",
+        source: Path = "",
         *,
         exit_status: int | None = None,
         exit_signal: int | None = None,
@@ -30,10 +30,20 @@ class Scanner:
         oom_kills: int | None = None,
         silent_seconds: int | None = None,
         rotated: bool = False,
+        host: str | None = None,
+        missing: str | None = None,
     ) -> None:
         """Adds what the log does not say, at the place that the source has come to. inferdiag.h describes each."""
         self._native.add_evidence(
-            path_bytes(source), exit_status, exit_signal, stop_signal, oom_kills, silent_seconds, rotated
+            path_bytes(source),
+            exit_status,
+            exit_signal,
+            stop_signal,
+            oom_kills,
+            silent_seconds,
+            rotated,
+            data_bytes(host or ""),
+            data_bytes(missing or ""),
         )
 
     def end_source(self, source: str) -> None:
@@ -43,6 +53,14 @@ class Scanner:
     def feed_path(self, path: Path) -> None:
         """Reads a file, or each file below a folder."""
         self._native.feed_path(path_bytes(path))
+
+    def export(self) -> bytes:
+        """All that has been scanned, in an opaque and compact form, for another scanner to merge."""
+        return self._native.export()
+
+    def merge(self, partial: Data, name: str = "partial") -> None:
+        """Adds an export's sources as if they had been fed here. `name` stands for it in an InputError."""
+        self._native.merge(data_bytes(partial), path_bytes(name))
 
     def snapshot(self, *, lang: Language = "en") -> Report:
         """The report if the input were to end here."""

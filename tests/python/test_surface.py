@@ -1,0 +1,39 @@
+"""What the library gained for clusters and sharing reaches Python and the command line."""
+
+import inferdiag
+import pytest
+
+SECRET = "hf_" + "aB3" * 12
+LEAKY = f"RuntimeError: the hub refused the token {SECRET}\n"
+
+
+def test_a_merged_export_gives_the_report_of_the_scanner_that_made_it(crash):
+    remote = inferdiag.Scanner()
+    remote.add_evidence(crash, host="west")
+    remote.feed_path(crash)
+    local = inferdiag.Scanner()
+    with pytest.raises(inferdiag.InputError, match=r"^west: "):
+        local.merge(remote.export()[:-9], "west")
+    local.merge(remote.export())
+    report = local.finish()
+    assert report == remote.finish()
+    assert report.root_cause.origin.host == "west"
+
+
+def test_a_missing_source_is_reported(crash):
+    scanner = inferdiag.Scanner()
+    scanner.feed_path(crash)
+    scanner.add_evidence("east", host="east", missing="the node is dead")
+    assert "the node is dead" in scanner.finish().to_json()
+
+
+def test_processes_differences_and_context_are_typed(crash):
+    saved = inferdiag.diagnose_file(crash).to_dict()
+    moment = {"kind": "root_cause", "seconds": 1.5, "time": None, "evidence": saved["root_cause"]["evidence"][0]}
+    saved["processes"] = [{"origin": {"rank": 3}, "part": "failed_first", "moments": [moment]}]
+    saved["differences"] = [{"name": "env.A", "sides": [{"value": None, "nodes": ["east"]}], "why": "It must match."}]
+    saved["root_cause"]["context"] = [{"line": 4, "text": "before"}]
+    report = inferdiag.Report.from_json(inferdiag.Report(saved).to_json())
+    assert (report.processes[0].origin.rank, report.processes[0].moments[0].seconds) == (3, 1.5)
+    assert (report.differences[0].sides[0].value, report.differences[0].sides[0].nodes) == (None, ["east"])
+    assert report.root_cause.context[0].text == "before"
