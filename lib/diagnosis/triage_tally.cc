@@ -14,7 +14,7 @@ void Append(std::vector<Item>& more, std::vector<Item>& items) {
   items.insert(items.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }
 
-NameMap<int64_t> CountOf(const Report& report, std::string_view name) {
+NameMap<int64_t> OneVoteFor(const Report& report, std::string_view name) {
   const auto fact = report.facts.find(name);
   if (fact == report.facts.end()) return {};
   return {{TextOf(fact->second), 1}};
@@ -37,8 +37,8 @@ void Tally::Add(const std::string& file, Report report) {
     Join({report.status,
           *std::move(report.root_cause),
           {ValidUtf8(file)},
-          CountOf(report, "engine"),
-          CountOf(report, "device")});
+          OneVoteFor(report, "engine"),
+          OneVoteFor(report, "device")});
   } else if (const Finding* obstacle = ObstacleIn(report)) {
     AddUnreadable(file, obstacle->title);
   } else {

@@ -16,8 +16,6 @@
 namespace inferdiag::core {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr std::chrono::milliseconds kProgressInterval{100};
 
 // Thrown out of a file that is being read.
@@ -91,11 +89,11 @@ void Triager::AddPaths(const std::vector<std::string>& paths, size_t jobs, Progr
   if (files.empty()) return;
 
   Batch batch(files, catalog_, language_);
-  Clock::time_point due = Clock::now();
+  auto due = std::chrono::steady_clock::now();
   const auto report = [&] {
-    if (batch.stopped() || Clock::now() < due) return;
+    if (batch.stopped() || std::chrono::steady_clock::now() < due) return;
     if (!progress(batch.done(), files.size())) batch.Stop();
-    due = Clock::now() + kProgressInterval;
+    due = std::chrono::steady_clock::now() + kProgressInterval;
   };
   report();
 
