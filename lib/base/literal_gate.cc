@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "base/lower_form.h"
 #include "base/pattern_analysis.h"
 #include "base/vector_scan.h"
 
@@ -22,22 +23,15 @@ constexpr ByteTable kRarity = [] {
   return table;
 }();
 
-constexpr ByteTable kLowerForm = [] {
-  ByteTable table{};
-  for (int byte = 0; byte < 256; ++byte) table[byte] = byte;
-  for (int byte = 'A'; byte <= 'Z'; ++byte) table[byte] = byte - 'A' + 'a';
-  for (int byte = '0'; byte <= '9'; ++byte) table[byte] = '0';
-  return table;
-}();
-
 uint8_t Rarity(char byte) { return kRarity[static_cast<uint8_t>(byte)]; }
-char LowerForm(char byte) { return static_cast<char>(kLowerForm[static_cast<uint8_t>(byte)]); }
-bool IsDigit(char byte) { return LowerForm(byte) == '0'; }
+bool IsDigit(char byte) { return byte >= '0' && byte <= '9'; }
+char InForm(char byte) { return IsDigit(byte) ? '0' : byte; }
 
 // Keeps, of each key, what is needed to tell whether a text has one of its literals.
 void Thin(std::vector<LiteralGate::Occurrence>& found) {
   // Past this many, running the pattern is the quicker way to tell.
   constexpr ptrdiff_t kMostToCheck = 16;
+  if (found.size() < 2) return;
   std::ranges::sort(found, {}, [](const auto& it) { return std::pair(it.key, !it.numbered.empty()); });
   auto kept = found.begin();
   for (auto first = found.begin(); first != found.end();) {
@@ -80,15 +74,18 @@ void LiteralGate::Add(std::string_view literal, uint32_t key) {
     if (rarity > most_rarity) std::tie(rarest, most_rarity) = std::pair(end + 1 - kWindowBytes, rarity);
   }
   std::array<char, kWindowBytes> window{};
-  for (size_t at = 0; at < kWindowBytes; ++at) window[at] = LowerForm(literal[rarest + at]);
+  for (size_t at = 0; at < kWindowBytes; ++at) window[at] = InForm(literal[rarest + at]);
   const uint32_t hash = HashOfWindow(window.data());
   const uint32_t slot = hash >> filter_shift_;
   filter_[slot / 32] |= 1U << (slot % 32);
-  literals_.push_back({literal.data(), static_cast<uint32_t>(literal.size()), rarest, hash, key, buckets_[slot / 32]});
+  literals_.push_back({literal.data(), static_cast<uint32_t>(literal.size()), static_cast<uint16_t>(rarest),
+                       std::ranges::any_of(literal, IsDigit), hash, key, buckets_[slot / 32]});
   buckets_[slot / 32] = literals_.size();
 }
 
-std::vector<LiteralGate::Occurrence> LiteralGate::In(std::string_view form) const {
+std::vector<LiteralGate::Occurrence> LiteralGate::In(std::string_view text) const {
+  const LowerForm lower(text);
+  const std::string_view form = lower.text();
   constexpr size_t kThinAt = 1U << 16U;
   std::vector<uint32_t> windows;
   windows.reserve(64);
@@ -100,9 +97,10 @@ std::vector<LiteralGate::Occurrence> LiteralGate::In(std::string_view form) cons
       const Literal& literal = literals_[link - 1];
       if (literal.window_hash != hash || literal.window_offset > window) continue;
       const uint32_t offset = window - literal.window_offset;
-      const std::string_view text(literal.text, literal.size);
-      if (!std::ranges::equal(text, form.substr(offset, text.size()), {}, LowerForm, LowerForm)) continue;
-      found.push_back({literal.key, offset, std::ranges::any_of(text, IsDigit) ? text : std::string_view()});
+      const std::string_view wanted(literal.text, literal.size);
+      const std::string_view there = form.substr(offset, wanted.size());
+      if (literal.numbered ? !std::ranges::equal(wanted, there, {}, InForm) : wanted != there) continue;
+      found.push_back({literal.key, offset, literal.numbered ? wanted : std::string_view()});
       if (found.size() % kThinAt == 0) Thin(found);
     }
   }

@@ -29,14 +29,16 @@ class LiteralGate {
   // The patterns must outlive it.
   explicit LiteralGate(std::span<const Pattern> patterns);
 
-  // All that any text of this form may have, in order of key. Of a key that every such text has there is only one.
-  std::vector<Occurrence> In(std::string_view form) const;
+  // All that any text of this one's form may have, in order of key. Of a key that every such text has there is only
+  // one.
+  std::vector<Occurrence> In(std::string_view text) const;
 
  private:
   struct Literal {
     const char* text;
     uint32_t size;
-    uint32_t window_offset;
+    uint16_t window_offset;
+    bool numbered;
     uint32_t window_hash;
     uint32_t key;
     uint32_t next;  // In its bucket; like the buckets, one more than an index.

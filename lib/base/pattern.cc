@@ -1,10 +1,9 @@
 #include "base/pattern.h"
 
-#include <re2/set.h>
-
 #include <algorithm>
 
 #include "base/lazy.h"
+#include "base/lower_form.h"
 #include "base/pattern_analysis.h"
 #include "base/per_process.h"
 #include "base/re2_options.h"
@@ -26,20 +25,6 @@ std::optional<Match> Search(const RE2& regex, std::string_view text, size_t from
       match.groups.push_back({name, {pieces[index].data(), pieces[index].size()}});
   }
   return match;
-}
-
-bool MeetsNeeds(std::string_view lower_form, std::string_view needs) {
-  for (bool met = false; !needs.empty();) {
-    if (needs.front() == kClauseEnd) {
-      if (!std::exchange(met, false)) return false;
-      needs.remove_prefix(1);
-    } else {
-      const size_t end = needs.find(kLiteralEnd);
-      met = met || lower_form.find(needs.substr(0, end)) != std::string_view::npos;
-      needs.remove_prefix(end + 1);
-    }
-  }
-  return true;
 }
 
 }  // namespace
@@ -76,7 +61,7 @@ struct Pattern::State {
   // Null if it is not worth compiling for this text.
   const RE2* CompiledFor(std::string_view subject) const {
     if (const RE2* compiled = regex.Peek()) return compiled;
-    return text.needs.empty() || MeetsNeeds(Lower(FormOf(subject)), text.needs) ? &Compiled() : nullptr;
+    return text.needs.empty() || LowerForm(subject).Meets(text.needs) ? &Compiled() : nullptr;
   }
 
   bool Occurs(std::string_view subject, RE2::Anchor anchor) const {
@@ -136,55 +121,12 @@ std::optional<Match> Pattern::MatchStartOf(std::string_view text) const {
 
 bool Pattern::IsBlindToDigits() const { return state_->TwinForForms().blind; }
 const Pattern& Pattern::ForForms() const { return state_->TwinForForms().for_forms; }
-bool Pattern::HasNeedsMetBy(std::string_view lower_form) const { return MeetsNeeds(lower_form, state_->text.needs); }
+std::string_view Pattern::needs() const { return state_->text.needs; }
 
 std::string FormOf(std::string_view text) {
   std::string form(text.size(), '\0');
   WriteForm(text, form.data());
   return form;
-}
-
-struct PatternList::State {
-  // One automaton for them all is faster for each text, but takes milliseconds to make.
-  static constexpr int kTextsWorthASet = 1000;
-
-  std::vector<Pattern> patterns;
-  std::atomic<int> texts = 0;
-  PerProcess<std::optional<RE2::Set>> set;
-
-  std::optional<RE2::Set> MakeSet() const {
-    RE2::Set made(ByteOptions(), RE2::ANCHOR_START);
-    const auto add = [&](const Pattern& pattern) { return made.Add(Piece(pattern.ForForms().source()), nullptr) >= 0; };
-    if (!std::ranges::all_of(patterns, add) || !made.Compile()) return std::nullopt;
-    return made;
-  }
-
-  // False if there is no set, or its automaton ran out of memory, which says nothing about the text.
-  bool AskSet(std::string_view form, std::vector<int>& matching) {
-    if (set.Peek() == nullptr && texts.fetch_add(1, std::memory_order_relaxed) < kTextsWorthASet) return false;
-    const std::optional<RE2::Set>& made = set.Get([this] { return MakeSet(); });
-    RE2::Set::ErrorInfo error{RE2::Set::kNotCompiled};
-    if (made) made->Match(Piece(form), &matching, &error);
-    return error.kind == RE2::Set::kNoError;
-  }
-};
-
-PatternList::PatternList(std::vector<Pattern> patterns) : state_(std::make_shared<State>()) {
-  state_->patterns = std::move(patterns);
-}
-
-std::vector<int> PatternList::CandidatesFor(std::string_view form) const {
-  std::vector<int> candidates;
-  if (state_->AskSet(form, candidates)) {
-    std::ranges::sort(candidates);
-    return candidates;
-  }
-  candidates.clear();
-  const std::string lower = Lower(form);
-  for (size_t index = 0; index < state_->patterns.size(); ++index) {
-    if (state_->patterns[index].HasNeedsMetBy(lower)) candidates.push_back(static_cast<int>(index));
-  }
-  return candidates;
 }
 
 }  // namespace inferdiag::core

@@ -48,6 +48,7 @@ class Pattern {
 
   std::string_view source() const;
   std::string_view literals() const;
+  std::string_view needs() const;
 
   // Empty if the pattern is valid. An invalid one matches nothing.
   std::string SyntaxError() const;
@@ -63,8 +64,6 @@ class Pattern {
   // See FormPattern. The pattern for forms finds the longest match, and no groups.
   bool IsBlindToDigits() const;
   const Pattern& ForForms() const;
-  // False if no text of this form, given in lower case, can match. It compiles nothing.
-  bool HasNeedsMetBy(std::string_view lower_form) const;
 
  private:
   struct State;
@@ -76,18 +75,5 @@ class Pattern {
 
 // The text with 0 for each digit.
 std::string FormOf(std::string_view text);
-
-// Narrows several patterns down to those that may match at the start of a text.
-class PatternList {
- public:
-  explicit PatternList(std::vector<Pattern> patterns);
-
-  // The indices, in ascending order, of at least all that match a text of this form.
-  std::vector<int> CandidatesFor(std::string_view form) const;
-
- private:
-  struct State;
-  std::shared_ptr<State> state_;
-};
 
 }  // namespace inferdiag::core

@@ -10,6 +10,8 @@ inline RE2::Options ByteOptions() {
   RE2::Options options;
   options.set_encoding(RE2::Options::EncodingLatin1);
   options.set_log_errors(false);
+  // Each pattern's automaton grows to this before it begins afresh, and there are thousands of patterns.
+  options.set_max_mem(int64_t{1} << 20);
   return options;
 }
 

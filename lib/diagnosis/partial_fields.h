@@ -24,8 +24,8 @@ struct PartialFields {
                     it.has_log, it.has_milestones, it.had_long_line, it.dropped_runs, it.damaged);
   }
   static auto Of(MaybeConst<Run> auto& it) {
-    return std::tie(it.sightings_, it.timeline_, it.logged_, it.neighbours_, it.ranks_, it.progress_before_hang_,
-                    it.end_position_, it.launches_);
+    return std::tie(it.sightings_, it.timeline_, it.logged_.observations, it.neighbours_, it.ranks_,
+                    it.progress_before_hang_, it.end_position_, it.launches_);
   }
   static auto Of(MaybeConst<Progress> auto& it) { return std::tie(it.origin, it.time, it.line); }
   static auto Of(MaybeConst<Sightings> auto& it) { return std::tie(it.all_, it.dropped_any_); }

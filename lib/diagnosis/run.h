@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "diagnosis/sightings.h"
-#include "facts/observations.h"
+#include "facts/fact_collector.h"
 #include "facts/timeline.h"
 #include "log/event.h"
 #include "log/record.h"
@@ -54,8 +54,8 @@ class Run {
   int64_t launches() const { return launches_; }
   bool dropped_sightings() const { return sightings_.dropped_any(); }
 
-  Observations& logged() { return logged_; }
-  const Observations& logged() const { return logged_; }
+  Logged& logged_so_far() { return logged_; }
+  const Observations& logged() const { return logged_.observations; }
   Neighbours& neighbours() { return neighbours_; }
   const Neighbours& neighbours() const { return neighbours_; }
 
@@ -68,7 +68,7 @@ class Run {
 
   Sightings sightings_;
   Timeline timeline_;
-  Observations logged_;
+  Logged logged_;
   Neighbours neighbours_;
   NameMap<int64_t> ranks_;
   NameMap<Progress> progress_;

@@ -48,6 +48,7 @@ ScannedSource SourceScanner::Finish() && {
   assembler_.Flush([this](const Event& event) { Take(event); });
   FoldLastRun();
   source_.facts.Finish();
+  for (Run& run : source_.runs) source_.facts.Settle(run.logged_so_far());
   source_.post = assembler_.is_post();
   source_.has_log = source_.has_log || assembler_.saw_log();
   source_.had_long_line = reader_.saw_overflow();
@@ -72,7 +73,7 @@ void SourceScanner::Take(const Record& record) {
   }
   Run& run = source_.runs.back();
   run.AddRecord(record);
-  source_.facts.Feed(record, *forms_, run.logged());
+  source_.facts.Feed(record, *forms_, run.logged_so_far());
   catalog_->rules().NoteNeighbours(record, *forms_, run.neighbours());
   if (assembler_.Feed(record, [this](const Event& event) { Take(event); })) return;
   if (catalog_->rules().HasHitIn(record.formed(), *forms_)) return Take(assembler_.EventOfLoneLine(record));

@@ -14,7 +14,7 @@ bool NamesModel(std::string_view value) {
 
 }  // namespace
 
-void FactCollector::Feed(const Record& record, Forms& forms, Observations& logged) {
+void FactCollector::Feed(const Record& record, Forms& forms, Logged& logged) {
   const bool in_command = flag_reader_ && !record.has_header && flag_reader_->GoesOnWith(record.message);
   if (flag_reader_ && !in_command) EndCommand();
   bool in_launch = launches_.Continue(record);
@@ -37,15 +37,25 @@ void FactCollector::Finish() { EndCommand(); }
 
 // Paths give the same facts on every frame, which is worth neither a search nor a look at the tables.
 void FactCollector::Consider(const FactRules::Wording& wording, const Trial& trial, const Record& record,
-                             Observations& logged) {
+                             Logged& logged) {
   const FactRule& rule = *wording.rule;
-  if (rule.authority == Authority::kLogged) return Apply(rule, trial, record, logged);
-  if (rule.then != FactRule::Then::kNothing) return Apply(rule, trial, record, everywhere_);
+  if (rule.authority == Authority::kLogged && rule.then != FactRule::Then::kFlags) {
+    constexpr size_t kMostUnread = 16;
+    const Spans* found = trial.Find();
+    if (found == nullptr) return;
+    if (logged.unread.size() == kMostUnread) Settle(logged);
+    logged.unread.push_back({&rule,
+                             &trial.pattern(),
+                             *found,
+                             std::string(record.message),
+                             {"", rule.authority, record.position, record.line}});
+    return;
+  }
+  if (rule.then != FactRule::Then::kNothing) return Apply(rule, trial, record);
 
   const Spans* found = wording.captures ? trial.Find() : nullptr;
   if (wording.captures && found == nullptr) return;
-  if (found != nullptr && !found->Group("variable", record.message).empty())
-    return Apply(rule, trial, record, everywhere_);
+  if (found != nullptr && !found->Group("variable", record.message).empty()) return Apply(rule, trial, record);
   const size_t matched = found == nullptr ? 1 : QuickHash(found->Whole(record.message));
   const auto stamp = [&] { return matched + everywhere_.facts.revision() + everywhere_.settings.revision(); };
   if (applied_.size() <= wording.number) applied_.resize(wording.number + 1);
@@ -54,35 +64,42 @@ void FactCollector::Consider(const FactRules::Wording& wording, const Trial& tri
   const auto known = [&](const auto& fact) { return everywhere_.facts.Has(fact.first, fact.second, rule.authority); };
   if (wording.captures || !std::ranges::all_of(rule.sets, known)) {
     if (!trial.Occurs()) return;
-    Apply(rule, trial, record, everywhere_);
+    Apply(rule, trial, record);
   }
   applied_[wording.number] = stamp();
 }
 
-void FactCollector::Apply(const FactRule& rule, const Trial& trial, const Record& record, Observations& into) {
+void FactCollector::Settle(Logged& logged) const {
+  for (const Logged::Line& line : std::exchange(logged.unread, {})) {
+    Read(*line.rule, *line.pattern, line.spans.In(line.message), line.message, line.seen, logged.observations);
+  }
+}
+
+void FactCollector::Apply(const FactRule& rule, const Trial& trial, const Record& record) {
   const Spans* found = trial.Find();
   if (found == nullptr) return;
-  std::string_view text = record.message;
-  std::optional<Match> match = found->In(text);
+  Read(rule, trial.pattern(), found->In(record.message), record.message,
+       {"", rule.authority, record.position, record.line}, everywhere_);
+  if (rule.then != FactRule::Then::kFlags || (flag_reader_ && commands_.back().position == record.position)) return;
+  EndCommand();
+  if (commands_.size() == limits::kCommands) commands_.erase(commands_.begin() + 1);
+  commands_.push_back({record.position, {}});
+  AddFlags(flag_reader_.emplace().Read(record.message.substr(found->end())), record);
+}
 
-  const Observation seen{"", rule.authority, record.position, record.line};
+void FactCollector::Read(const FactRule& rule, const Pattern& pattern, Match match, std::string_view text,
+                         const Observation& seen, Observations& into) const {
   for (const auto& [name, value] : rule.sets) into.facts.Add(name, {value, seen.authority, seen.position, seen.line});
-  AddCaptures(*match, seen, into);
-  text.remove_prefix(match->end);
-
+  AddCaptures(match, seen, into);
+  text.remove_prefix(match.end);
   if (rule.then == FactRule::Then::kSettings) {
     for (const Assignment& assignment : ReadPrintedSettings(text)) AddSetting(assignment, seen, into);
-  } else if (rule.then == FactRule::Then::kFlags) {
-    if (flag_reader_ && commands_.back().position == record.position) return;
-    EndCommand();
-    if (commands_.size() == limits::kCommands) commands_.erase(commands_.begin() + 1);
-    commands_.push_back({record.position, {}});
-    AddFlags(flag_reader_.emplace().Read(text), record);
   }
   // One line may set many variables.
-  while (!(*match)["variable"].empty() && (match = trial.pattern().Find(text))) {
-    AddCaptures(*match, seen, into);
-    text.remove_prefix(match->end);
+  while (!match["variable"].empty()) {
+    match = pattern.Find(text).value_or(Match());
+    AddCaptures(match, seen, into);
+    text.remove_prefix(match.end);
   }
 }
 

@@ -14,13 +14,29 @@
 
 namespace inferdiag::core {
 
+// What an engine logged in one run. Its settings come in long lines, and most runs of a crash loop are dropped, so the
+// lines are kept until FactCollector::Settle().
+struct Logged {
+  struct Line {
+    const FactRule* rule;
+    const Pattern* pattern;
+    Spans spans;
+    std::string message;
+    Observation seen;
+  };
+
+  Observations observations;
+  std::vector<Line> unread;
+};
+
 // Reads facts and settings from the records of one source. What an engine logs belongs to one run, so the caller keeps
 // that; the rest holds for the whole text and is kept here.
 class FactCollector {
  public:
   explicit FactCollector(const FactRules& rules) : rules_(&rules) {}
 
-  void Feed(const Record& record, Forms& forms, Observations& logged);
+  void Feed(const Record& record, Forms& forms, Logged& logged);
+  void Settle(Logged& logged) const;
   void Finish();
 
   // The setup as it was at `position`.
@@ -37,8 +53,10 @@ class FactCollector {
     bool has_flag = false;
   };
 
-  void Consider(const FactRules::Wording& wording, const Trial& trial, const Record& record, Observations& logged);
-  void Apply(const FactRule& rule, const Trial& trial, const Record& record, Observations& into);
+  void Consider(const FactRules::Wording& wording, const Trial& trial, const Record& record, Logged& logged);
+  void Apply(const FactRule& rule, const Trial& trial, const Record& record);
+  void Read(const FactRule& rule, const Pattern& pattern, Match match, std::string_view text, const Observation& seen,
+            Observations& into) const;
   void AddCaptures(const Match& match, Observation seen, Observations& into) const;
   void AddSetting(const Assignment& assignment, Observation seen, Observations& into) const;
   void AddFlags(const std::vector<Assignment>& flags, const Record& record);

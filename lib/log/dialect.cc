@@ -16,7 +16,7 @@ std::vector<Pattern> PatternsOf(const std::vector<Entry>& entries) {
 }
 
 std::vector<int> CandidatesAmong(const PatternList& list, size_t size, std::string_view text, const Forms& forms) {
-  if (!forms.plain()) return list.CandidatesFor(FormOf(text));
+  if (!forms.plain()) return list.CandidatesFor(text);
   std::vector<int> all(size);
   std::iota(all.begin(), all.end(), 0);
   return all;

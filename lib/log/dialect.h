@@ -7,6 +7,7 @@
 
 #include "base/enum_names.h"
 #include "base/pattern.h"
+#include "base/pattern_list.h"
 #include "log/pattern_index.h"
 
 namespace inferdiag::core {

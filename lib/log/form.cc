@@ -24,7 +24,9 @@ Form& Forms::Add(std::string_view text) {
   Form& form = (*blocks_.back())[count_++ % kFormsPerBlock];
   // With an allowance for its entry, a peeling and a match.
   Charge(sizeof(Form) + 128);
-  form.width = text.size() - std::ranges::count_if(text, IsUtf8Continuation);
+  uint32_t continuations = 0;
+  for (const char byte : text) continuations += IsUtf8Continuation(byte) ? 1 : 0;
+  form.width = text.size() - continuations;
   form.has_controls = text.find('\x1B') != std::string_view::npos || text.find('\0') != std::string_view::npos;
   return form;
 }

@@ -56,6 +56,7 @@ struct Form {
   uint32_t width = 0;         // In characters.
   bool has_controls = false;  // An escape or a NUL.
   bool sifted = false;        // `candidates` is filled.
+  uint8_t idle_indexes = 0;   // A bit for each PatternIndex that can match no text of this form.
   Span last_part;             // The part that was last asked for, and its form.
   Form* form_of_last_part = nullptr;
   std::vector<Candidate> candidates;

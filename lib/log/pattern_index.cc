@@ -7,7 +7,7 @@ void PatternBank::Sift(Formed message, Forms& forms) const {
   if (forms.plain()) {
     for (uint32_t key = 0; key < patterns_.size(); ++key) found.push_back({key, 0, {}});
   } else {
-    found = gate_.Get([this] { return LiteralGate(patterns_); }).In(FormOf(message.text));
+    found = gate_.Get([this] { return LiteralGate(patterns_); }).In(message.text);
   }
   std::vector<Form::Candidate>& candidates = message.form->candidates;
   candidates.reserve(found.size());

@@ -18,6 +18,7 @@ class PatternBank {
     return patterns_.size() - 1;
   }
 
+  uint8_t NextIndexBit() { return 1U << indexes_++; }
   const Pattern& operator[](uint32_t key) const { return patterns_[key]; }
 
   // In order of key.
@@ -31,15 +32,15 @@ class PatternBank {
 
   std::vector<Pattern> patterns_;
   Once<LiteralGate> gate_;
+  unsigned indexes_ = 0;
 };
 
 // A pattern whose literal is in a text. It is run only if no text of that form has given the answer.
 class Trial {
  public:
-  Trial(uint32_t key, const Pattern& pattern, std::string_view text, Recall<Form::Found>& recall)
-      : key_(key), pattern_(pattern), text_(text), recall_(recall) {}
+  Trial(const Pattern& pattern, std::string_view text, Recall<Form::Found>& recall)
+      : pattern_(pattern), text_(text), recall_(recall) {}
 
-  uint32_t key() const { return key_; }
   const Pattern& pattern() const { return pattern_; }
 
   bool Occurs() const {
@@ -57,7 +58,6 @@ class Trial {
   Form::Found Run(Reliance& reliance, bool wants_spans) const;
   std::unique_ptr<Spans> Search() const;
 
-  uint32_t key_;
   const Pattern& pattern_;
   std::string_view text_;
   Recall<Form::Found>& recall_;
@@ -67,7 +67,7 @@ class Trial {
 template <typename Value>
 class PatternIndex {
  public:
-  explicit PatternIndex(PatternBank& bank) : bank_(&bank) {}
+  explicit PatternIndex(PatternBank& bank) : bank_(&bank), bit_(bank.NextIndexBit()) {}
 
   void Add(const Pattern& pattern, Value value) {
     first_ = bank_->Add(pattern) - values_.size();
@@ -77,19 +77,29 @@ class PatternIndex {
   // Calls `take(value, trial)` for each pattern that may match, in the order of adding.
   template <typename Take>
   void ForEachCandidate(Formed message, Forms& forms, const Take& take) const {
-    uint32_t last = UINT32_MAX;
-    for (Form::Candidate& candidate : bank_->CandidatesIn(message, forms)) {
-      const uint32_t key = candidate.literal.key;
-      if (key < first_ || key == last) continue;
-      if (key - first_ >= values_.size()) return;
-      if (!candidate.literal.IsIn(message.text)) continue;
-      last = key;
-      take(values_[key - first_], Trial(key, (*bank_)[key], message.text, candidate.found));
-    }
+    if ((message.form->idle_indexes & bit_) == 0) Visit(message, forms, take);
   }
 
  private:
+  template <typename Take>
+  [[gnu::noinline]] void Visit(Formed message, Forms& forms, const Take& take) const {
+    bool idle = true;
+    uint32_t last = UINT32_MAX;
+    for (Form::Candidate& candidate : bank_->CandidatesIn(message, forms)) {
+      const uint32_t key = candidate.literal.key;
+      if (key < first_) continue;
+      if (key - first_ >= values_.size()) break;
+      if (const Form::Found* found = candidate.found.Settled(); found != nullptr && !found->matches) continue;
+      idle = false;
+      if (key == last || !candidate.literal.IsIn(message.text)) continue;
+      last = key;
+      take(values_[key - first_], Trial((*bank_)[key], message.text, candidate.found));
+    }
+    if (idle) message.form->idle_indexes |= bit_;
+  }
+
   PatternBank* bank_;
+  uint8_t bit_;
   uint32_t first_ = 0;
   std::vector<Value> values_;
 };

@@ -31,8 +31,11 @@ const Pattern& Unwanted() {
 
 // Spares most logs the pattern's compiling. It takes one digit as any other.
 bool MayHoldUnwanted(std::string_view text) {
-  const auto is_odd = [](char byte) { return byte == '\x1B' || byte == '&' || static_cast<uint8_t>(byte) >= 0x80; };
-  if (std::ranges::any_of(text, is_odd) || text.ends_with("^M")) return true;
+  for (const std::string_view start :
+       {"\x1B", "&nbsp;", "\xC2\xA0", "\xE2\x80", "\xE2\x90", "\xE3\x80\x80", "\xEF\xBB"}) {
+    if (text.find(start) != std::string_view::npos) return true;
+  }
+  if (text.ends_with("^M")) return true;
   for (size_t bracket = text.find('['); bracket != std::string_view::npos; bracket = text.find('[', bracket + 1)) {
     size_t end = bracket + 1;
     while (end < text.size() && (absl::ascii_isdigit(text[end]) || text[end] == ';')) ++end;

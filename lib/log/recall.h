@@ -17,6 +17,15 @@ namespace inferdiag::core {
 // Seeded afresh in each process.
 inline size_t QuickHash(std::string_view text) { return absl::HashOf(absl::string_view(text.data(), text.size())); }
 
+// Assignment that is compiled in place, for the few copies that are made of every line.
+inline void CopyInto(std::string& kept, std::string_view text) {
+  if (kept.size() == text.size()) {
+    std::char_traits<char>::copy(kept.data(), text.data(), text.size());
+  } else {
+    kept = text;
+  }
+}
+
 // A place in any text of one form.
 struct Span {
   uint32_t begin = 0;
@@ -71,8 +80,11 @@ class Recall {
   // `ask(reliance)` gives the answer for `text`. The reference lasts until the next call.
   template <typename Ask>
   [[gnu::always_inline]] Answer& For(std::string_view text, const Ask& ask) {
-    return asked_ > 0 && relied_.size == 0 ? first_ : LookUp(text, ask);
+    return Settled() != nullptr ? first_ : LookUp(text, ask);
   }
+
+  // The answer for every text of the form, if there is one.
+  const Answer* Settled() const { return asked_ > 0 && relied_.size == 0 ? &first_ : nullptr; }
 
  private:
   static constexpr size_t kMostVariants = 16;

@@ -26,10 +26,13 @@ class Unwrapper {
   struct Row {
     int64_t number = 0;
     Line::Part part = Line::Part::kFirst;
-    std::string text;
+    std::string bytes;  // It only grows, so that a row is one copy.
+    size_t size = 0;
     Form* form = nullptr;
     size_t width = 0;
     bool ends_paragraph = true;
+
+    std::string_view text() const { return {bytes.data(), size}; }
   };
 
   enum class Start { kNone, kPossible, kCertain };
@@ -37,6 +40,7 @@ class Unwrapper {
   const Row& Ahead(size_t distance) const { return rows_[(first_ + distance) % rows_.size()]; }
   void RenewForms();
   void Release(LineSink sink);
+  bool MayBeAtEdge(size_t width) const;
   bool IsAtEdge(size_t width);
   bool GoesOn();
   Start StartOf(const Row& row);
