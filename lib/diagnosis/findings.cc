@@ -110,10 +110,12 @@ std::string ParticularsOf(const Suspect& suspect, const Captures& captures) {
   std::string particulars;
   const auto add = [&](const std::string& gist) { particulars.append(gist).append("\n"); };
 
-  // The values in the title, but for those of details: one that a print lacks must not make it another failure.
+  // The values that the title needs. Of its optional ones only the names and codes in the line that matched: a detail
+  // that one print lacks must not make it another failure.
   const std::vector<std::string> required = RequiredNames(rule.title.en);
   for (const auto& [name, value] : captures) {
-    const bool in_title = suspect.captures.contains(name) && rule.title.en.find('{' + name + '}') != std::string::npos;
+    const bool in_title = suspect.captures.contains(name) && value.find_first_of(" (") == std::string::npos &&
+                          rule.title.en.find('{' + name + '}') != std::string::npos;
     if (name == "error" || IsCircumstance(name) || (!in_title && std::ranges::count(required, name) == 0)) continue;
     // The name says whether a number is a code.
     if (const std::string gist = Gist(absl::StrFormat("%s %s", name, value)); gist != Gist(name)) add(gist);
@@ -124,7 +126,11 @@ std::string ParticularsOf(const Suspect& suspect, const Captures& captures) {
   }
   if (const std::vector<Frame>& frames = suspect.event().frames; unexplained && !frames.empty()) {
     const std::string_view frame = frames.back().text;
-    add(Gist(frame.substr(0, frame.find(' ', frame.find(':')))));
+    const std::string_view place = frame.substr(0, frame.find(' ', frame.find(':')));
+    const std::string_view source = frame.substr(place.size());
+    add(Gist(place));
+    // With no message, even a figure or an operator in the statement tells two apart.
+    add(HeadlineNeedsNextLine(suspect.event()) ? std::string(source) : Gist(source));
   }
   return particulars;
 }

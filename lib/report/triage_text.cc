@@ -31,6 +31,7 @@ class TriageText {
  private:
   static constexpr size_t kGroupsInFull = 20;
   static constexpr size_t kMostNames = 4;
+  static constexpr size_t kMostFiles = 2;
   static constexpr size_t kMargin = 5;
 
   static constexpr Phrase kOneFile{"1 file", "1 个文件"};
@@ -62,7 +63,7 @@ class TriageText {
     WriteNames(kEngines, CommonestFirst(group.engines));
     WriteNames(kDevices, CommonestFirst(group.devices));
     if (!cause.fixes.empty()) page_.Fixes(diagnosed ? phrases::kFix : phrases::kStep, {cause.fixes.front()});
-    WriteNames(kAlsoIn, std::span(group.files).subspan(1));
+    WriteNames(kAlsoIn, std::span(group.files).subspan(1), kMostFiles);
     page_.Blank();
   }
 
@@ -82,9 +83,9 @@ class TriageText {
     }
   }
 
-  void WriteNames(const Phrase& label, std::span<const std::string> names) {
+  void WriteNames(const Phrase& label, std::span<const std::string> names, size_t most = kMostNames) {
     if (names.empty()) return;
-    const std::span<const std::string> first = names.first(std::min(names.size(), kMostNames));
+    const std::span<const std::string> first = names.first(std::min(names.size(), most));
     std::vector<std::string> parts(first.begin(), first.end());
     parts.push_back(Tally(kAndMore, names.size() - first.size()));
     page_.Remark(label, page_.Join(parts, phrases::kComma));

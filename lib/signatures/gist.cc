@@ -3,7 +3,9 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "base/text.h"
 
@@ -13,6 +15,7 @@ namespace {
 
 // What comes later is mostly a dump of values.
 constexpr size_t kMostWords = 24;
+constexpr size_t kMostWordsAfterBareLine = 2;
 constexpr size_t kShortestId = 8;
 constexpr std::string_view kDigits = "0123456789";
 
@@ -82,6 +85,14 @@ bool IsAddress(std::string_view term) {
   return term.size() - colon > 4 && !IsAmong(last_label, kSourceTypes) && !IsAmong(last_label, kBeforeCode);
 }
 
+// The 12 of "ops.cu:12:5".
+std::optional<std::string_view> SourceLineIn(std::string_view term) {
+  const std::vector<std::string_view> parts = Split(term, ':');
+  const size_t dot = parts[0].rfind('.');
+  if (parts.size() < 2 || dot == std::string_view::npos || !ParseInteger(parts[1])) return std::nullopt;
+  return IsAmong(parts[0].substr(dot + 1), kSourceTypes) ? std::optional(parts[1]) : std::nullopt;
+}
+
 std::string_view WithoutFolders(std::string_view term) {
   const std::string_view name = term.substr(term.find_last_of(R"(/\)") + 1);
   return name.starts_with("tmp") && name.size() < term.size() ? "" : name;
@@ -105,17 +116,26 @@ class GistWriter {
     }
   }
 
-  std::string Take() && { return std::move(gist_); }
+  std::string Take() && {
+    // In "ops.cu:12: fatal error", the place is all that is said.
+    if (line_ && words_ - words_before_line_ <= kMostWordsAfterBareLine) Keep(*line_);
+    return std::move(gist_);
+  }
 
  private:
   void AddTerm(std::string_view term) {
     const bool is_name = IsAmong(last_, kBeforeName) && (HasDigit(term) || term.find('-') != std::string_view::npos);
     if (is_name || IsAddress(term) || HoldsId(WithoutFolders(term))) return DropFigure();
-    if (HasDigit(term) && absl::ascii_isdigit(Trim(term, "-").front()) && !ParseNumber(term) && !ParseInteger(term)) {
+    const std::string_view unsigned_term = Trim(term, "+-");
+    if (unsigned_term.find_first_of(kDigits) == 0) {
+      if (ParseNumber(term) || ParseInteger(term)) return AddWord(unsigned_term);
       last_ = {};  // A date or a size, whatever came before.
     }
-    if (ParseNumber(term)) return AddWord(Trim(term, "+-"));
     ForEachRun(WithoutFolders(term), absl::ascii_isalnum, [&](std::string_view word) { AddWord(word); });
+    if (const std::optional<std::string_view> line = SourceLineIn(WithoutFolders(term))) {
+      line_ = line;
+      words_before_line_ = words_;
+    }
   }
 
   void AddWord(std::string_view word) {
@@ -143,6 +163,8 @@ class GistWriter {
   size_t words_ = 0;
   std::string_view last_;  // The word just before, if it was kept.
   bool after_figure_ = false;
+  std::optional<std::string_view> line_;  // Of the last place in a source file that was named.
+  size_t words_before_line_ = 0;
 };
 
 }  // namespace

@@ -124,6 +124,7 @@ TEST(Fingerprint, SeparatesBareAssertionsByTheirPlace) {
   EXPECT_EQ(assertion("/opt/a/pool.py", "free"), assertion("/home/me/my env/pool.py", "free"));
   EXPECT_NE(assertion("/opt/a/pool.py", "free"), assertion("/opt/a/queue.py", "free"));
   EXPECT_NE(assertion("/opt/a/pool.py", "free"), assertion("/opt/a/pool.py", "owner"));
+  EXPECT_NE(assertion("/opt/a/pool.py", "free > 0"), assertion("/opt/a/pool.py", "free == 1"));
 }
 
 TEST(Fingerprint, DoesNotDependOnWhereTheTitleIsCut) {

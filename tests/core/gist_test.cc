@@ -32,7 +32,7 @@ TEST(Gist, IgnoresCircumstances) {
       {"pod llm-7d9f8c6b5-x2k4p died", "pod llm-0 died"},
       {"ERROR 2026-01-02T03:04:05Z lost", "ERROR 2025-11-30T23:59:59.5+08:00 lost"},
       {"since Mon Jan 5 10:00:00 UTC", "since Fri Dec 25 19:13:41 UTC"},
-      {"in /usr/lib/python3.10/site-packages/x/ops.cu:12", "in /home/me/.venv/x/ops.cu:3401"},
+      {"/usr/lib/python3.10/x/ops.cu:12: rows must be even", "/home/me/.venv/x/ops.cu:3401: rows must be even"},
       {"cannot write /tmp/tmpab_cd", "cannot write /scratch/tmpzz9"},
       {"等待300秒后超时", "等待5秒后超时"},
   };
@@ -51,6 +51,7 @@ TEST(Gist, SeparatesCodesAndNames) {
       {"not built for sm_75", "not built for sm_80"},
       {"not built for gfx90a", "not built for gfx942"},
       {"capability 8.6", "capability 8.9"},
+      {"/a/ops.cu:12: fatal error", "/a/ops.cu:3401: fatal error"},
       {"expected float16", "expected float32"},
       {"KeyError: 'gate'", "KeyError: 'down'"},
       {"KeyError: 'fc1.weight'", "KeyError: 'fc2.weight'"},

@@ -1,4 +1,4 @@
-"""What the library gained for clusters and sharing reaches Python and the command line."""
+"""Merging, the fields of a cluster and masking, as Python and the command line offer them."""
 
 import inferdiag
 import pytest
@@ -37,3 +37,19 @@ def test_processes_differences_and_context_are_typed(crash):
     assert (report.processes[0].origin.rank, report.processes[0].moments[0].seconds) == (3, 1.5)
     assert (report.differences[0].sides[0].value, report.differences[0].sides[0].nodes) == (None, ["east"])
     assert report.root_cause.context[0].text == "before"
+
+
+@pytest.mark.parametrize(
+    ("format", "mask", "shown"),
+    [("text", None, True), ("text", True, False), ("markdown", None, False), ("html", False, True)],
+)
+def test_mask_overrides_the_default_of_a_format(cli, format, mask, shown):
+    flags = {None: [], True: ["--mask"], False: ["--no-mask"]}[mask]
+    assert (SECRET in cli("diagnose", "--format", format, *flags, stdin=LEAKY.encode())[1]) == shown
+    assert (SECRET in inferdiag.diagnose(LEAKY).render(format, mask=mask)) == shown
+
+
+def test_follow_refuses_html(cli, crash):
+    status, _, err = cli("diagnose", "--follow", crash, "--format", "html")
+    assert status == 2
+    assert "a page holds one" in err

@@ -57,7 +57,7 @@ def test_groups_come_by_size_with_the_fingerprints_of_diagnose(cli, fleet):
 def test_text_has_an_example_and_the_fix_and_is_saved_whole(cli, fleet):
     text = cli("triage", fleet)[1]
     assert text.startswith("7 files [")
-    for part in ["oom-0.log:2", "Tried to allocate 1.5 MiB", "vllm (7)", "fix 1", "and 2 more"]:
+    for part in ["oom-0.log:2", "Tried to allocate 1.5 MiB", "vllm (7)", "fix 1", "and 4 more"]:
         assert part in text
     assert text.endswith("inferdiag: 11 files: 10 with a failure, in 3 groups; 1 with no failure found\n")
     assert cli("render", "-", stdin=cli("triage", fleet, "--format", "json")[1].encode())[:2] == (1, text)
