@@ -20,6 +20,14 @@ struct Conjunct {
   }
 };
 
+// Whether "or", or the "?" of a choice, stands there. A name that starts with "or" only costs the shortcut.
+bool IsLooserThanAnd(std::string_view source, size_t at) {
+  const char before = at > 0 ? source[at - 1] : ' ';
+  const char after = at + 1 < source.size() ? source[at + 1] : ' ';
+  if (source[at] == '?') return before != '?' && after != '?';
+  return after == 'r' && !absl::ascii_isalnum(before) && before != '_';
+}
+
 // The parts between each " and ", if that is what holds the whole together. Otherwise the whole.
 std::vector<std::string_view> PartsOf(std::string_view source) {
   constexpr std::string_view kAnd = " and ";
@@ -27,19 +35,28 @@ std::vector<std::string_view> PartsOf(std::string_view source) {
   size_t begin = 0;
   size_t depth = 0;
   for (size_t at = 0; at < source.size(); ++at) {
-    const char byte = source[at];
-    if (byte == '\'') at = std::min(source.find('\'', at + 1), source.size() - 1);
-    if (byte == '(') ++depth;
-    if (byte == ')') --depth;
-    if (depth > 0) continue;
-    if (byte == ' ' && source.substr(at).starts_with(kAnd)) {
-      parts.push_back(source.substr(begin, at - begin));
-      begin = at + kAnd.size();
+    switch (source[at]) {
+      case '\'':
+        at = std::min(source.find('\'', at + 1), source.size() - 1);
+        break;
+      case '(':
+        ++depth;
+        break;
+      case ')':
+        --depth;
+        break;
+      case ' ':
+        if (depth > 0 || !source.substr(at).starts_with(kAnd)) break;
+        parts.push_back(source.substr(begin, at - begin));
+        begin = at + kAnd.size();
+        break;
+      case 'o':
+      case '?':
+        if (depth == 0 && IsLooserThanAnd(source, at)) return {source};
+        break;
+      default:
+        break;
     }
-    // A name that starts with "or" only costs the shortcut.
-    const bool is_or = byte == 'o' && at > 0 && source.substr(at).starts_with("or") &&
-                       !absl::ascii_isalnum(source[at - 1]) && source[at - 1] != '_';
-    if (is_or || byte == ':') return {source};
   }
   parts.push_back(source.substr(begin));
   return parts;

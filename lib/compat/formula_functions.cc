@@ -76,7 +76,8 @@ double LargestDivisor(double number, double most) {
   return NAN;
 }
 
-std::optional<Version> VersionOf(const Value& value) {
+std::optional<Version> VersionOf(const Value& value, const Term& operand) {
+  if (operand.version) return *operand.version;
   return value.is_text() ? Version::Parse(value.text()) : Version::Parse(TextOf(value));
 }
 
@@ -88,8 +89,8 @@ Value Order(const Value& left, const Value& right, const Term& call) {
     if (first && second) return Value(kHolds(*first <=> *second));
     if (!left.is_text() || !right.is_text()) return {};
   }
-  const std::optional<Version> earlier = VersionOf(left);
-  const std::optional<Version> later = VersionOf(right);
+  const std::optional<Version> earlier = VersionOf(left, call.operands.front());
+  const std::optional<Version> later = VersionOf(right, call.operands.back());
   return earlier && later ? Value(kHolds(*earlier <=> *later)) : Value();
 }
 

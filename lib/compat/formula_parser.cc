@@ -43,7 +43,7 @@ using Operator = std::pair<std::string_view, Level>;
 
 // Null if the text starts with none.
 const Operator* OperatorAt(std::string_view text) {
-  if (text.empty()) return nullptr;
+  if (text.empty() || text.front() == ',' || text.front() == '(' || text.front() == ')') return nullptr;
   const auto* found = std::ranges::find_if(kOperators, [&](const Operator& known) {
     return known.first.front() == text.front() && text.starts_with(known.first);
   });
@@ -52,6 +52,11 @@ const Operator* OperatorAt(std::string_view text) {
 
 bool SpeaksOfVersions(const Term& term) {
   return term.constant.is_text() || (term.fact && term.fact->text().ends_with("version"));
+}
+
+void ReadAsVersion(Term& term) {
+  const std::optional<Version> version = term.constant.is_text() ? Version::Parse(term.constant.text()) : std::nullopt;
+  if (version) term.version = std::make_unique<const Version>(*version);
 }
 
 bool Fits(const Function& function, size_t operands) {
@@ -112,7 +117,10 @@ class Parser {
     Term call = Combined(Kind::kCall, std::move(operands));
     call.function = &function;
     call.of_versions = std::ranges::any_of(call.operands, SpeaksOfVersions);
-    if (function.takes != Function::Takes::kOneAndPattern) return call;
+    if (function.takes != Function::Takes::kOneAndPattern) {
+      std::ranges::for_each(call.operands, ReadAsVersion);
+      return call;
+    }
     if (!call.operands.back().constant.is_text()) Fail("a pattern must be quoted text, before the part");
     call.pattern = std::make_unique<const ValuePattern>(call.operands.back().constant.text());
     call.operands.pop_back();

@@ -1,8 +1,8 @@
 #include "compat/judgement.h"
 
 #include <algorithm>
+#include <deque>
 
-#include "compat/statements.h"
 #include "report/answer_phrases.h"
 
 namespace inferdiag::core {
@@ -10,47 +10,74 @@ namespace {
 
 using Says = Constraint::Says;
 
-Verdict VerdictOn(const std::vector<Finding>& findings, bool identified) {
-  if (std::ranges::count(findings, Severity::kError, &Finding::severity) > 0) return Verdict::kFail;
-  if (std::ranges::count(findings, Severity::kWarning, &Finding::severity) > 0) return Verdict::kWarn;
+Verdict VerdictOn(Severity gravest, bool identified) {
+  if (gravest == Severity::kError) return Verdict::kFail;
+  if (gravest == Severity::kWarning) return Verdict::kWarn;
   return identified ? Verdict::kOk : Verdict::kUnknown;
 }
 
-Preflight JudgeOne(const Givens& givens, const Request& request, const CompatRules& rules) {
-  Deduction deduction(rules, givens, request.all_facts);
-  Preflight result{.knowledge_version = rules.version(), .language = request.language};
-  Memory memory;
-  // Only a question with no launch has a use for being told what is supported.
-  const auto wanted = [](const Constraint& constraint) { return constraint.says != Says::kSupported; };
-  for (const Statement& statement : StatementsOf(deduction, wanted)) {
-    Finding finding = FindingOf(statement, deduction, request.language);
-    if (statement.says == Says::kSkipped) result.skipped.push_back({finding.id, finding.title});
-    if (statement.says == Says::kArithmetic) memory.arithmetic.push_back(finding.title);
-    if (statement.says <= Says::kNote) result.findings.push_back(std::move(finding));
+// What holds if the device is one of the things that it may be. Little of it is put into words unless it is the first.
+class Case {
+ public:
+  Case(const Givens& givens, const Request& request, const CompatRules& rules, Detail detail)
+      : request_(request), detail_(detail), deduction_(rules, givens, request.all_facts) {
+    // Only a question with no launch has a use for being told what is supported.
+    statements_ = StatementsOf(deduction_, [&](const Statement& it) {
+      return detail == Detail::kAll ? it.says != Says::kSupported : it.says <= Says::kFallback;
+    });
+    const bool identified = deduction_["architecture"].known() && deduction_["model_source"].known() &&
+                            rules.EngineNamed(deduction_.TextOf("engine")) != nullptr && !givens.flags_hidden;
+    Severity gravest = Severity::kNote;
+    for (const Statement& statement : statements_) gravest = std::min(gravest, SeverityOf(statement));
+    verdict_ = VerdictOn(gravest, identified);
+    if (deduction_["rank_weight_bytes"].Integer()) room_ = deduction_["device_bytes"].Integer().value_or(0);
   }
-  for (const auto& [name, fact] : Memory::kFigures) {
-    if (const std::optional<int64_t> figure = deduction[fact].Integer()) memory.figures.emplace(name, *figure);
+
+  Verdict verdict() const { return verdict_; }
+  const std::vector<Statement>& statements() const { return statements_; }
+  // The kindest comes first, so that a failure's figures are beyond doubt.
+  std::pair<Verdict, int64_t> Order() const { return {verdict_, verdict_ == Verdict::kFail ? -room_ : room_}; }
+
+  bool Finds(const std::string& id) const {
+    return std::ranges::any_of(
+        statements_, [&](const Statement& it) { return it.says <= Says::kNote && it.constraint->rule == id; });
   }
-  if (memory.figures.contains("weight_bytes")) result.memory = std::move(memory);
 
-  const bool identified = deduction["architecture"].known() && deduction["model_source"].known() &&
-                          rules.EngineNamed(deduction.TextOf("engine")) != nullptr && !givens.flags_hidden;
-  result.verdict = VerdictOn(result.findings, identified);
-  result.facts = ReportedFacts(
-      deduction,
-      {"engine", "vendor", "device", "architecture", "device_bytes", "device_count", "model", "dtype", "quantization",
-       "kv_cache_dtype", "tensor_parallel", "pipeline_parallel", "data_parallel", "context", "parameters"},
-      request.all_facts);
-  return result;
-}
+  Finding Word(const Statement& statement) { return FindingOf(statement, deduction_, request_.language, detail_); }
 
-std::string DeviceOf(const Preflight& result) {
-  const auto name = result.facts.find("device");
-  const auto bytes = result.facts.find("device_bytes");
-  const std::string size =
-      bytes == result.facts.end() ? "" : InBinaryUnits(ParseNumber(TextOf(bytes->second)).value_or(0));
-  return (name == result.facts.end() ? "?" : TextOf(name->second)) + (size.empty() ? "" : " (" + size + ")");
-}
+  std::string Device() {
+    const std::string name = ValidUtf8(deduction_["device"].Text().value_or("?"));
+    const Value bytes = deduction_["device_bytes"];
+    return bytes.known() ? name + " (" + InBinaryUnits(bytes.Number().value_or(0)) + ")" : name;
+  }
+
+  // Adds what was skipped, the memory and the facts.
+  void Describe(Preflight& result) {
+    Memory memory;
+    for (const Statement& statement : statements_) {
+      if (statement.says == Says::kSkipped)
+        result.skipped.push_back({statement.constraint->rule, Word(statement).title});
+      if (statement.says == Says::kArithmetic) memory.arithmetic.push_back(Word(statement).title);
+    }
+    for (const auto& [name, fact] : Memory::kFigures) {
+      if (const std::optional<int64_t> figure = deduction_[fact].Integer()) memory.figures.emplace(name, *figure);
+    }
+    if (memory.figures.contains("weight_bytes")) result.memory = std::move(memory);
+    result.facts = ReportedFacts(
+        deduction_,
+        {"engine", "vendor", "device", "architecture", "device_bytes", "device_count", "model", "dtype", "quantization",
+         "kv_cache_dtype", "tensor_parallel", "pipeline_parallel", "data_parallel", "context", "parameters"},
+        request_.all_facts);
+  }
+
+ private:
+  const Request& request_;
+  Detail detail_;
+  Deduction deduction_;
+  std::vector<Statement> statements_;
+  Verdict verdict_;
+  int64_t room_ = 0;
+};
 
 void AddFinding(Finding finding, std::vector<Finding>& findings) {
   const auto held = std::ranges::find(findings, finding.id, &Finding::id);
@@ -61,47 +88,49 @@ void AddFinding(Finding finding, std::vector<Finding>& findings) {
   }
 }
 
-// Of one device that may be several things.
-Preflight Reconcile(std::vector<Preflight> readings, Language language) {
-  if (readings.size() == 1) return std::move(readings.front());
-  // The figures are those of the kindest reading, so that a failure's are beyond doubt.
-  const auto room = [](const Preflight& it) {
-    return it.memory && it.memory->figures.contains("device_bytes") ? it.memory->figures.at("device_bytes") : 0;
-  };
-  std::ranges::stable_sort(readings, {}, [&](const Preflight& it) {
-    return std::pair(it.verdict, it.verdict == Verdict::kFail ? -room(it) : room(it));
-  });
-  Preflight result = readings.front();
-  const bool all_fail = result.verdict == Verdict::kFail;
-  result.findings.clear();
-  for (const Preflight& reading : readings) {
-    for (Finding finding : reading.findings) {
-      const auto shares_it = [&](const Preflight& other) {
-        return std::ranges::any_of(other.findings, [&](const Finding& it) { return it.id == finding.id; });
-      };
-      if (!std::ranges::all_of(readings, shares_it)) {
-        finding.title = phrases::Filled(phrases::kIfDeviceIs.In(language), {DeviceOf(reading), finding.title});
+// Of one device that may be several things, in their Order().
+std::vector<Finding> Reconciled(const std::vector<Case*>& cases, Language language) {
+  const bool all_fail = cases.front()->verdict() == Verdict::kFail;
+  std::vector<Finding> findings;
+  for (Case* reading : cases) {
+    for (const Statement& statement : reading->statements()) {
+      const std::string& id = statement.constraint->rule;
+      const Severity severity = std::max(SeverityOf(statement), all_fail ? Severity::kError : Severity::kWarning);
+      const auto says_as_much = [&](const Finding& held) { return held.id == id && held.severity <= severity; };
+      if (statement.says > Says::kNote || std::ranges::any_of(findings, says_as_much)) continue;
+      Finding finding = reading->Word(statement);
+      if (!std::ranges::all_of(cases, [&](const Case* other) { return other->Finds(id); })) {
+        finding.title = phrases::Filled(phrases::kIfDeviceIs.In(language), {reading->Device(), finding.title});
       }
-      if (!all_fail && finding.severity == Severity::kError) {
-        finding.severity = Severity::kWarning;
-        finding.confidence = Confidence::kPossible;
-      }
-      AddFinding(std::move(finding), result.findings);
+      if (std::exchange(finding.severity, severity) != severity) finding.confidence = Confidence::kPossible;
+      AddFinding(std::move(finding), findings);
     }
   }
-  result.verdict = VerdictOn(result.findings, result.verdict != Verdict::kUnknown);
+  return findings;
+}
+
+Preflight JudgeKind(const Alternatives& alternatives, const Request& request, const CompatRules& rules, Detail detail) {
+  std::deque<Case> cases;
+  std::vector<Case*> in_order;
+  for (const Givens& givens : alternatives) in_order.push_back(&cases.emplace_back(givens, request, rules, detail));
+  std::ranges::stable_sort(in_order, {}, &Case::Order);
+
+  Preflight result{.knowledge_version = rules.version(), .language = request.language};
+  result.findings = Reconciled(in_order, request.language);
+  Severity gravest = Severity::kNote;
+  for (const Finding& finding : result.findings) gravest = std::min(gravest, finding.severity);
+  result.verdict = VerdictOn(gravest, in_order.front()->verdict() != Verdict::kUnknown);
+  if (detail == Detail::kAll) in_order.front()->Describe(result);
   return result;
 }
 
 }  // namespace
 
-Preflight Judge(const std::vector<Alternatives>& kinds, const Request& request, const CompatRules& rules) {
+Preflight Judge(const std::vector<Alternatives>& kinds, const Request& request, const CompatRules& rules,
+                Detail detail) {
   std::vector<Preflight> each_kind;
-  for (const Alternatives& alternatives : kinds) {
-    std::vector<Preflight> readings;
-    for (const Givens& givens : alternatives) readings.push_back(JudgeOne(givens, request, rules));
-    each_kind.push_back(Reconcile(std::move(readings), request.language));
-  }
+  each_kind.reserve(kinds.size());
+  for (const Alternatives& alternatives : kinds) each_kind.push_back(JudgeKind(alternatives, request, rules, detail));
   Preflight result = *std::ranges::max_element(each_kind, {}, &Preflight::verdict);
   for (Preflight& kind : each_kind) {
     for (Finding& finding : kind.findings) AddFinding(std::move(finding), result.findings);

@@ -98,7 +98,9 @@ class Query {
       Compatibility::Type& row = answer.types.emplace_back(Compatibility::Type{type.id});
       const std::optional<Nativeness> stated = NativenessOf(type, architecture);
       if (!stated) continue;
-      row = {type.id, stated->native, std::string(NameOf(stated->statement->basis)), stated->statement->sources};
+      row.native = stated->native;
+      row.evidence = NameOf(stated->statement->basis);
+      row.sources = stated->statement->sources;
       if (&type != type_) continue;
       answer.native = stated->native;
       for (const std::string& source : row.sources) AddOnce(source, answer.sources);
@@ -135,8 +137,10 @@ class Query {
            std::ranges::count(asked_, constraint.about) > 0;
   }
 
-  std::vector<Statement> StatementsFrom(Deduction& deduction) const {
-    return StatementsOf(deduction, [this](const Constraint& it) { return BearsOnQuestion(it); });
+  std::vector<Statement> StatementsFrom(Deduction& deduction, std::optional<Constraint::Layer> only) const {
+    return StatementsOf(deduction, [&](const Statement& it) {
+      return (!only || it.constraint->layer == only) && BearsOnQuestion(*it.constraint);
+    });
   }
 
   Layer NamedEngine(const std::vector<Statement>& statements, Deduction& deduction) const {
@@ -164,7 +168,7 @@ class Query {
       givens.Set("engine", engine.id);
       SettleEngineVersion(rules_, givens);
       Deduction deduction(rules_, givens);
-      Layer layer = NamedEngine(StatementsFrom(deduction), deduction);
+      Layer layer = NamedEngine(StatementsFrom(deduction, Constraint::Layer::kEngine), deduction);
       if (layer.verdict == Support::kUnknown) continue;
       layer.reason += Say(phrases::kVersionAssumed, {engine.id, engine.newest});
       best = std::move(layer);
@@ -178,7 +182,8 @@ class Query {
     Givens givens = givens_;
     GiveReading(readings.front(), rules_.hardware(), givens);
     Deduction deduction(rules_, givens);
-    const std::vector<Statement> statements = StatementsFrom(deduction);
+    const std::vector<Statement> statements =
+        StatementsFrom(deduction, request_.engine.empty() ? std::optional(Constraint::Layer::kToolkit) : std::nullopt);
     answer.silicon = SiliconOf(answer);
     answer.toolkit = LayerOf(statements, Constraint::Layer::kToolkit, deduction);
     answer.engine = request_.engine.empty() ? AnyEngine(givens, answer) : NamedEngine(statements, deduction);

@@ -18,21 +18,16 @@ bool IsPastKnowledge(Deduction& deduction) {
   return engine != nullptr && Version::Parse(deduction.TextOf("engine_version")) > Version::Parse(engine->newest);
 }
 
-Severity SeverityOf(Says says) {
-  if (says == Says::kUnsupported) return Severity::kError;
-  return says <= Says::kFallback ? Severity::kWarning : Severity::kNote;
-}
-
 }  // namespace
 
-std::vector<Statement> StatementsOf(Deduction& deduction, absl::FunctionRef<bool(const Constraint&)> wanted) {
+std::vector<Statement> StatementsOf(Deduction& deduction, absl::FunctionRef<bool(const Statement&)> wanted) {
   const bool past_knowledge = IsPastKnowledge(deduction);
   std::vector<Statement> all;
   for (const Constraint& constraint : deduction.rules().constraints()) {
-    if (!wanted(constraint) || !deduction.Holds(constraint.condition)) continue;
     const bool unsure =
         deduction.givens().open_ended || (past_knowledge && constraint.about != Constraint::About::kLaunch);
-    all.push_back({&constraint, unsure ? std::max(constraint.says, Says::kDoubtful) : constraint.says});
+    const Statement statement{&constraint, unsure ? std::max(constraint.says, Says::kDoubtful) : constraint.says};
+    if (wanted(statement) && deduction.Holds(constraint.condition)) all.push_back(statement);
   }
   std::ranges::stable_sort(all, {}, [](const Statement& statement) { return statement.constraint->says; });
 
@@ -44,7 +39,12 @@ std::vector<Statement> StatementsOf(Deduction& deduction, absl::FunctionRef<bool
   return statements;
 }
 
-Finding FindingOf(const Statement& statement, Deduction& deduction, Language language) {
+Severity SeverityOf(const Statement& statement) {
+  if (statement.says == Says::kUnsupported) return Severity::kError;
+  return statement.says <= Says::kFallback ? Severity::kWarning : Severity::kNote;
+}
+
+Finding FindingOf(const Statement& statement, Deduction& deduction, Language language, Detail detail) {
   const Constraint& constraint = *statement.constraint;
   const Says says = statement.says;
   const auto lookup = [&](std::string_view name) -> std::optional<std::string> {
@@ -54,11 +54,13 @@ Finding FindingOf(const Statement& statement, Deduction& deduction, Language lan
   const Constraint::Wording& wording = *constraint.wording;
   Finding finding{.id = constraint.rule,
                   .category = constraint.category,
-                  .severity = SeverityOf(says),
+                  .severity = SeverityOf(statement),
                   .title = ExpandOrOutline(wording.title.In(language), lookup),
-                  .explanation = ExpandOrOutline(wording.explanation.In(language), lookup),
-                  .fingerprint = Fingerprint(constraint.rule, ""),
-                  .sources = wording.sources};
+                  .fingerprint = Fingerprint(constraint.rule, "")};
+  if (detail == Detail::kAll) {
+    finding.explanation = ExpandOrOutline(wording.explanation.In(language), lookup);
+    finding.sources = wording.sources;
+  }
   if (says == Says::kDoubtful) {
     finding.confidence = Confidence::kPossible;
   } else if (deduction["version_assumed"].Truth() != true) {
@@ -66,7 +68,7 @@ Finding FindingOf(const Statement& statement, Deduction& deduction, Language lan
   }
   if (says == Says::kUnsupported) finding.restart_helps = false;
   if (says > Says::kFallback && wording.fixes.empty()) return finding;
-  finding.evidence = deduction.EvidenceFor(constraint.condition);
+  if (detail == Detail::kAll) finding.evidence = deduction.EvidenceFor(constraint.condition);
   for (const Constraint::Remedy& remedy : wording.fixes) {
     if (remedy.condition && !deduction.Holds(*remedy.condition)) continue;
     if (std::optional<Fix> fix = FixOf(remedy.advice, language, lookup)) finding.fixes.push_back(*std::move(fix));

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/version.h"
 #include "compat/formula.h"
 #include "compat/value_pattern.h"
 
@@ -31,6 +32,7 @@ struct Term {
   Kind kind = Kind::kConstant;
   bool of_versions = false;  // An operand is quoted text, or a fact that is named as a version.
   Value constant;
+  std::unique_ptr<const Version> version;  // Of a constant that is compared as one.
   std::optional<FactName> fact;
   const Function* function = nullptr;
   std::unique_ptr<const ValuePattern> pattern;

@@ -34,6 +34,8 @@ std::optional<std::string> Value::Text() const {
   if (!known()) return std::nullopt;
   if (kind_ == Kind::kText) return *text_;
   if (kind_ == Kind::kTruth) return number_ != 0 ? "true" : "false";
+  if (const std::optional<int64_t> whole = Integer(); whole > 0 && static_cast<double>(*whole) == number_)
+    return std::to_string(*whole);
   return std::abs(number_) < kWholeFrom ? absl::StrFormat("%.6g", number_) : absl::StrFormat("%.0f", number_);
 }
 

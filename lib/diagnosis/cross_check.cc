@@ -17,9 +17,7 @@ namespace {
 using Says = Constraint::Says;
 
 // A post may show the launch that worked, or one that was edited after the log was made.
-bool AgreesWithLog(const Launch& launch, const Setup& setup, const CompatRules& rules) {
-  Givens givens;
-  GiveLaunch(launch, rules, givens);
+bool AgreesWithLog(const Givens& givens, const Setup& setup, const CompatRules& rules) {
   Deduction deduction(rules, givens);
   return std::ranges::all_of(
       std::array{"engine", "model", "tensor_parallel", "pipeline_parallel"}, [&](const char* name) {
@@ -34,7 +32,7 @@ std::optional<Launch> LaunchShown(const Suspect& root, const CompatRules& rules)
   const LaunchExcerpt* excerpt = source.facts.launches().Nearest(root.event().position);
   if (excerpt == nullptr) return std::nullopt;
   std::vector<Launch> launches = LaunchesInText(source.name, excerpt->text, rules.engines(), excerpt->line);
-  if (launches.size() != 1 || !AgreesWithLog(launches.front(), root.scene->setup, rules)) return std::nullopt;
+  if (launches.size() != 1) return std::nullopt;
   return std::move(launches.front());
 } catch (const Error&) {
   // What was pasted need not be whole.
@@ -55,19 +53,34 @@ bool StandsJustAbove(const Setup::Value& variable, const Launch& launch) {
   return !launch.container && variable.file == launch.file && distance >= 0 && distance <= kMostLines;
 }
 
-// An engine that went on to load the model has disproved that its command line cannot work.
-bool IsWorthNoting(const Statement& statement, const Suspect& root, bool device_is_sure) {
-  const Timeline& timeline = root.scene->run->timeline();
-  if (statement.says == Says::kFallback || timeline.LastSuccess() != 0 || root.phase >= Phase::kServing) return false;
-  if (statement.constraint->about != Constraint::About::kLaunch) return device_is_sure;
-  return statement.says != Says::kUnsupported ||
-         (root.phase < Phase::kLoad && !timeline.Reached(Milestone::Kind::kLoad));
+bool Explains(const Constraint& constraint, const Finding& cause) {
+  return constraint.says <= Says::kFallback &&
+         (constraint.rule == cause.id || std::ranges::count(constraint.explains, cause.id) > 0);
 }
 
-Givens GivensOf(const Setup& setup, const std::optional<Launch>& launch, const CompatRules& rules) {
-  Givens givens{.flags_hidden = !launch, .variables_hidden = !launch};
+// How far the failed launch came, which disproves some of what the constraints say.
+struct Headway {
+  bool served;
+  bool loaded;
+};
+
+Headway HeadwayOf(const Suspect& root) {
+  const Timeline& timeline = root.scene->run->timeline();
+  return {.served = timeline.LastSuccess() != 0 || root.phase >= Phase::kServing,
+          .loaded = root.phase >= Phase::kLoad || timeline.Reached(Milestone::Kind::kLoad)};
+}
+
+// An engine that went on to load the model has disproved that its command line cannot work.
+bool IsWorthNoting(const Statement& statement, Headway headway, bool device_is_sure) {
+  if (statement.says >= Says::kFallback || headway.served) return false;
+  if (statement.constraint->about != Constraint::About::kLaunch) return device_is_sure;
+  return statement.says != Says::kUnsupported || !headway.loaded;
+}
+
+// Adds what the log shows to the facts of its launch, if it has one.
+void GiveSetup(const Setup& setup, const std::optional<Launch>& launch, const CompatRules& rules, Givens& givens) {
+  if (!launch) givens = {.flags_hidden = true, .variables_hidden = true};
   givens.Set("occasion", "diagnosis");
-  if (launch) GiveLaunch(*launch, rules, givens);
   for (const auto& [name, value] : setup.settings()) {
     const bool stands = value.observation.authority == Authority::kLogged || !launch;
     if (stands && value.observation.value != "none") givens.facts["flag." + name] = GivenOf(name, value);
@@ -90,40 +103,34 @@ Givens GivensOf(const Setup& setup, const std::optional<Launch>& launch, const C
   // Unlike a launch to come, one that has run is of some version that nobody can assume.
   if (Deduction(rules, givens)["version_assumed"].Truth() == true) givens.facts.erase("engine_version");
   givens.SetTruth("version_assumed", false);
-  return givens;
 }
 
 // The facts for each chip that the log's name for the device may stand for. Never empty.
 Alternatives WithLoggedDevice(Givens givens, const Setup& setup, const DeviceCatalog& hardware) {
   const std::string device(setup.Fact("device").value_or(""));
-  Alternatives alternatives;
   std::vector<const Architecture*> architectures;
   for (const Reading& reading : hardware.Resolve(device, setup.Fact("vendor").value_or("")))
     AddOnce(reading.architecture, architectures);
-  for (const Architecture* architecture : architectures) {
+  Alternatives alternatives(std::max<size_t>(architectures.size(), 1) - 1, givens);
+  alternatives.push_back(std::move(givens));
+  for (size_t at = 0; at < architectures.size(); ++at) {
     // Cards are refitted and sliced, so a name says little of the memory that this one had.
-    GiveReading({architecture}, hardware, alternatives.emplace_back(givens));
-    alternatives.back().Set("device", device);
+    GiveReading({architectures[at]}, hardware, alternatives[at]);
+    alternatives[at].Set("device", device);
   }
-  if (alternatives.empty()) alternatives.push_back(std::move(givens));
   return alternatives;
 }
 
-// The faults that the deduction finds, and that are there with each of the other facts too.
-std::vector<Statement> CommonFaults(Deduction& deduction, std::span<const Givens> others) {
-  std::vector<Statement> common =
-      StatementsOf(deduction, [](const Constraint& it) { return it.says <= Says::kFallback; });
-  for (const Givens& givens : others) {
-    const auto is_in_question = [&](const Constraint& constraint) {
-      return std::ranges::any_of(common, [&](const Statement& it) { return it.constraint->rule == constraint.rule; });
-    };
-    Deduction other(deduction.rules(), givens);
-    const std::vector<Statement> statements = StatementsOf(other, is_in_question);
-    std::erase_if(common, [&](const Statement& it) {
-      return std::ranges::count(statements, it.constraint, &Statement::constraint) == 0;
-    });
-  }
-  return common;
+// Drops those that do not hold there, or that a graver one with the same id stands for.
+void KeepConfirmed(Deduction& deduction, std::vector<Statement>& statements) {
+  if (statements.empty()) return;
+  const std::vector<Statement> confirmed = StatementsOf(deduction, [&](const Statement& other) {
+    return std::ranges::any_of(statements,
+                               [&](const Statement& it) { return it.constraint->rule == other.constraint->rule; });
+  });
+  std::erase_if(statements, [&](const Statement& it) {
+    return std::ranges::count(confirmed, it.constraint, &Statement::constraint) == 0;
+  });
 }
 
 void Sharpen(const Statement& statement, const Finding& finding, bool sure, Language language, Finding& cause) {
@@ -149,33 +156,60 @@ std::string CorrectedCommand(const Launch& launch, const Fix& fix) {
   return ValidUtf8(CommandWithoutSecrets(*amended));
 }
 
-}  // namespace
-
-void CrossCheck(const Suspect& root, const CompatRules& rules, Report& report) {
+void ApplyConstraints(const Alternatives& readings, const Setup& setup, Headway headway, const CompatRules& rules,
+                      Report& report) {
   constexpr size_t kMostNotes = 3;
-  const Setup& setup = root.scene->setup;
-  const std::optional<Launch> launch = LaunchShown(root, rules);
   const auto device = setup.facts().find("device");
   // A post may name the device on which it works.
   const bool sure = device == setup.facts().end() || device->second.observation.authority > Authority::kMention;
   Finding& cause = *report.root_cause;
+  Deduction deduction(rules, readings.front());
+  std::vector<Statement> statements = StatementsOf(deduction, [&](const Statement& it) {
+    return IsWorthNoting(it, headway, sure) || Explains(*it.constraint, cause);
+  });
+  KeepConfirmed(deduction, statements);
+  for (const Givens& givens : std::span(readings).subspan(1)) {
+    Deduction other(rules, givens);
+    KeepConfirmed(other, statements);
+  }
+
   bool sharpened = false;
   size_t notes = 0;
-  const Alternatives readings = WithLoggedDevice(GivensOf(setup, launch, rules), setup, rules.hardware());
-  Deduction deduction(rules, readings.front());
-  for (const Statement& statement : CommonFaults(deduction, std::span(readings).subspan(1))) {
-    if (statement.constraint->rule == cause.id || std::ranges::count(statement.constraint->explains, cause.id) > 0) {
+  for (const Statement& statement : statements) {
+    if (Explains(*statement.constraint, cause)) {
       if (std::exchange(sharpened, true)) continue;
       Sharpen(statement, FindingOf(statement, deduction, report.language), sure, report.language, cause);
-    } else if (IsWorthNoting(statement, root, sure) && ++notes <= kMostNotes) {
+    } else if (++notes <= kMostNotes) {
       Finding& note = report.notes.emplace_back(FindingOf(statement, deduction, report.language));
       note.severity = Severity::kWarning;
       note.confidence = std::max(note.confidence, Confidence::kLikely);
     }
   }
-  if (launch && report.status == Status::kDiagnosed && !cause.fixes.empty()) {
-    report.suggested_command = CorrectedCommand(*launch, cause.fixes.front());
+}
+
+}  // namespace
+
+void CrossCheck(const Suspect& root, const CompatRules& rules, Report& report) {
+  const Setup& setup = root.scene->setup;
+  const Finding& cause = *report.root_cause;
+  const Headway headway = HeadwayOf(root);
+  const auto explains = [&](const Constraint& constraint) { return Explains(constraint, cause); };
+  const bool constraints_matter = !headway.served || std::ranges::any_of(rules.constraints(), explains);
+  const auto fix_changes_launch = [&] {
+    return report.status == Status::kDiagnosed && !cause.fixes.empty() &&
+           !(cause.fixes.front().sets.empty() && cause.fixes.front().unsets.empty());
+  };
+  if (!constraints_matter && !fix_changes_launch()) return;
+
+  std::optional<Launch> launch = LaunchShown(root, rules);
+  Givens givens;
+  if (launch) GiveLaunch(*launch, rules, givens);
+  if (launch && !AgreesWithLog(givens, setup, rules)) launch.reset();
+  if (constraints_matter) {
+    GiveSetup(setup, launch, rules, givens);
+    ApplyConstraints(WithLoggedDevice(std::move(givens), setup, rules.hardware()), setup, headway, rules, report);
   }
+  if (launch && fix_changes_launch()) report.suggested_command = CorrectedCommand(*launch, cause.fixes.front());
 }
 
 }  // namespace inferdiag::core

@@ -95,7 +95,9 @@ DeviceCatalog::DeviceCatalog(std::vector<DataType> types, std::vector<Vendor> ve
 }
 
 std::vector<DeviceCatalog::Name> DeviceCatalog::AllNames() const {
+  constexpr size_t kUsualNames = 4;
   std::vector<Name> names;
+  names.reserve(kUsualNames * (architectures_.size() + devices_.size()));
   const auto add = [&](const auto& entry, const Reading& reading) {
     names.push_back({stripper_.KeyOf(entry.name), reading});
     for (const std::string& alias : entry.aliases) names.push_back({stripper_.KeyOf(alias), reading});

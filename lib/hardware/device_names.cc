@@ -7,19 +7,30 @@
 namespace inferdiag::core {
 namespace {
 
-bool IsBetweenWords(std::string_view name, size_t at) {
-  // Capability 10.0 is not the chip numbered 100.
-  const bool in_number = name[at] == '.' && at > 0 && at + 1 < name.size() && absl::ascii_isdigit(name[at - 1]) &&
-                         absl::ascii_isdigit(name[at + 1]);
-  return (absl::ascii_ispunct(name[at]) && !in_number) || absl::ascii_isspace(name[at]);
+// In lower case, with a space for each mark between words.
+std::string Spaced(std::string_view name) {
+  std::string spaced(name);
+  for (size_t at = 0; at < name.size(); ++at) {
+    const char byte = name[at];
+    // Capability 10.0 is not the chip numbered 100.
+    const bool in_number =
+        byte == '.' && at > 0 && absl::ascii_isdigit(name[at - 1]) && absl::ascii_isdigit(spaced[at + 1]);
+    const bool parts =
+        !absl::ascii_isalnum(byte) && !in_number && (absl::ascii_ispunct(byte) || absl::ascii_isspace(byte));
+    spaced[at] = parts ? ' ' : absl::ascii_tolower(byte);
+  }
+  return spaced;
 }
 
-// In lower case, and empty at the end of the name.
-std::string NextWord(std::string_view name, size_t& at) {
-  while (at < name.size() && IsBetweenWords(name, at)) ++at;
-  std::string word;
-  for (; at < name.size() && !IsBetweenWords(name, at); ++at) word += absl::ascii_tolower(name[at]);
-  return word;
+// "80 GB" is one word, but the G of "A10 G" is no unit.
+void JoinUnits(std::string& spaced) {
+  for (size_t at = spaced.find(" g"); at != std::string::npos; at = spaced.find(" g", at + 1)) {
+    const std::string_view word = std::string_view(spaced).substr(at + 1, spaced.find(' ', at + 1) - at - 1);
+    if (word != "gb" && word != "gib") continue;
+    const size_t gap = spaced.find_last_not_of(' ', at) + 1;
+    spaced.erase(gap, at + 1 - gap);
+    at = gap;
+  }
 }
 
 std::optional<int64_t> SizeIn(std::string_view word) {
@@ -47,14 +58,12 @@ NameStripper::NameStripper(const std::vector<Vendor>& vendors) {
 
 template <typename Take>
 std::string_view NameStripper::ForEachWord(std::string_view name, Take take) const {
-  using namespace std::string_view_literals;
+  std::string spaced = Spaced(name);
+  JoinUnits(spaced);
   std::string_view vendor;
-  size_t at = 0;
-  for (std::string next = NextWord(name, at); !next.empty();) {
-    std::string written = std::move(next);
-    // "80 GB" is one word, but the G of "A10 G" is no unit.
-    for (next = NextWord(name, at); next == "gb"sv || next == "gib"sv; next = NextWord(name, at)) written += next;
-    std::string_view word = written;
+  for (std::string_view rest = spaced; !rest.empty();) {
+    std::string_view word = rest.substr(0, rest.find(' '));
+    rest.remove_prefix(std::min(word.size() + 1, rest.size()));
     // A vendor's word may be glued to the front, as in RTX4090.
     while (!word.empty()) {
       const std::vector<VendorWord>& known = by_initial_[static_cast<unsigned char>(word.front())];

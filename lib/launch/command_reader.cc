@@ -1,7 +1,10 @@
 #include "launch/command_reader.h"
 
+#include <absl/strings/str_format.h>
+
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/files.h"
 #include "base/limits.h"
 #include "launch/arguments.h"
@@ -48,6 +51,16 @@ bool IsScriptOfShell(std::span<const Word> words, size_t at) {
   return at > 1 && follows({"sh", "bash", "dash", "zsh", "ash"}) && option.MatchesAllOf(words[at - 1].text);
 }
 
+// How the pattern begins spares compiling those of other engines.
+bool IsWrittenAs(const Pattern& form, std::string_view command) {
+  const std::string_view source = form.source();
+  // The last of its plain bytes may be made optional by what follows.
+  const size_t plain = std::min(source.find_first_of("\\.[(^$?*+{"), source.size());
+  const bool may_be = command.starts_with(source.substr(0, std::max<size_t>(plain, 1) - 1)) ||
+                      source.find('|') != std::string_view::npos;
+  return may_be && form.MatchesAllOf(command);
+}
+
 // Sorts the words in front of a program into variables and wrappers.
 void AddFront(std::span<const Word> words, Launch& launch) {
   for (const Word& word : words) {
@@ -60,6 +73,14 @@ void AddFront(std::span<const Word> words, Launch& launch) {
       launch.program.push_back(word);
     }
   }
+}
+
+void RefuseIfHuge(const Launch& launch, size_t words) {
+  const size_t options = launch.container ? launch.container->options.size() : 0;
+  if (std::max({words, launch.variables.size(), options}) <= kMostSettings) return;
+  throw Error(Error::Kind::kBadInput,
+              absl::StrFormat("%s: a launch has more words, variables or options than the limit of %d",
+                              launch.file.empty() ? "the command" : launch.file, kMostSettings));
 }
 
 const Engine::Image* ImageNamed(const std::string& name, const Engine& engine) {
@@ -85,11 +106,12 @@ bool CommandReader::ReadEngine(std::span<const Word> words, size_t start, Launch
   std::string command(NameOfFile(words[start].text));
   for (size_t end = start + 1; end <= std::min(words.size(), start + kMostCommandWords); ++end) {
     const auto engine = std::ranges::find_if(engines_, [&](const Engine& known) {
-      return std::ranges::any_of(known.commands, [&](const Pattern& form) { return form.MatchesAllOf(command); });
+      return std::ranges::any_of(known.commands, [&](const Pattern& form) { return IsWrittenAs(form, command); });
     });
     if (engine != engines_.end()) {
       launch.engine = &*engine;
       AddFront(words.first(end), launch);
+      RefuseIfHuge(launch, words.size());
       launch.arguments = ReadArguments(words.subspan(end), *engine);
       return true;
     }

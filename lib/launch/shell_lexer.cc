@@ -1,5 +1,6 @@
 #include "launch/shell_lexer.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
@@ -204,7 +205,16 @@ void ShellLexer::TakePiece(Draft& draft) {
   } else {
     draft.has_placeholder = draft.has_placeholder || (byte == '<' && variables_ != nullptr);
     draft.resolved = draft.resolved && !draft.has_placeholder;
-    draft.text += Take(byte == '\\' ? 2 : 1).back();
+    const auto is_plain = [](char it) {
+      return absl::ascii_isalnum(it) || it == '-' || it == '_' || it == '/' || it == '.';
+    };
+    const std::string_view ahead = rest();
+    const auto plain = static_cast<size_t>(std::find_if_not(ahead.begin(), ahead.end(), is_plain) - ahead.begin());
+    if (plain > 0) {
+      draft.text += Take(plain);
+    } else {
+      draft.text += Take(byte == '\\' ? 2 : 1).back();
+    }
   }
   draft.quoted = draft.quoted || byte == '"' || byte == '\'';
 }

@@ -50,6 +50,8 @@ class ShellLexer {
 
   std::string_view rest() const { return text_.substr(at_); }
   size_t offset() const { return at_; }
+  // Throws an error that names the line that it has come to.
+  [[noreturn]] void Fail(std::string_view cause) const { Fail(line_, cause); }
 
  private:
   struct Draft {

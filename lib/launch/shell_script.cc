@@ -1,5 +1,7 @@
 #include "launch/shell_script.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <climits>
 #include <set>
@@ -30,6 +32,14 @@ bool OnlySetsUpTools(const Word& file) {
   return usual.OccursIn(file.text);
 }
 
+// Empty unless the text starts with NAME=( or NAME+=.
+std::string_view NameInCompoundAssignment(std::string_view text) {
+  const auto in_name = [](char byte) { return absl::ascii_isalnum(byte) || byte == '_'; };
+  const std::string_view name = text.substr(0, std::find_if_not(text.begin(), text.end(), in_name) - text.begin());
+  const std::string_view sign = text.substr(name.size(), 2);
+  return (sign == "+=" || sign == "=(") && !absl::ascii_isdigit(text.front()) ? name : "";
+}
+
 class ScriptReader {
  public:
   ScriptReader(const ShellText& script, ShellVariables variables, size_t& expanded_bytes)
@@ -37,6 +47,8 @@ class ScriptReader {
 
   void Read(absl::FunctionRef<void(const ShellCommand&)> take) {
     while (lexer_.SkipToToken()) {
+      if (variables_.size() > kMostSettings)
+        lexer_.Fail("more variables than the limit of " + std::to_string(kMostSettings));
       const std::string_view separator = lexer_.TakeOperator();
       if (separator.empty()) {
         ReadWord();
@@ -53,11 +65,10 @@ class ScriptReader {
 
  private:
   void ReadWord() {
-    static const auto& compound = *new Pattern(R"((?P<name>[A-Za-z_]\w*)(?:(?P<append>\+)=|=\())");
     if (words_.empty()) begin_ = lexer_.offset();
     const bool may_assign = words_.empty() || Declares(words_.front().text) || Assigns(words_.back());
-    if (const std::optional<Match> match = may_assign ? compound.MatchStartOf(lexer_.rest()) : std::nullopt) {
-      return ReadCompoundAssignment(std::string((*match)["name"]), !(*match)["append"].empty());
+    if (const std::string_view name = may_assign ? NameInCompoundAssignment(lexer_.rest()) : ""; !name.empty()) {
+      return ReadCompoundAssignment(std::string(name), lexer_.rest()[name.size()] == '+');
     }
     for (Word& word : lexer_.TakeWord(!may_assign || LengthOfAssignedName(lexer_.rest()) == 0)) {
       if (!words_.empty() || !TakeKeyword(word.written)) words_.push_back(std::move(word));

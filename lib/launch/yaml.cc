@@ -48,6 +48,17 @@ class Copier {
   size_t bytes_ = 0;
 };
 
+// The parser's own messages name neither templates nor tabs.
+std::string_view LikelyCause(std::string_view text, int line) {
+  const std::vector<std::string_view> lines = Split(text, '\n');
+  const auto has_tab = [](std::string_view it) {
+    return it.substr(0, it.find_first_not_of(" \t")).find('\t') != std::string_view::npos;
+  };
+  const auto through_fault = lines.begin() + std::clamp<ptrdiff_t>(line + 1, 0, std::ssize(lines));
+  if (text.find("{{") != std::string_view::npos) return "; if it is a template, render it first";
+  return std::any_of(lines.begin(), through_fault, has_tab) ? "; indent it with spaces, not tabs" : "";
+}
+
 }  // namespace
 
 const Yaml& Yaml::operator[](std::string_view name) const {
@@ -64,9 +75,10 @@ std::vector<Yaml> ReadYaml(const std::string& name, const std::string& text, int
   for (const YAML::Node& document : YAML::LoadAll(text)) documents.push_back(copier.Copy(document, 0));
   return documents;
 } catch (const YAML::Exception& error) {
-  const std::string_view hint = text.find("{{") == std::string::npos ? "" : "; if it is a template, render it first";
-  throw Error(Error::Kind::kBadInput,
-              absl::StrFormat("%s:%d: not valid YAML: %s%s", name, error.mark.line + first_line, error.msg, hint));
+  // That is what the parser says at its own limit of depth.
+  const std::string cause = error.msg == YAML::ErrorMsg::BAD_FILE ? "deeper than the limit" : error.msg;
+  throw Error(Error::Kind::kBadInput, absl::StrFormat("%s:%d: not valid YAML: %s%s", name, error.mark.line + first_line,
+                                                      cause, LikelyCause(text, error.mark.line)));
 }
 
 }  // namespace inferdiag::core

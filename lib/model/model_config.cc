@@ -1,6 +1,8 @@
 #include "model/model_config.h"
 
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 
@@ -28,39 +30,53 @@ std::string WithoutEndlessNumbers(std::string_view json) {
   return plain.append(json);
 }
 
+// Such as "layers.3.mlp", if the entry is the plain path of a module in one layer. Configs list thousands of them.
+std::optional<std::string_view> ModuleOfOneLayer(std::string_view entry) {
+  constexpr std::string_view kLayers = "layers.";
+  while (entry.starts_with("model.") || entry.starts_with("language_model.")) entry.remove_prefix(entry.find('.') + 1);
+  const auto in_path = [](char byte) { return absl::ascii_isalnum(byte) || byte == '_' || byte == '.'; };
+  const bool numbered =
+      entry.size() > kLayers.size() && entry.starts_with(kLayers) && absl::ascii_isdigit(entry[kLayers.size()]);
+  return numbered && std::ranges::all_of(entry, in_path) ? std::optional(Trim(entry, ".")) : std::nullopt;
+}
+
 class Exemptions {
  public:
   explicit Exemptions(std::string_view list) {
     constexpr size_t kMostPatterns = 64;
-    static const auto& in_layer = *new Pattern(R"((?:(?:language_)?model\.)*(?P<module>layers\.\d+[\w.]*))");
-    std::vector<std::string> patterns;
+    std::vector<Pattern> patterns;
     for (const std::string_view entry : Split(list, ',')) {
-      const std::optional<Match> match = in_layer.MatchStartOf(entry);
-      if (match && match->end == entry.size()) {
-        modules_.emplace(Trim((*match)["module"], "."));
+      if (const std::optional<std::string_view> module = ModuleOfOneLayer(entry)) {
+        modules_.insert(*module);
+      } else if (entry.empty() || patterns.size() == kMostPatterns) {
+        continue;
       } else if (entry.starts_with("re:")) {
-        patterns.emplace_back(entry.substr(3));
-      } else if (!entry.empty() && (entry.find('*') != std::string_view::npos || Split(entry, '.').size() <= 3)) {
+        patterns.emplace_back(std::string(entry.substr(3)));
+      } else if (entry.find('*') != std::string_view::npos || std::ranges::count(entry, '.') <= 2) {
         const std::string glob = absl::StrReplaceAll(std::string(entry), {{".", "\\."}, {"*", ".*"}});
-        patterns.push_back(absl::StrFormat(R"((?:.*\.)?%s(?:\.|$))", glob));
+        patterns.emplace_back(absl::StrFormat(R"((?:.*\.)?%s(?:\.|$))", glob));
       }
     }
-    patterns.resize(std::min(patterns.size(), kMostPatterns));
-    for (std::string& pattern : patterns) patterns_.emplace_back(std::move(pattern));
+    if (!patterns.empty()) patterns_.emplace(std::move(patterns));
   }
 
-  bool Cover(const std::string& module) const {
+  bool Cover(int64_t layer, std::string_view name) const {
+    const std::string longest = absl::StrCat("language_model.model.layers.", layer, ".").append(name);
+    const std::string_view path = std::string_view(longest).substr(longest.find('.') + 1);
+    const std::string_view module = path.substr(path.find('.') + 1);
     for (size_t end = module.size(); end != std::string::npos && end > 0; end = module.rfind('.', end - 1)) {
       if (modules_.contains(module.substr(0, end))) return true;
     }
-    return std::ranges::any_of(patterns_, [&](const Pattern& pattern) {
-      return pattern.MatchStartOf("model." + module) || pattern.MatchStartOf("language_model.model." + module);
-    });
+    if (!patterns_) return false;
+    std::vector<int> matching;
+    patterns_->MatchStartOf(path, matching);
+    if (matching.empty()) patterns_->MatchStartOf(longest, matching);
+    return !matching.empty();
   }
 
  private:
-  absl::flat_hash_set<std::string> modules_;
-  std::vector<Pattern> patterns_;
+  absl::flat_hash_set<std::string_view> modules_;  // Views of the list.
+  std::optional<PatternList> patterns_;
 };
 
 ModelConfig ParseModelConfig(const std::string& name, std::string_view json) {
@@ -102,9 +118,7 @@ NameMap<double> QuantizedShares(const std::vector<ModuleGroup>& groups, std::str
     for (int64_t layer = 0; layer < layers; ++layer) {
       // Families name one module differently, so each entry has its alternatives between bars.
       for (const std::string& alternatives : group.names) {
-        const auto covered = [&](std::string_view name) {
-          return exemptions.Cover(absl::StrFormat("layers.%d.%s", layer, name));
-        };
+        const auto covered = [&](std::string_view name) { return exemptions.Cover(layer, name); };
         quantized += std::ranges::any_of(Split(alternatives, '|'), covered) ? 0 : 1;
       }
     }
