@@ -44,6 +44,7 @@ void Catalog::CheckReferences() const {
   for (const Document& document : knowledge_->added()) {
     for (const Rule& rule : document.rules) log_rules.Find(rule.id);
   }
+  compat().hardware().CheckTypes();
   const std::vector<Constraint>& constraints = compat().constraints();
   for (const Constraint& constraint : constraints) {
     std::vector<std::string> ids = constraint.explains;

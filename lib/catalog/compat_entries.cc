@@ -38,6 +38,15 @@ Request ReadLaunchExample(const Json& json) {
   return example;
 }
 
+NameMap<Engine::Arity> ReadFlagsOfEngine(const Json& json, PatternReader& /*patterns*/) {
+  NameMap<Engine::Arity> flags;
+  for (const auto& [key, arity] : {std::pair("flags", Engine::Arity::kOne), std::pair("switches", Engine::Arity::kNone),
+                                   std::pair("lists", Engine::Arity::kMany)}) {
+    for (std::string& name : json[key].Strings()) flags.emplace(std::move(name), arity);
+  }
+  return flags;
+}
+
 void CheckConstraint(const Constraint& constraint, const Json& json) {
   if (constraint.matches.empty() || constraint.near_misses.empty()) {
     json["examples"].Fail(R"(needs a "match" and a "no_match")");
@@ -67,12 +76,9 @@ Engine ReadEngine(const Json& json, PatternReader& patterns) {
                 .positional = json["positional"].String(""),
                 .config_flag = json["config_flag"].String(""),
                 .settings_key = json["settings_key"].String(""),
+                .flags = Later(json, patterns, ReadFlagsOfEngine),
                 .short_names = ReadStringMap(json["short"])};
   if (patterns.checks() && !Version::Parse(engine.newest)) json["newest"].Fail("is not a version");
-  for (const auto& [key, arity] : {std::pair("flags", Engine::Arity::kOne), std::pair("switches", Engine::Arity::kNone),
-                                   std::pair("lists", Engine::Arity::kMany)}) {
-    for (std::string& name : json[key].Strings()) engine.flags.emplace(std::move(name), arity);
-  }
   return engine;
 }
 

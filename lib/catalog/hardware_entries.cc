@@ -15,6 +15,14 @@ Architecture::Types ReadTypes(const Json& json) {
   return {json["native"].Strings(), json["absent"].Strings(), json["evidence"].OneOf<Basis>(), ReadSources(json)};
 }
 
+std::vector<Architecture::Types> ReadTypesOfArchitecture(const Json& json, PatternReader& /*patterns*/) {
+  return json["types"].List(ReadTypes);
+}
+
+std::vector<std::string> ReadSourcesOfDevice(const Json& json, PatternReader& /*patterns*/) {
+  return ReadSources(json);
+}
+
 int64_t ReadSize(const Json& json) {
   if (json.Integer() < 1 || json.Integer() > INT32_MAX) json.Fail("must be above 0");
   return json.Integer();
@@ -39,7 +47,7 @@ DataType ReadDataType(const Json& json, PatternReader& /*patterns*/) {
           json["substitute"].String("")};
 }
 
-Architecture ReadArchitecture(const Json& json, PatternReader& /*patterns*/) {
+Architecture ReadArchitecture(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "name", "vendor", "family", "aliases", "facts", "types", "sources"});
   return {.id = ReadId(json),
           .name = json["name"].String(),
@@ -47,10 +55,10 @@ Architecture ReadArchitecture(const Json& json, PatternReader& /*patterns*/) {
           .family = json["family"].String(""),
           .aliases = json["aliases"].Strings(),
           .facts = ReadStringMap(json["facts"]),
-          .types = json["types"].List(ReadTypes)};
+          .types = Later(json, patterns, ReadTypesOfArchitecture)};
 }
 
-Device ReadDevice(const Json& json, PatternReader& /*patterns*/) {
+Device ReadDevice(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "name", "architecture", "aliases", "memory_mib", "chips", "evidence", "sources"});
   return {.id = ReadId(json),
           .name = json["name"].String(),
@@ -59,7 +67,7 @@ Device ReadDevice(const Json& json, PatternReader& /*patterns*/) {
           .memory_mib = json["memory_mib"].List(ReadSize),
           .chips = json["chips"] ? ReadSize(json["chips"]) : 1,
           .basis = json["evidence"].OneOf<Basis>(),
-          .sources = ReadSources(json)};
+          .sources = Later(json, patterns, ReadSourcesOfDevice)};
 }
 
 Vendor ReadVendor(const Json& json, PatternReader& patterns) {

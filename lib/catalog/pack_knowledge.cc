@@ -26,7 +26,10 @@ const NameMap<std::vector<std::string>> kDropped = {{"prefixes", {"examples"}}, 
 
 // Members that an entry's reader takes through Later().
 const NameMap<std::vector<std::string>> kLater = {{"constraints", {"title", "explanation", "fixes", "sources"}},
-                                                  {"code_tables", {"entries"}}};
+                                                  {"code_tables", {"entries"}},
+                                                  {"architectures", {"types"}},
+                                                  {"devices", {"sources"}},
+                                                  {"engines", {"flags", "switches", "lists"}}};
 
 std::span<const std::string> MembersIn(const NameMap<std::vector<std::string>>& table, std::string_view list) {
   const auto found = table.find(list);

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <utility>
 
 namespace inferdiag::core {
 
@@ -13,12 +12,18 @@ class FactName {
  public:
   explicit FactName(std::string_view text);
 
-  std::string_view text() const { return entry_->first; }
+  std::string_view text() const { return entry_->text; }
   size_t slot() const { return slot_; }
 
  private:
-  const std::pair<const std::string, size_t>* entry_;
-  size_t slot_;
+  struct Entry {
+    std::string text;
+    size_t slot;
+    const Entry* next = nullptr;
+  };
+
+  const Entry* entry_ = nullptr;
+  size_t slot_ = 0;
 };
 
 }  // namespace inferdiag::core

@@ -139,10 +139,10 @@ void GiveLaunch(const Launch& launch, const CompatRules& rules, Givens& givens) 
     }
     GiveFlag(argument, launch.file, rules, givens);
     const std::string name = argument.name.substr(0, argument.name.find('.'));
-    const auto later = launch.engine->flags.lower_bound(name);
+    const auto later = launch.engine->flags->lower_bound(name);
     // The start of several flags may be of just one in this release.
     if (launch.form == Launch::Form::kSettings ||
-        (later != launch.engine->flags.end() && later->first.starts_with(name))) {
+        (later != launch.engine->flags->end() && later->first.starts_with(name))) {
       continue;
     }
     const auto dashed = [](const std::string& flag) { return "--" + absl::StrReplaceAll(flag, {{"_", "-"}}); };

@@ -90,7 +90,7 @@ class Query {
       if (reading.device == nullptr) continue;
       AddOnce(reading.device->name, answer.devices);
       answer.evidence = NameOf(reading.device->basis);
-      for (const std::string& source : reading.device->sources) AddOnce(source, answer.sources);
+      for (const std::string& source : *reading.device->sources) AddOnce(source, answer.sources);
     }
     answer.name = answer.devices.empty() ? architecture.name : Join(answer.devices, " / ");
     answer.types.reserve(rules_.hardware().types().size());

@@ -53,7 +53,7 @@ bool StandsJustAbove(const Setup::Value& variable, const Launch& launch) {
   return !launch.container && variable.file == launch.file && distance >= 0 && distance <= kMostLines;
 }
 
-bool Explains(const Constraint& constraint, const Finding& cause) {
+bool AccountsFor(const Constraint& constraint, const Finding& cause) {
   return constraint.says <= Says::kFallback &&
          (constraint.rule == cause.id || std::ranges::count(constraint.explains, cause.id) > 0);
 }
@@ -165,7 +165,7 @@ void ApplyConstraints(const Alternatives& readings, const Setup& setup, Headway 
   Finding& cause = *report.root_cause;
   Deduction deduction(rules, readings.front());
   std::vector<Statement> statements = StatementsOf(deduction, [&](const Statement& it) {
-    return IsWorthNoting(it, headway, sure) || Explains(*it.constraint, cause);
+    return IsWorthNoting(it, headway, sure) || AccountsFor(*it.constraint, cause);
   });
   KeepConfirmed(deduction, statements);
   for (const Givens& givens : std::span(readings).subspan(1)) {
@@ -176,7 +176,7 @@ void ApplyConstraints(const Alternatives& readings, const Setup& setup, Headway 
   bool sharpened = false;
   size_t notes = 0;
   for (const Statement& statement : statements) {
-    if (Explains(*statement.constraint, cause)) {
+    if (AccountsFor(*statement.constraint, cause)) {
       if (std::exchange(sharpened, true)) continue;
       Sharpen(statement, FindingOf(statement, deduction, report.language), sure, report.language, cause);
     } else if (++notes <= kMostNotes) {
@@ -193,7 +193,7 @@ void CrossCheck(const Suspect& root, const CompatRules& rules, Report& report) {
   const Setup& setup = root.scene->setup;
   const Finding& cause = *report.root_cause;
   const Headway headway = HeadwayOf(root);
-  const auto explains = [&](const Constraint& constraint) { return Explains(constraint, cause); };
+  const auto explains = [&](const Constraint& constraint) { return AccountsFor(constraint, cause); };
   const bool constraints_matter = !headway.served || std::ranges::any_of(rules.constraints(), explains);
   const auto fix_changes_launch = [&] {
     return report.status == Status::kDiagnosed && !cause.fixes.empty() &&

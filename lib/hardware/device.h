@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/enum_names.h"
+#include "base/lazy.h"
 #include "base/pattern.h"
 #include "base/text.h"
 
@@ -37,7 +38,7 @@ struct Architecture {
   std::string family;
   std::vector<std::string> aliases;
   NameMap<std::string> facts;
-  std::vector<Types> types;
+  Lazy<std::vector<Types>> types;
 };
 
 struct Device {
@@ -48,7 +49,7 @@ struct Device {
   std::vector<int64_t> memory_mib;  // Of each chip.
   int64_t chips;
   Basis basis;
-  std::vector<std::string> sources;
+  Lazy<std::vector<std::string>> sources;
 };
 
 struct Vendor {

@@ -17,6 +17,10 @@ namespace {
 
 constexpr std::string_view kCutMark = "...";
 
+[[noreturn]] void FailOnId(std::string_view place, std::string_view id) {
+  throw Error(Error::Kind::kBadRules, absl::StrFormat("%s: nothing has the id \"%s\"", place, id));
+}
+
 // Keeps the readings that fit, if any does. Says whether any did.
 template <typename Fits>
 bool Narrow(std::vector<Reading>& readings, Fits fits) {
@@ -54,7 +58,7 @@ uint64_t BytesIn(std::string_view text) {
 }
 
 std::optional<Nativeness> StatedOf(std::string_view type, const Architecture& architecture) {
-  for (const Architecture::Types& statement : architecture.types) {
+  for (const Architecture::Types& statement : *architecture.types) {
     if (std::ranges::count(statement.native, type) > 0) return {{true, &statement}};
     if (std::ranges::count(statement.absent, type) > 0) return {{false, &statement}};
   }
@@ -72,25 +76,25 @@ DeviceCatalog::DeviceCatalog(std::vector<DataType> types, std::vector<Vendor> ve
       devices_(std::move(devices)),
       probes_(std::move(probes)),
       stripper_(vendors_) {
-  const auto fail = [](std::string_view place, std::string_view id) {
-    throw Error(Error::Kind::kBadRules, absl::StrFormat("%s: nothing has the id \"%s\"", place, id));
-  };
   absl::flat_hash_map<std::string_view, const Architecture*> by_id;
+  for (const Architecture& architecture : architectures_) by_id.emplace(architecture.id, &architecture);
+  for (const Device& device : devices_) {
+    const auto architecture = by_id.find(device.architecture);
+    if (architecture == by_id.end()) FailOnId("devices[" + device.id + "]", device.architecture);
+    architecture_of_device_.push_back(architecture->second);
+  }
+}
+
+void DeviceCatalog::CheckTypes() const {
   for (const Architecture& architecture : architectures_) {
-    for (const Architecture::Types& statement : architecture.types) {
+    for (const Architecture::Types& statement : *architecture.types) {
       for (const std::vector<std::string>* list : {&statement.native, &statement.absent}) {
         for (const std::string& type : *list) {
           if (std::ranges::count(types_, type, &DataType::id) == 0)
-            fail("architectures[" + architecture.id + "]", type);
+            FailOnId("architectures[" + architecture.id + "]", type);
         }
       }
     }
-    by_id.emplace(architecture.id, &architecture);
-  }
-  for (const Device& device : devices_) {
-    const auto architecture = by_id.find(device.architecture);
-    if (architecture == by_id.end()) fail("devices[" + device.id + "]", device.architecture);
-    architecture_of_device_.push_back(architecture->second);
   }
 }
 

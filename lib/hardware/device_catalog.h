@@ -33,12 +33,15 @@ struct Nativeness {
 // All that is known of hardware. Immutable.
 class DeviceCatalog {
  public:
-  // Throws if a device's architecture, or a type that one names, is not there.
+  // Throws if a device's architecture is not there.
   DeviceCatalog(std::vector<DataType> types, std::vector<Vendor> vendors, std::vector<Architecture> architectures,
                 std::vector<Device> devices, std::vector<Probe> probes);
   // The index points into the lists.
   DeviceCatalog(const DeviceCatalog&) = delete;
   DeviceCatalog& operator=(const DeviceCatalog&) = delete;
+
+  // Throws if a type that an architecture names is not there.
+  void CheckTypes() const;
 
   // For a name as a tool prints it or a person types it; none if it is unknown. A known vendor narrows the readings,
   // and so does a known size, which they then have.

@@ -51,16 +51,6 @@ bool IsScriptOfShell(std::span<const Word> words, size_t at) {
   return at > 1 && follows({"sh", "bash", "dash", "zsh", "ash"}) && option.MatchesAllOf(words[at - 1].text);
 }
 
-// How the pattern begins spares compiling those of other engines.
-bool IsWrittenAs(const Pattern& form, std::string_view command) {
-  const std::string_view source = form.source();
-  // The last of its plain bytes may be made optional by what follows.
-  const size_t plain = std::min(source.find_first_of("\\.[(^$?*+{"), source.size());
-  const bool may_be = command.starts_with(source.substr(0, std::max<size_t>(plain, 1) - 1)) ||
-                      source.find('|') != std::string_view::npos;
-  return may_be && form.MatchesAllOf(command);
-}
-
 // Sorts the words in front of a program into variables and wrappers.
 void AddFront(std::span<const Word> words, Launch& launch) {
   for (const Word& word : words) {
@@ -106,7 +96,7 @@ bool CommandReader::ReadEngine(std::span<const Word> words, size_t start, Launch
   std::string command(NameOfFile(words[start].text));
   for (size_t end = start + 1; end <= std::min(words.size(), start + kMostCommandWords); ++end) {
     const auto engine = std::ranges::find_if(engines_, [&](const Engine& known) {
-      return std::ranges::any_of(known.commands, [&](const Pattern& form) { return IsWrittenAs(form, command); });
+      return std::ranges::any_of(known.commands, [&](const Pattern& form) { return form.MatchesAllOf(command); });
     });
     if (engine != engines_.end()) {
       launch.engine = &*engine;

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/lazy.h"
 #include "base/pattern.h"
 #include "base/text.h"
 
@@ -28,7 +29,7 @@ struct Engine {
   std::string positional;
   std::string config_flag;
   std::string settings_key;
-  NameMap<Arity> flags;
+  Lazy<NameMap<Arity>> flags;
   NameMap<std::string> short_names;
 };
 

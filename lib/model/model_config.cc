@@ -44,20 +44,18 @@ class Exemptions {
  public:
   explicit Exemptions(std::string_view list) {
     constexpr size_t kMostPatterns = 64;
-    std::vector<Pattern> patterns;
     for (const std::string_view entry : Split(list, ',')) {
       if (const std::optional<std::string_view> module = ModuleOfOneLayer(entry)) {
         modules_.insert(*module);
-      } else if (entry.empty() || patterns.size() == kMostPatterns) {
+      } else if (entry.empty() || patterns_.size() == kMostPatterns) {
         continue;
       } else if (entry.starts_with("re:")) {
-        patterns.emplace_back(std::string(entry.substr(3)));
+        patterns_.emplace_back(entry.substr(3));
       } else if (entry.find('*') != std::string_view::npos || std::ranges::count(entry, '.') <= 2) {
         const std::string glob = absl::StrReplaceAll(std::string(entry), {{".", "\\."}, {"*", ".*"}});
-        patterns.emplace_back(absl::StrFormat(R"((?:.*\.)?%s(?:\.|$))", glob));
+        patterns_.emplace_back(absl::StrFormat(R"((?:.*\.)?%s(?:\.|$))", glob));
       }
     }
-    if (!patterns.empty()) patterns_.emplace(std::move(patterns));
   }
 
   bool Cover(int64_t layer, std::string_view name) const {
@@ -67,16 +65,13 @@ class Exemptions {
     for (size_t end = module.size(); end != std::string::npos && end > 0; end = module.rfind('.', end - 1)) {
       if (modules_.contains(module.substr(0, end))) return true;
     }
-    if (!patterns_) return false;
-    std::vector<int> matching;
-    patterns_->MatchStartOf(path, matching);
-    if (matching.empty()) patterns_->MatchStartOf(longest, matching);
-    return !matching.empty();
+    return std::ranges::any_of(
+        patterns_, [&](const Pattern& it) { return it.OccursAtStartOf(path) || it.OccursAtStartOf(longest); });
   }
 
  private:
   absl::flat_hash_set<std::string_view> modules_;  // Views of the list.
-  std::optional<PatternList> patterns_;
+  std::vector<Pattern> patterns_;
 };
 
 ModelConfig ParseModelConfig(const std::string& name, std::string_view json) {
