@@ -59,6 +59,7 @@ std::string_view Head(std::string_view text, size_t bytes) {
 }
 
 std::string ValidUtf8(std::string_view bytes) {
+  if (std::ranges::all_of(bytes, [](char byte) { return absl::ascii_isascii(byte); })) return std::string(bytes);
   std::string text;
   text.reserve(bytes.size());
   utf8::unchecked::replace_invalid(bytes.begin(), bytes.end(), std::back_inserter(text));

@@ -11,8 +11,9 @@
 namespace inferdiag::core {
 namespace {
 
-Preflight JudgeLaunch(const Launch& launch, Inspection& inspection, const Request& request, const CompatRules& rules) {
-  return inspection.nodes().empty() ? Judge(inspection.FactsOf(launch), request, rules)
+Preflight JudgeLaunch(const Launch& launch, Inspection& inspection, const Request& request, const CompatRules& rules,
+                      Detail detail) {
+  return inspection.nodes().empty() ? Judge(inspection.FactsOf(launch), request, rules, detail)
                                     : JudgeOnCluster(launch, inspection, request, rules);
 }
 
@@ -59,7 +60,7 @@ class Corrector {
   std::optional<Correction> Try(const std::optional<Launch>& next, const Finding& finding) {
     constexpr size_t kMostTrials = 32;
     if (!next || tried_.size() == kMostTrials || !tried_.insert(CommandOf(*next)).second) return std::nullopt;
-    const Preflight after = JudgeLaunch(*next, inspection_, request_, rules_);
+    const Preflight after = JudgeLaunch(*next, inspection_, request_, rules_, Detail::kFaults);
     return Mends(finding, after, progress_) ? Correct(*next, after) : std::nullopt;
   }
 
@@ -77,7 +78,7 @@ Preflight RunPreflight(const Request& request, const CompatRules& rules) {
   const Launch* worst = nullptr;
   Preflight result;
   for (const Launch& launch : inspection.launches()) {
-    Preflight judged = JudgeLaunch(launch, inspection, request, rules);
+    Preflight judged = JudgeLaunch(launch, inspection, request, rules, Detail::kAll);
     if (worst != nullptr && judged.verdict <= result.verdict) continue;
     worst = &launch;
     result = std::move(judged);
