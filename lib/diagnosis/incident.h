@@ -1,9 +1,11 @@
 #pragma once
 
+#include <deque>
 #include <span>
 #include <vector>
 
 #include "catalog/catalog.h"
+#include "diagnosis/shared_clock.h"
 #include "diagnosis/source_scanner.h"
 #include "diagnosis/suspect.h"
 
@@ -24,12 +26,20 @@ class Incident {
   const std::vector<Suspect>& other_runs() const { return other_runs_; }
   // The root cause's, or else the one that got furthest.
   const Scene& scene() const { return *scene_; }
+  // The one run of each source that the report is about.
+  const std::vector<const Scene*>& scenes() const { return scenes_; }
+  const SharedClock& clock() const { return clock_; }
 
  private:
+  void SetScenes(std::span<const ScannedSource* const> sources, const FactRules& rules);
   void Judge(std::span<const Scene> runs, const Catalog& catalog);
+  void ExcuseOutlived();
   void SetAsideStaleSources();
 
-  std::vector<std::vector<Scene>> scenes_;  // By source, then by run.
+  std::deque<Provenance> provenances_;
+  std::vector<std::vector<Scene>> runs_;  // By source.
+  std::vector<const Scene*> scenes_;
+  SharedClock clock_;
   std::vector<Suspect> suspects_;
   std::vector<Suspect> other_runs_;
   const Suspect* root_ = nullptr;

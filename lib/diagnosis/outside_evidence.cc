@@ -73,4 +73,8 @@ std::string LineOfSilence(int64_t seconds) {
   return absl::StrFormat("observed: the process printed nothing for %d s", seconds);
 }
 
+std::string LineOfMissingLogs(std::string_view node, std::string_view reason) {
+  return absl::StrFormat("observed: the logs of %s could not be read: %s", node, reason);
+}
+
 }  // namespace inferdiag::core

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace inferdiag::core {
@@ -26,5 +27,7 @@ OutsideEvidence ReadOutsideEvidence(const Json& json);
 // Rules know the evidence by these lines, which docs/rules.md lists. Silence has its own, since it passes.
 std::vector<std::string> LinesOf(const OutsideEvidence& evidence);
 std::string LineOfSilence(int64_t seconds);
+// This one is only shown.
+std::string LineOfMissingLogs(std::string_view node, std::string_view reason);
 
 }  // namespace inferdiag::core

@@ -24,7 +24,9 @@ concept Described = requires(T& value) {
 };
 
 struct FieldWriter {
-  static JsonOut Write(std::integral auto number) { return number; }
+  static JsonOut Write(std::signed_integral auto number) { return number; }
+  static JsonOut Write(std::same_as<bool> auto flag) { return flag; }
+  static JsonOut Write(uint64_t bits) { return static_cast<int64_t>(bits); }
   static JsonOut Write(const std::optional<int64_t>& number) { return OrNull(number); }
   static JsonOut Write(NamedEnum auto value) { return NameOf(value); }
   static JsonOut Write(const Rule* rule) { return rule->id; }
@@ -59,7 +61,7 @@ class FieldReader {
 
   static void Read(const Json& json, bool& flag) { flag = json.Flag(); }
   static void Read(const Json& json, int64_t& count) { count = CountOf(json); }
-  static void Read(const Json& json, size_t& index) { index = static_cast<size_t>(CountOf(json)); }
+  static void Read(const Json& json, uint64_t& bits) { bits = static_cast<uint64_t>(json.Integer()); }
   static void Read(const Json& json, std::optional<int64_t>& number) { number = json.OptionalInteger(); }
   template <NamedEnum Enum>
   static void Read(const Json& json, Enum& value) {

@@ -20,23 +20,32 @@ constexpr auto NamesOf(Event::Kind /*unused*/) {
 // only scanning does.
 struct PartialFields {
   static auto Of(MaybeConst<ScannedSource> auto& it) {
-    return std::tie(it.name, it.runs, it.facts, it.origin, it.missing, it.broken_off_runs, it.post, it.has_text,
+    return std::tie(it.name, it.runs, it.facts, it.host, it.missing, it.broken_off_runs, it.post, it.has_text,
                     it.has_log, it.has_milestones, it.had_long_line, it.dropped_runs, it.damaged);
   }
   static auto Of(MaybeConst<Run> auto& it) {
-    return std::tie(it.sightings_, it.timeline_, it.logged_.observations, it.neighbours_, it.ranks_,
+    return std::tie(it.sightings_, it.roster_, it.timeline_, it.logged_.observations, it.neighbours_, it.ranks_,
                     it.progress_before_hang_, it.end_position_, it.launches_);
   }
   static auto Of(MaybeConst<Progress> auto& it) { return std::tie(it.origin, it.time, it.line); }
   static auto Of(MaybeConst<Sightings> auto& it) { return std::tie(it.all_, it.dropped_any_); }
   static auto Of(MaybeConst<Sighting> auto& it) {
-    return std::tie(it.event, it.hits, it.count, it.streak, it.first_position, it.last_position, it.first_time,
-                    it.last_time);
+    return std::tie(it.event, it.hits, it.key, it.context, it.count, it.streak, it.first_position, it.last_position,
+                    it.first_time, it.last_time);
   }
   static auto Of(MaybeConst<Hit> auto& it) {
     return std::tie(it.rule, it.on_frame, it.index, it.begin, it.end, it.captures);
   }
   static auto Of(MaybeConst<Neighbour> auto& it) { return std::tie(it.first, it.last, it.line, it.captures); }
+
+  static auto Of(MaybeConst<Roster> auto& it) { return std::tie(it.speakers_, it.clocks_, it.success_time_); }
+  static auto Of(MaybeConst<Speaker> auto& it) { return std::tie(it.origin, it.first, it.ready, it.last, it.troubles); }
+  static auto Of(MaybeConst<Speaker::Trouble> auto& it) { return std::tie(it.key, it.mark); }
+  static auto Of(MaybeConst<Mark> auto& it) { return std::tie(it.line, it.position, it.time, it.timed); }
+  static auto Of(MaybeConst<Clock> auto& it) { return std::tie(it.host, it.container, it.latest, it.landmarks); }
+  static auto Of(MaybeConst<Clock::Landmark> auto& it) {
+    return std::tie(it.form, it.text, it.position, it.time, it.recurs);
+  }
 
   static auto Of(MaybeConst<Event> auto& it) {
     return std::tie(it.kind, it.level, it.origin, it.time, it.position, it.chain, it.repeats, it.tagged, it.loose,

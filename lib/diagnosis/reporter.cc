@@ -4,15 +4,21 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <tuple>
 
 #include "base/limits.h"
 #include "base/lists.h"
+#include "diagnosis/cast.h"
+#include "diagnosis/context.h"
 #include "diagnosis/cross_check.h"
 #include "diagnosis/fate.h"
 #include "diagnosis/findings.h"
 #include "diagnosis/incident.h"
+#include "diagnosis/node_differences.h"
 #include "diagnosis/ranking.h"
 #include "log/clock.h"
+#include "report/report_text.h"
 
 namespace inferdiag::core {
 namespace {
@@ -48,31 +54,57 @@ std::optional<int64_t> SecondsStalled(const Suspect& suspect) {
 
 Hang HangOf(const Incident& incident) {
   Hang hang{.phase = incident.root()->phase};
-  const Scene& scene = incident.scene();
   for (const Suspect& suspect : incident.suspects()) {
     if (suspect.fate != Fate::kFailure || suspect.rule->outcome != Outcome::kHung) continue;
     hang.seconds = std::max(hang.seconds, SecondsStalled(suspect));
     if (hang.phase == Phase::kUnknown) hang.phase = suspect.phase;
   }
-  for (const auto& [identity, progress] : scene.run->progress_before_hang()) {
-    hang.last_progress.push_back(
-        {Presentable(progress.origin), ValidUtf8(progress.time), EvidenceOf(scene.source->name, progress.line)});
+  for (const Scene* scene : incident.scenes()) {
+    for (const auto& [identity, progress] : scene->run->progress_before_hang()) {
+      Origin origin = progress.origin;
+      origin.CompleteFrom(scene->provenance->origin);
+      hang.last_progress.push_back(
+          {Presentable(origin), ValidUtf8(progress.time), EvidenceOf(scene->source->name, progress.line)});
+    }
   }
   // A library with a logger of its own makes a rank look like one more process.
   const auto lacks_rank = [](const Hang::Progress& progress) { return !progress.origin.rank; };
   if (!std::ranges::all_of(hang.last_progress, lacks_rank)) std::erase_if(hang.last_progress, lacks_rank);
-  std::ranges::stable_sort(hang.last_progress, {}, [](const auto& progress) { return progress.evidence.place.line; });
+  std::ranges::stable_sort(hang.last_progress, {}, [](const auto& progress) {
+    return std::tie(progress.evidence.place.file, progress.evidence.place.line);
+  });
   return hang;
 }
 
 NameMap<Fact> FactsOf(const Setup& setup, const FactRules& rules) {
   NameMap<Fact> facts;
   for (const auto& [name, value] : setup.facts()) {
+    if (name.starts_with(kWriterFact)) continue;
     const Observation& seen = value.observation;
     Fact& fact = facts[ValidUtf8(name)] = {seen.value, {ValidUtf8(value.file), seen.line}};
     if (const auto number = ParseInteger(seen.value); number && rules.IsInteger(name)) fact.value = *number;
   }
   return facts;
+}
+
+const std::string& NodeOf(const ScannedSource& source) { return source.host.empty() ? source.name : source.host; }
+
+// Those of which nothing at all could be read.
+std::vector<Process> MissingNodes(std::span<const ScannedSource* const> sources) {
+  std::set<std::string_view> done;
+  for (const ScannedSource* source : sources) {
+    if (source->has_text) done.insert(NodeOf(*source));
+  }
+  std::vector<Process> nodes;
+  for (const ScannedSource* source : sources) {
+    if (source->missing.empty() || !done.insert(NodeOf(*source)).second) continue;
+    const Evidence evidence{.text = ValidUtf8(LineOfMissingLogs(NodeOf(*source), source->missing))};
+    nodes.push_back({Presentable({.host = NodeOf(*source)}),
+                     Process::Part::kFellSilent,
+                     {{.kind = Process::Moment::Kind::kLastLine, .evidence = evidence}}});
+    if (nodes.size() == limits::kFindingsPerList) break;
+  }
+  return nodes;
 }
 
 class Reporter {
@@ -81,6 +113,7 @@ class Reporter {
       : sources_(sources),
         catalog_(catalog),
         incident_(sources, catalog),
+        cast_(incident_),
         writer_(catalog.rules(), language),
         report_{.knowledge_version = catalog.version(),
                 .language = language,
@@ -94,6 +127,8 @@ class Reporter {
     } else {
       WriteNoFailure();
     }
+    WriteProcesses();
+    report_.differences = DifferencesIn(incident_.scenes(), catalog_, report_.language);
     for (const auto& [fate, notice] :
          {std::pair(Fate::kSurvived, "survived"), std::pair(Fate::kAfterShutdown, "after-shutdown"),
           std::pair(Fate::kUnheeded, "unheeded"), std::pair(Fate::kHarmless, "harmless")}) {
@@ -111,8 +146,8 @@ class Reporter {
     report_.outcome = OutcomeOfFailure(root, incident_.suspects());
     report_.fatal = IsFatal(root, report_.outcome);
     if (report_.outcome == Outcome::kHung) report_.hang = HangOf(incident_);
-    Finding& cause = report_.root_cause.emplace(writer_.Write(root, Severity::kError));
-    cause.origin.CompleteFrom(Presentable(root.scene->source->origin));
+    Finding& cause = report_.root_cause.emplace(FindingOf(root));
+    if (!cause.evidence.empty()) cause.context = ContextOf(*root.sighting, cause.evidence.front());
     if (cause.fixes.empty()) {
       const auto* general = report_.status == Status::kSymptomsOnly ? "cause-not-shown" : "unrecognized-error";
       cause.fixes = writer_.WriteNotice(general, Severity::kNote).fixes;
@@ -120,7 +155,7 @@ class Reporter {
 
     for (const Suspect& suspect : incident_.suspects()) {
       if (&suspect == &root || suspect.fate != Fate::kFailure || !IsWorthListing(suspect)) continue;
-      Finding finding = writer_.Write(suspect, Severity::kError);
+      Finding finding = FindingOf(suspect);
       if (IsSame(finding, cause) || (finding.id == cause.id && root.rule->role < Role::kClassifier)) {
         cause.count += finding.count;
       } else if (Follows(suspect, root)) {
@@ -130,7 +165,7 @@ class Reporter {
       }
     }
     for (const Suspect& other : incident_.other_runs()) {
-      Finding finding = writer_.Write(other, Severity::kError);
+      Finding finding = FindingOf(other);
       if (IsSame(finding, cause)) {
         cause.count += finding.count;
       } else {
@@ -138,6 +173,41 @@ class Reporter {
       }
     }
     WriteRestarts(*root.scene);
+  }
+
+  Finding FindingOf(const Suspect& failure) const {
+    Finding finding = writer_.Write(failure, Severity::kError);
+    finding.origin.CompleteFrom(cast_.OriginOf(failure));
+    return finding;
+  }
+
+  void WriteProcesses() {
+    const Suspect* root = incident_.root();
+    std::vector<Process> missing = root != nullptr && root->lost_peer ? MissingNodes(sources_) : std::vector<Process>();
+    if (!missing.empty()) {
+      Blame(missing, "peer-missing");
+    } else if (const std::optional<Process> silent = cast_.FindSilent(catalog_.rules().Notice("peer-fell-silent"))) {
+      Blame({*silent}, "peer-fell-silent");
+    }
+    report_.processes = cast_.Processes();
+    report_.processes.insert(report_.processes.begin(), missing.begin(), missing.end());
+  }
+
+  // The root cause only says that a peer was lost, and these are the peers that it can have been.
+  void Blame(const std::vector<Process>& peers, std::string_view notice_id) {
+    Finding& cause = *report_.root_cause;
+    std::vector<std::string> names;
+    for (const Process& peer : peers) {
+      cause.evidence.push_back(peer.moments.back().evidence);
+      names.push_back(ShortNameOf(peer, report_.language));
+    }
+    const Finding notice = writer_.WriteNotice(
+        notice_id, Severity::kNote, {{"peer", Join(names, ", ")}, {"title", cause.title}, {"why", cause.explanation}});
+    cause.title = notice.title;
+    cause.explanation = notice.explanation;
+    cause.fixes.insert(cause.fixes.begin(), notice.fixes.begin(), notice.fixes.end());
+    cause.confidence = std::max(cause.confidence, notice.confidence);
+    if (peers.size() == 1) cause.origin = peers.front().origin;
   }
 
   // Beside a real error, hearsay and lines that nothing is known about would only bury it.
@@ -180,9 +250,7 @@ class Reporter {
   void WriteMissingNodes() {
     std::vector<std::string> nodes;
     for (const ScannedSource* source : sources_) {
-      if (source->missing.empty()) continue;
-      const std::string& node = source->origin.host.empty() ? source->name : source->origin.host;
-      AddOnce(absl::StrFormat("%s (%s)", node, source->missing), nodes);
+      if (!source->missing.empty()) AddOnce(absl::StrFormat("%s (%s)", NodeOf(*source), source->missing), nodes);
     }
     if (!nodes.empty()) Note("logs-missing", Severity::kWarning, {{"nodes", Join(nodes, ", ")}});
   }
@@ -210,6 +278,7 @@ class Reporter {
   std::span<const ScannedSource* const> sources_;
   const Catalog& catalog_;
   Incident incident_;
+  Cast cast_;
   FindingWriter writer_;
   Report report_;
 };

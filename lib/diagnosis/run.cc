@@ -20,6 +20,7 @@ std::string StartOf(const Milestone& milestone, const Record& record) {
 
 void Run::AddMilestone(const Milestone& milestone, const Record& record) {
   timeline_.Add(milestone.kind, record.position, record.origin().container);
+  if (timeline_.LastSuccess() == record.position) roster_.AddSuccess(record, milestone.kind == Milestone::Kind::kReady);
   if (milestone.kind != Milestone::Kind::kStart) return;
   if (starts_.empty()) start_time_ = record.time;
   if (starts_.size() < limits::kProcesses) starts_.push_back(StartOf(milestone, record));
@@ -28,6 +29,9 @@ void Run::AddMilestone(const Milestone& milestone, const Record& record) {
 void Run::AddRecord(const Record& record) {
   if (!record.message.empty()) end_position_ = record.position;
   if (!record.time.empty()) latest_time_ = record.time;
+  roster_.Add(record);
+  const EventLine* line = recent_.Add(record);
+  if (line != nullptr && line->number <= context_wanted_until_) sightings_.AddContext(*line);
   const Origin& origin = record.origin();
   if (origin.rank && origin.pid && ranks_.size() < limits::kProcesses)
     ranks_.try_emplace(record.writer->identity, *origin.rank);
@@ -45,8 +49,13 @@ void Run::AddEvent(const Event& event, std::vector<Hit> hits, bool post) {
     progress_before_hang_ = progress_;
   }
   // The pieces of a post are not in order of time, so there a success outdates nothing.
-  sightings_.Add(event, std::move(hits), event.time.empty() ? latest_time_ : event.time,
-                 post ? 0 : timeline_.LastSuccess());
+  const int64_t last_success = post ? 0 : timeline_.LastSuccess();
+  Sighting& sighting =
+      sightings_.Add(event, std::move(hits), event.time.empty() ? latest_time_ : event.time, last_success);
+  roster_.AddTrouble(event, sighting.key, last_success);
+  if (sighting.event.position != event.position) return;
+  sighting.context = recent_.Near(event.headline().number);
+  context_wanted_until_ = std::max(context_wanted_until_, event.headline().number + RecentLines::kLinesAfter);
 }
 
 void Run::AddPlainLine(const Record& record) {

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "diagnosis/recent_lines.h"
+#include "diagnosis/roster.h"
 #include "diagnosis/sightings.h"
 #include "facts/fact_collector.h"
 #include "facts/timeline.h"
@@ -48,6 +50,7 @@ class Run {
   Origin OriginOf(const Event& event) const;
 
   const std::vector<Sighting>& sightings() const { return sightings_.all(); }
+  const Roster& roster() const { return roster_; }
   const Timeline& timeline() const { return timeline_; }
   const NameMap<Progress>& progress_before_hang() const { return progress_before_hang_; }
   int64_t end_position() const { return end_position_; }
@@ -67,6 +70,9 @@ class Run {
   const Sighting* FinalTrouble() const;
 
   Sightings sightings_;
+  Roster roster_;
+  RecentLines recent_;
+  int64_t context_wanted_until_ = 0;
   Timeline timeline_;
   Logged logged_;
   Neighbours neighbours_;

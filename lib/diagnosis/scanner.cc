@@ -38,7 +38,7 @@ struct Scanner::State {
       all[source.index] = &copies.emplace_back(SourceScanner(source.scanner).Finish());
     }
     std::erase(all, nullptr);
-    std::ranges::stable_sort(all, {}, [](const ScannedSource* it) { return std::tie(it->origin.host, it->name); });
+    std::ranges::stable_sort(all, {}, [](const ScannedSource* it) { return std::tie(it->host, it->name); });
     return all;
   }
 };

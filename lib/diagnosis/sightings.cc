@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/limits.h"
+#include "diagnosis/recent_lines.h"
 #include "log/clock.h"
 
 namespace inferdiag::core {
@@ -13,6 +14,8 @@ namespace {
 constexpr size_t kKeyBytes = 300;
 // Output is delayed by buffers and collectors, but not by this much: a larger gap is another zone or another day.
 constexpr double kLongestDelaySeconds = 600;
+// Between hosts, more than this is as likely the error of a clock.
+constexpr double kLongestDelayBetweenHostsSeconds = 20;
 
 uint64_t KeyOf(const Event& event, const std::vector<Hit>& hits) {
   const std::string& headline = event.headline().text;
@@ -49,10 +52,11 @@ bool OvertookByClock(const Event& later, const Event& earlier) {
     return false;
   }
   const double lead = SecondsBetween(later.time, earlier.time).value_or(0);
-  return lead > 0 && lead < kLongestDelaySeconds;
+  return lead > 0 &&
+         lead < (later.origin.host == earlier.origin.host ? kLongestDelaySeconds : kLongestDelayBetweenHostsSeconds);
 }
 
-void Sightings::Add(const Event& event, std::vector<Hit> hits, const std::string& time, int64_t last_success) {
+Sighting& Sightings::Add(const Event& event, std::vector<Hit> hits, const std::string& time, int64_t last_success) {
   const uint64_t key = KeyOf(event, hits);
   if (std::ranges::count(all_, key, &Sighting::key) == 0) {
     Keep(limits::kSightingsPerRun - 1, last_success);
@@ -71,9 +75,17 @@ void Sightings::Add(const Event& event, std::vector<Hit> hits, const std::string
   sighting.streak = afresh ? 1 : sighting.streak + 1;
 
   const uint64_t occurrence = OccurrenceOf(event);
-  if (std::ranges::count(sighting.occurrences, occurrence) > 0 && event.repeats == 1) return;
+  if (std::ranges::count(sighting.occurrences, occurrence) > 0 && event.repeats == 1) return sighting;
   if (sighting.occurrences.size() < limits::kRepeatsToldApart) sighting.occurrences.push_back(occurrence);
   sighting.count += event.repeats;
+  return sighting;
+}
+
+void Sightings::AddContext(const EventLine& line) {
+  for (Sighting& sighting : all_) {
+    const bool is_next = !sighting.context.empty() && sighting.context.back().number < line.number;
+    if (is_next && RecentLines::IsNear(line.number, sighting.event.headline().number)) sighting.context.push_back(line);
+  }
 }
 
 void Sightings::AddCounts(const Sightings& other) {

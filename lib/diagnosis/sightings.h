@@ -22,6 +22,7 @@ struct Sighting {
   // A traceback has no time of its own, so these are the latest that the log had printed.
   std::string first_time;
   std::string last_time;
+  std::vector<EventLine> context;     // The lines round the event's headline.
   std::vector<uint64_t> occurrences;  // By which a second paste is told from a second failure.
 
   // Whether it could be a failure by itself, for all that is known before conditions are tried.
@@ -36,7 +37,10 @@ bool OvertookByClock(const Event& later, const Event& earlier);
 // The sightings of one run, in bounded memory.
 class Sightings {
  public:
-  void Add(const Event& event, std::vector<Hit> hits, const std::string& time, int64_t last_success);
+  // Gives the sighting that it is now part of.
+  Sighting& Add(const Event& event, std::vector<Hit> hits, const std::string& time, int64_t last_success);
+  // For a line that came after an event had ended.
+  void AddContext(const EventLine& line);
   // Adds the counts of those that `other` has too.
   void AddCounts(const Sightings& other);
   void Keep(size_t most, int64_t last_success);

@@ -20,7 +20,7 @@ void SourceScanner::Feed(std::string_view chunk) {
 
 void SourceScanner::AddEvidence(const OutsideEvidence& evidence) {
   silent_seconds_ = evidence.silent_seconds;
-  if (!evidence.host.empty()) source_.origin.host = evidence.host;
+  if (!evidence.host.empty()) source_.host = evidence.host;
   if (!evidence.missing.empty()) source_.missing = evidence.missing;
   if (evidence.rotated) reader_.CountAfresh([this](Record& record) { Filter(record); });
   for (const std::string& line : LinesOf(evidence)) Observe(line);

@@ -19,7 +19,7 @@ struct ScannedSource {
   std::string name;
   std::vector<Run> runs;  // Never empty. Only those with trouble, and the last.
   FactCollector facts;
-  Origin origin;        // Whose it is, where its lines do not say.
+  std::string host;     // By outside evidence.
   std::string missing;  // Why it could not be read.
   int64_t broken_off_runs = 0;
   bool post = false;
@@ -40,7 +40,7 @@ class SourceScanner {
   void AddEvidence(const OutsideEvidence& evidence);
   ScannedSource Finish() &&;
 
-  const std::string& host() const { return source_.origin.host; }
+  const std::string& host() const { return source_.host; }
 
  private:
   void Observe(std::string_view line);

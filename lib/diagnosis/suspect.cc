@@ -133,7 +133,11 @@ std::vector<Suspect> SuspectsIn(const Scene& scene, const Catalog& catalog) {
                  .phase = scene.run->timeline().PhaseOf(sighting.event, catalog.facts().milestones())},
                 suspects);
   }
-  for (Suspect& suspect : suspects) suspect.standing = StandingOf(suspect);
+  const Rule& peer_missing = catalog.rules().Notice("peer-missing");
+  for (Suspect& suspect : suspects) {
+    suspect.standing = StandingOf(suspect);
+    suspect.lost_peer = peer_missing.Explains(*suspect.rule);
+  }
   std::ranges::stable_sort(suspects, {}, [](const Suspect& suspect) { return suspect.sighting->first_position; });
   return suspects;
 }

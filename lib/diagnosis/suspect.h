@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "catalog/catalog.h"
+#include "diagnosis/provenance.h"
 #include "diagnosis/run.h"
 #include "diagnosis/source_scanner.h"
 #include "facts/setup.h"
@@ -15,6 +18,11 @@ struct Scene {
   const Run* run;
   Setup setup;
   bool beside_log = false;  // Another source of the incident is an engine's own log.
+  const Provenance* provenance = nullptr;
+  std::string host;  // Of the source; a process whose lines it relays may be elsewhere.
+
+  // With nothing that `setup` has borrowed from other sources.
+  Setup OwnSetup() const { return source->facts.SetupAt(run->TroublePosition(), run->logged(), source->name); }
 };
 
 // How good a claim something has to be the root cause, best first.
@@ -43,6 +51,8 @@ struct Suspect {
   Phase phase;
   Standing standing = Standing::kError;
   Fate fate = Fate::kFailure;
+  bool lost_peer = false;      // It says only that another process has gone, or does not answer.
+  std::optional<double> skew;  // How far its clock is ahead of the incident's, if that can be told.
 
   const Event& event() const { return sighting->event; }
   Situation situation() const { return {event(), phase, scene->setup, scene->run->neighbours()}; }

@@ -5,8 +5,14 @@
 
 namespace inferdiag::core {
 
-// Seconds from one printed time to another. Many loggers print no year and no zone, so both are ignored. Where only
-// one of the two has a fraction of a second, it is ignored too.
-std::optional<double> SecondsBetween(std::string_view from, std::string_view to);
+enum class Fractions { kIfBothHaveOne, kAlways };
+
+// Seconds from one printed time to another. Many loggers print no year, so it is ignored, and so is a zone that only
+// one of the two has.
+std::optional<double> SecondsBetween(std::string_view from, std::string_view to,
+                                     Fractions fractions = Fractions::kIfBothHaveOne);
+
+// Whether it reads as a clock does that has counted from 1970 since its host booted.
+bool LooksUnset(std::string_view time);
 
 }  // namespace inferdiag::core

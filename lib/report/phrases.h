@@ -28,7 +28,16 @@ inline constexpr Phrase kNote{"note", "备注"};
 inline constexpr Phrase kSetup{"setup", "环境"};
 inline constexpr Phrase kCommand{"with fix 1: ", "按方案 1 修正："};
 inline constexpr Phrase kSource{"source", "依据"};
+inline constexpr Phrase kFailedFirst{"first", "最先失败"};
+inline constexpr Phrase kFellSilent{"silent", "再无输出"};
+inline constexpr Phrase kFailedToo{"failed", "同样失败"};
+inline constexpr Phrase kLostPeer{"lost peer", "失去对端"};
+inline constexpr Phrase kDiffers{"differs", "节点差异"};
 
+inline constexpr Phrase kOnHost{"{} on {}", "{}（{}）"};
+inline constexpr Phrase kNotSet{"not set", "未设置"};
+inline constexpr Phrase kOthers{"{} more", "另外 {} 个"};
+inline constexpr Phrase kLastLineAt{"last line, {}", "最后一行，{}"};
 inline constexpr Phrase kLine{"line {}", "第 {} 行"};
 inline constexpr Phrase kFirstIn{"first in {}", "最先出现于 {}"};
 inline constexpr Phrase kFrom{"from {}", "来自 {}"};

@@ -3,8 +3,11 @@
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
+#include <tuple>
 
+#include "base/lists.h"
 #include "report/page.h"
 #include "report/phrases.h"
 
@@ -19,6 +22,8 @@ constexpr size_t kMostConsequences = 6;
 constexpr size_t kMostExperiments = 4;
 constexpr size_t kMostOthers = 2;
 constexpr size_t kMostNotes = 3;
+constexpr size_t kMostDifferences = 4;
+constexpr size_t kMostNodes = 3;
 constexpr size_t kEffectBytes = 72;
 constexpr size_t kProgressBytes = 44;
 
@@ -29,6 +34,18 @@ size_t MarginOf(const Report& report) {
     margin = std::max(margin, std::to_string(evidence.place.line.value_or(0)).size());
   }
   return margin;
+}
+
+// A front end beside its one engine core is no news.
+bool SpansRanksOrNodes(const std::vector<Process>& processes) {
+  std::set<std::tuple<std::string, std::string, std::string>> places;
+  std::set<int64_t> ranks;
+  for (const Process& process : processes) {
+    if (process.part == Process::Part::kUnaffected) continue;
+    if (process.origin.rank) ranks.insert(*process.origin.rank);
+    places.emplace(process.origin.host, process.origin.container, process.moments.front().evidence.place.file);
+  }
+  return ranks.size() > 1 || places.size() > 1;
 }
 
 class ReportText {
@@ -42,6 +59,7 @@ class ReportText {
     } else {
       WriteNoFailure();
     }
+    WriteList(phrases::kDiffers, report_.differences, kMostDifferences, &ReportText::DifferenceLine);
     WriteList(phrases::kOtherFailure, report_.other_failures, kMostOthers, &ReportText::Summary);
     WriteList(phrases::kNote, notes_, kMostNotes, &ReportText::Summary);
     if (const std::string setup = page_.SetupLine(report_.facts); !setup.empty()) page_.Remark(phrases::kSetup, setup);
@@ -70,6 +88,7 @@ class ReportText {
     if (!root.explanation.empty()) page_.Remark(phrases::kWhy, root.explanation);
     WriteList(phrases::kCode, root.codes, kMostCodes, &ReportText::CodeLine);
     if (root.known_issue) page_.Remark(phrases::kKnownIssue, IssueLine(*root.known_issue));
+    if (SpansRanksOrNodes(report_.processes) || BlamesSilence()) WriteProcesses();
     if (report_.hang) WriteHang(*report_.hang);
     WriteList(phrases::kFollowed, report_.consequences, kMostConsequences, &ReportText::EffectLine);
     page_.Fixes(report_.status == Status::kDiagnosed ? phrases::kFix : phrases::kStep, root.fixes);
@@ -94,7 +113,7 @@ class ReportText {
   void WriteEvidence(const Finding& root) {
     if (root.evidence.empty()) return;
     const Place& place = root.evidence.front().place;
-    const std::string who = Who(root.origin);
+    const std::string who = BlamesSilence() ? "" : Who(root.origin);
     const std::string about =
         page_.Join({who.empty() ? "" : page_.Say(root.count > 1 ? phrases::kFirstIn : phrases::kFrom, who),
                     PhaseOf(root.phase), root.count > 1 ? page_.Say(phrases::kTimes, root.count) : ""},
@@ -105,6 +124,11 @@ class ReportText {
     if (!where.empty() || !about.empty()) page_.Pointer(where.empty() ? about : where);
 
     std::vector<Evidence> quotes = root.evidence;
+    // The last line of a peer that fell silent has a row of its own.
+    if (BlamesSilence())
+      std::erase_if(quotes, [&](const Evidence& quote) {
+        return quote.place.file != place.file || (!quote.place.line && place.line);
+      });
     quotes.resize(std::min(quotes.size(), kMostQuotes));
     for (Evidence& quote : std::span(quotes).subspan(1)) quote.match_begin = quote.match_end = 0;
     std::ranges::stable_sort(quotes, {}, [](const Evidence& quote) { return quote.place.line; });
@@ -113,11 +137,34 @@ class ReportText {
     page_.Rule();
   }
 
+  bool BlamesSilence() const {
+    return !report_.processes.empty() && report_.processes.front().part == Process::Part::kFellSilent;
+  }
+
+  void WriteProcesses() {
+    const auto playing = [&](Process::Part part) {
+      std::vector<Process> processes = report_.processes;
+      std::erase_if(processes, [&](const Process& process) { return process.part != part; });
+      return processes;
+    };
+    for (const Process& process : playing(Process::Part::kFailedFirst)) {
+      const std::string who = Who(process.origin);
+      page_.Remark(phrases::kFailedFirst, who.empty() ? ShortNameOf(process, report_.language) : who);
+    }
+    WriteList(phrases::kFellSilent, playing(Process::Part::kFellSilent), kMostOthers, &ReportText::SilenceLine);
+    for (const auto& [part, label] : {std::pair(Process::Part::kFailed, phrases::kFailedToo),
+                                      std::pair(Process::Part::kLostPeer, phrases::kLostPeer)}) {
+      std::vector<std::string> names;
+      for (const Process& process : playing(part)) AddOnce(ShortNameOf(process, report_.language), names);
+      if (!names.empty()) page_.Remark(label, FirstFew(names, kMostRanks));
+    }
+  }
+
   void WriteHang(const Hang& hang) {
     const std::string length = hang.seconds ? page_.Say(phrases::kSeconds, *hang.seconds) : "";
     const std::string summary = page_.Join({length, PhaseOf(hang.phase)}, phrases::kComma);
     if (!summary.empty()) page_.Remark(phrases::kHang, summary);
-    WriteList(phrases::kLastProgress, hang.last_progress, kMostRanks, &ReportText::ProgressLine);
+    if (!BlamesSilence()) WriteList(phrases::kLastProgress, hang.last_progress, kMostRanks, &ReportText::ProgressLine);
   }
 
   // One item a line, with the label on the first.
@@ -189,6 +236,34 @@ class ReportText {
     return absl::StrFormat("%s: %s", about, Page::Shortened(progress.evidence, kProgressBytes));
   }
 
+  std::string SilenceLine(const Process& process) const {
+    const Process::Moment& last = process.moments.back();
+    if (!last.evidence.place.line) return last.evidence.text;
+    const std::string when = page_.Join({Where(last.evidence.place), last.time}, phrases::kComma);
+    const std::string about =
+        page_.Join({Who(process.origin), page_.Say(phrases::kLastLineAt, when)}, phrases::kSemicolon);
+    return absl::StrFormat("%s: %s", about, Page::Shortened(last.evidence, kEffectBytes));
+  }
+
+  std::string DifferenceLine(const Difference& difference) const {
+    std::vector<std::string> sides;
+    for (const Difference::Side& side : difference.sides) {
+      const std::string value = side.value.value_or(std::string(page_.Say(phrases::kNotSet)));
+      sides.push_back(phrases::Filled(page_.Say(phrases::kOnHost), {value, FirstFew(side.nodes, kMostNodes)}));
+    }
+    const std::string name =
+        difference.name.substr(difference.name.starts_with("env.") ? difference.name.find('.') + 1 : 0);
+    return absl::StrFormat("%s: %s", name, FirstFew(sides, kMostNodes, phrases::kSemicolon));
+  }
+
+  std::string FirstFew(std::vector<std::string> names, size_t most, const Phrase& separator = phrases::kComma) const {
+    if (names.size() > most + 1) {
+      names[most] = page_.Say(phrases::kOthers, static_cast<int64_t>(names.size() - most));
+      names.resize(most + 1);
+    }
+    return page_.Join(names, separator);
+  }
+
   std::string Verdict() const {
     const auto say = [&](const auto& table, auto value) {
       return std::string(page_.Say(table.at(static_cast<size_t>(value))));
@@ -211,6 +286,15 @@ class ReportText {
 };
 
 }  // namespace
+
+std::string ShortNameOf(const Process& process, Language language) {
+  const Origin& origin = process.origin;
+  const std::string& node = origin.host.empty() ? origin.container : origin.host;
+  const std::string name = origin.rank ? phrases::Filled(phrases::kRank.In(language), {std::to_string(*origin.rank)})
+                                       : origin.ProcessLabel();
+  if (!name.empty()) return node.empty() ? name : phrases::Filled(phrases::kOnHost.In(language), {name, node});
+  return node.empty() ? process.moments.front().evidence.place.file : node;
+}
 
 std::string ToText(const Report& report, TerminalOptions options) { return ReportText(report, options).Write(); }
 
