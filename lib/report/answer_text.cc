@@ -102,7 +102,7 @@ void WriteNodes(const Preflight& preflight, Page& page) {
   WriteLines(phrases::kNodes, summaries, page);
 }
 
-void ShowDifference(const Difference& difference, Language language, Page& page) {
+void RemarkOnDifference(const Difference& difference, Language language, Page& page) {
   std::vector<std::string> sides;
   for (const Difference::Side& side : difference.sides) {
     const std::string value = side.value ? "`" + *side.value + "`" : std::string(page.Say(phrases::kLacking));
@@ -137,7 +137,7 @@ std::string ToText(const Preflight& preflight, TerminalOptions options) {
   for (const Preflight::Skipped& check : preflight.skipped) skipped.push_back(check.reason);
   if (const std::string setup = page.SetupLine(preflight.facts); !setup.empty()) page.Remark(phrases::kSetup, setup);
   WriteNodes(preflight, page);
-  for (const Difference& difference : preflight.differences) ShowDifference(difference, preflight.language, page);
+  for (const Difference& difference : preflight.differences) RemarkOnDifference(difference, preflight.language, page);
   if (preflight.memory) WriteLines(phrases::kMemory, preflight.memory->arithmetic, page);
   WriteLines(phrases::kNote, notes, page);
   WriteLines(phrases::kSkipped, skipped, page);
