@@ -25,19 +25,19 @@ constexpr std::string_view kTimeout =
     "Watchdog caught collective operation timeout: WorkNCCL(SeqNum=9, OpType=ALLREDUCE, Timeout(ms)=600000) ran for "
     "600004 milliseconds before timing out.";
 
-std::string Line(absl::CivilSecond time, std::string_view level, std::string_view text) {
+std::string Logged(absl::CivilSecond time, std::string_view level, std::string_view text) {
   const std::string printed = absl::StrReplaceAll(absl::FormatCivilTime(time), {{"T", " "}});
   return absl::StrFormat("%s %s [worker.py:1] %s\n", level, printed, text);
 }
 
 // Half a minute that all ranks pass together.
 std::string Start(absl::CivilSecond time) {
-  return Line(time, "INFO", "Joined the group") + Line(time + 10, "INFO", "Weights are in place") +
-         Line(time + 20, "INFO", "Profiling is done") + Line(time + 30, "INFO", "Waiting for work");
+  return Logged(time, "INFO", "Joined the group") + Logged(time + 10, "INFO", "Weights are in place") +
+         Logged(time + 20, "INFO", "Profiling is done") + Logged(time + 30, "INFO", "Waiting for work");
 }
 
 std::string Failing(absl::CivilSecond start, int after, std::string_view error) {
-  return Start(start) + Line(start + after, "ERROR", error);
+  return Start(start) + Logged(start + after, "ERROR", error);
 }
 
 // Whatever is asserted of a report holds for the merging of its files' partial results too.
@@ -88,16 +88,16 @@ TEST(Cluster, OrdersFailuresHoweverFarAClockIsOff) {
 
 TEST(Cluster, TrustsClocksThatAgreeThoughNodesWereLaunchedApart) {
   const Report report =
-      Diagnosed({{"rank0.log", Line(kTen - 90, "INFO", "Launched") + Failing(kTen, 45, "ValueError: one")},
-                 {"rank1.log", Line(kTen - 5, "INFO", "Launched") + Failing(kTen, 50, "KeyError: another")}});
+      Diagnosed({{"rank0.log", Logged(kTen - 90, "INFO", "Launched") + Failing(kTen, 45, "ValueError: one")},
+                 {"rank1.log", Logged(kTen - 5, "INFO", "Launched") + Failing(kTen, 50, "KeyError: another")}});
   EXPECT_EQ(report.root_cause.value().origin.rank, 0);
 }
 
 TEST(Cluster, NoTimestampPutsALostPeerBeforeItsCause) {
   for (const absl::CivilSecond time : {kTen + 900, kTen - 40 * 86400, absl::CivilSecond(1970, 1, 1, 0, 7, 0)}) {
     const Report report =
-        Diagnosed({{"rank0.log", Line(kTen, "ERROR", kTimeout) + Line(kTen, "ERROR", "KeyError: 3")},
-                   {"rank1.log", Line(time, "INFO", "Working") + "run.sh: line 4: 90 Killed python\n"}});
+        Diagnosed({{"rank0.log", Logged(kTen, "ERROR", kTimeout) + Logged(kTen, "ERROR", "KeyError: 3")},
+                   {"rank1.log", Logged(time, "INFO", "Working") + "run.sh: line 4: 90 Killed python\n"}});
     EXPECT_EQ(report.root_cause.value().id, "process-killed") << time;
   }
 }
@@ -119,7 +119,7 @@ TEST(Cluster, NamesASilentRankInOneLogOnlyIfItIsTheOnlyOne) {
   const auto silent_if_waiting = [](std::initializer_list<int> ranks, std::string_view more = "") {
     std::string log;
     for (int rank = 0; rank < 4; ++rank) {
-      log += absl::StrFormat("(Worker_TP%d pid=%d) %s", rank, 90 + rank, Line(kTen, "INFO", "Working"));
+      log += absl::StrFormat("(Worker_TP%d pid=%d) %s", rank, 90 + rank, Logged(kTen, "INFO", "Working"));
     }
     for (const int rank : ranks) {
       log += absl::StrFormat("[rank%d]:[E302 10:10:00.100000 ProcessGroupNCCL.cpp:1] %s\n", rank, kTimeout);
@@ -129,7 +129,8 @@ TEST(Cluster, NamesASilentRankInOneLogOnlyIfItIsTheOnlyOne) {
   EXPECT_THAT(silent_if_waiting({0, 1, 3}), ElementsAre("rank 2"));
   EXPECT_THAT(silent_if_waiting({0, 1}), IsEmpty());
   EXPECT_THAT(silent_if_waiting({0, 1, 2, 3}), IsEmpty());
-  EXPECT_THAT(silent_if_waiting({0, 1, 3}, "(Worker_TP2 pid=92) " + Line(kTen + 601, "INFO", "Still here")), IsEmpty());
+  EXPECT_THAT(silent_if_waiting({0, 1, 3}, "(Worker_TP2 pid=92) " + Logged(kTen + 601, "INFO", "Still here")),
+              IsEmpty());
 }
 
 TEST(Cluster, PointsAtAMissingNodeOnlyIfTheOthersMerelyLostAPeer) {
@@ -147,7 +148,7 @@ TEST(Cluster, PassesOverRaysDaemonsAndJoinsAWorkersTwoFiles) {
       {"logs/dashboard.log", "ModuleNotFoundError: No module named 'aiohttp'\n"},
       {"logs/gcs_server.out", "[2025-03-02 09:00:00,000 E 7 7] (gcs_server) exporter.cc:1: Export failed\n"},
       {"logs/worker-0a1b2c3d4e-01000000-42.out",
-       ":actor_name:RayWorkerWrapper\n" + Line(kTen, "INFO", "rank 3 in world size 8 is assigned as TP rank 3")}};
+       ":actor_name:RayWorkerWrapper\n" + Logged(kTen, "INFO", "rank 3 in world size 8 is assigned as TP rank 3")}};
   EXPECT_EQ(Diagnosed(files).status, Status::kNoFailure);
 
   files.push_back({"logs/worker-0a1b2c3d4e-01000000-42.err", std::string(kOutOfMemory)});
@@ -185,7 +186,7 @@ TEST(Cluster, JoinsCannsFilesToTheirProcess) {
                   plog(71, "2025-03-02-10:00:09", "EL0004: Failed to allocate memory.")},
                  {"log/debug/device-5/device-71_20250302100000123.log",
                   "[INFO] CCECPU(900,aicpu_scheduler):1970-01-01-00:07:00.100.200 [main.cpp:1]Started\n"},
-                 {"serve.log", "(Worker_TP1 pid=71) " + Line(kTen, "INFO", "Working")}});
+                 {"serve.log", "(Worker_TP1 pid=71) " + Logged(kTen, "INFO", "Working")}});
   const Origin& origin = report.root_cause.value().origin;
   EXPECT_EQ(origin.pid, 71);
   EXPECT_EQ(origin.rank, 1);
@@ -194,8 +195,8 @@ TEST(Cluster, JoinsCannsFilesToTheirProcess) {
 
 TEST(Cluster, ForgivesAnErrorLineIfTheFileBesideItShowsALaterSuccess) {
   const auto status = [](int ready) {
-    return Diagnosed({{"job.err", Line(kTen + 5, "ERROR", "A probe failed")},
-                      {"job.out", Line(kTen + ready, "INFO", "Application startup complete.")}})
+    return Diagnosed({{"job.err", Logged(kTen + 5, "ERROR", "A probe failed")},
+                      {"job.out", Logged(kTen + ready, "INFO", "Application startup complete.")}})
         .status;
   };
   EXPECT_EQ(status(9), Status::kNoFailure);
@@ -223,7 +224,7 @@ TEST(NodeDifferences, AreThoseThatBothLogsBearWitnessTo) {
       DifferencesOf("export GLOO_SOCKET_IFNAME=eth1\nexport VLLM_HOST_IP=10.0.0.1\n", "export VLLM_HOST_IP=10.0.0.2\n"),
       ElementsAre("env.GLOO_SOCKET_IFNAME node1=eth1 node2=-"));
   const auto version = [](std::string_view it) {
-    return Line(kTen, "INFO", absl::StrFormat("vLLM API server version %s", it));
+    return Logged(kTen, "INFO", absl::StrFormat("vLLM API server version %s", it));
   };
   EXPECT_THAT(DifferencesOf(version("0.9.1"), version("0.9.2")), ElementsAre("vllm_version node1=0.9.1 node2=0.9.2"));
   EXPECT_THAT(DifferencesOf(version("0.9.1"), version("0.9.1+cu124")), IsEmpty());
@@ -234,9 +235,9 @@ TEST(Context, HoldsTheLinesRoundTheCauseWithoutPromptsOrSecrets) {
   std::string log;
   for (int step = 0; step < 100; ++step) log += absl::StrFormat("step %d\n", step);
   log += "export HF_TOKEN=hunter2\n" +
-         Line(kTen, "INFO", "Received request 1: prompt: 'my diary', params: SamplingParams(n=1)");
-  log += Line(kTen, "ERROR", kOutOfMemory);
-  for (int step = 0; step < 9; ++step) log += Line(kTen, "INFO", "Cleaning up");
+         Logged(kTen, "INFO", "Received request 1: prompt: 'my diary', params: SamplingParams(n=1)");
+  log += Logged(kTen, "ERROR", kOutOfMemory);
+  for (int step = 0; step < 9; ++step) log += Logged(kTen, "INFO", "Cleaning up");
   const Report report = Diagnosed({{"a.log", log}});
   const std::vector<ContextLine>& context = report.root_cause.value().context;
   ASSERT_EQ(context.size(), 12);
