@@ -2,10 +2,17 @@
 
 #include "report/answer_text.h"
 #include "report/answer_writer.h"
+#include "report/document_phrases.h"
+#include "report/documents.h"
+#include "report/html.h"
+#include "report/markdown.h"
+#include "report/masked_json.h"
+#include "report/report_reader.h"
 #include "report/report_text.h"
 #include "report/report_writer.h"
 #include "report/triage_text.h"
 #include "report/triage_writer.h"
+#include "report/wording.h"
 
 namespace inferdiag::core {
 
@@ -14,24 +21,68 @@ namespace {
 // Kubernetes keeps this much of a termination message.
 constexpr size_t kSummaryBytes = 4096;
 
+std::string TextOf(const Result& result, TerminalOptions options) {
+  return std::visit([&](const auto& it) { return ToText(it, options); }, result);
+}
+
 std::string SummaryOf(const Result& result) {
   const Report* diagnosis = std::get_if<Report>(&result);
-  std::string text = diagnosis == nullptr ? Render(result, {}) : ToSummary(*diagnosis);
+  std::string text = diagnosis == nullptr ? TextOf(result, {}) : ToSummary(*diagnosis);
   constexpr std::string_view kCut = "...\n";
   return text.size() <= kSummaryBytes ? text : std::string(Head(text, kSummaryBytes - kCut.size())).append(kCut);
+}
+
+JsonOut JsonOf(const Result& result) {
+  const auto write = [&](const auto& it) {
+    JsonOut json = {{"kind", KindOf(result)}, {"language", NameOf(it.language)}};
+    json.update(MembersOf(it));
+    return Envelope(it.knowledge_version, json);
+  };
+  return std::visit(write, result);
+}
+
+// JSON lets some control characters through, which a terminal obeys. They are spelt out as JSON would spell them.
+std::string PrintableLines(std::string_view json) {
+  std::string printable;
+  for (const std::string_view line : Split(Trim(json), '\n')) printable.append(Printable(line)).push_back('\n');
+  return printable;
+}
+
+sharing::Document DocumentOf(const Result& result, bool masked) {
+  namespace words = sharing::words;
+  const auto write = [&](const auto& it) {
+    const sharing::Wording say(it.language);
+    sharing::Document document = sharing::DocumentOf(it);
+    document.footer = sharing::Prose::Words(say(words::kMadeBy, it.knowledge_version) +
+                                            say(masked ? words::kMasked : words::kNotMasked));
+    return document;
+  };
+  return std::visit(write, result);
+}
+
+std::string Written(const Result& result, const Output& output, bool masked) {
+  switch (output.format) {
+    case Format::kText:
+      return TextOf(result, output.terminal);
+    case Format::kSummary:
+      return SummaryOf(result);
+    case Format::kMarkdown:
+      return ToMarkdown(DocumentOf(result, masked));
+    case Format::kHtml:
+      return ToHtml(DocumentOf(result, masked));
+    case Format::kJson:
+      break;
+  }
+  return PrintableLines(Indented(JsonOf(result)));
 }
 
 }  // namespace
 
 std::string Render(const Result& result, const Output& output) {
-  if (output.format == Format::kSummary) return SummaryOf(result);
-  const auto render = [&](const auto& it) {
-    if (output.format == Format::kText) return ToText(it, output.terminal);
-    JsonOut json = {{"kind", KindOf(result)}, {"language", NameOf(it.language)}};
-    json.update(MembersOf(it));
-    return Indented(Envelope(it.knowledge_version, json));
-  };
-  return std::visit(render, result);
+  const bool is_for_sharing = output.format == Format::kMarkdown || output.format == Format::kHtml;
+  if (!output.mask.value_or(is_for_sharing)) return Written(result, output, false);
+  // Before any line is shortened, which could cut a secret off from its name.
+  return Written(ResultFromJson("the masked report", OnOneLine(Masked(JsonOf(result)))), output, true);
 }
 
 }  // namespace inferdiag::core
