@@ -109,8 +109,8 @@ def _session_logs() -> str:
     # Ray has no public name for it, and its "session_latest" link may be another cluster's.
     from ray._private.worker import global_worker
 
-    folder: str = global_worker.node.get_logs_dir_path()
-    return folder
+    node: Any = global_worker.node
+    return str(node.get_logs_dir_path())
 
 
 def scan_logs(catalog: Catalog, hosts: Mapping[str, str | None]) -> bytes:
