@@ -186,3 +186,15 @@ def crash_a_worker(name):
         return ray.get(worker.execute_model.remote())
     except ray.exceptions.RayActorError as error:
         return str(error)
+
+
+def share_out(files_of_nodes):
+    from inferdiag import _ray_cluster, _ray_logs, _ray_node
+
+    listings = {
+        _ray_cluster.Node(name, name, f"address of {name}", True): _ray_node.Listing(
+            [_ray_node.LogFile(*file) for file in files], {}
+        )
+        for name, files in files_of_nodes.items()
+    }
+    return {node.name: share for node, share in _ray_logs.share_out(listings, len(listings)).items()}

@@ -9,7 +9,7 @@ from pathlib import Path
 import inferdiag
 import pytest
 from launch_support import A100, CONFIG, problems
-from ray_support import PATIENCE, Cluster, call, crash_a_worker, is_connected, join, living, wait_until
+from ray_support import PATIENCE, Cluster, call, crash_a_worker, is_connected, join, living, share_out, wait_until
 
 ROOT = Path(__file__).resolve().parents[2]
 WHOLE = ["head", "a", "b"]
@@ -215,3 +215,15 @@ def test_a_dead_node_is_reported_and_its_devices_do_not_count(joined, crash):
     assert problems(answer)["cluster-too-few-devices"] == "error"
     assert preflight(joined, "-tp 2").verdict == "warn"
     assert "b (the node is dead)" in missing(diagnose(joined, crash))
+
+
+def test_files_on_several_machines_are_told_apart_and_those_on_a_share_are_not(cluster):
+    nodes = {
+        "a": [("/logs/raylet.out", "one", 1, 7, 100), ("/share/engine.log", "one", 2, 9, 300)],
+        "a2": [("/mounted/raylet.out", "one", 1, 7, 101)],
+        "b": [("/logs/raylet.out", "two", 1, 7, 200), ("/share/engine.log", "two", 3, 9, 300)],
+    }
+    assert cluster.run(share_out, nodes) == {
+        "a": {"/logs/raylet.out": "address of a", "/share/engine.log": None},
+        "b": {"/logs/raylet.out": "b"},
+    }

@@ -1,4 +1,4 @@
-"""What `inferdiag.ray` runs on each node. Arguments and results are plain values."""
+"""What `inferdiag.ray` runs on each node."""
 
 from __future__ import annotations
 
@@ -72,8 +72,13 @@ class LogFile(NamedTuple):
     modified_ns: int
 
 
-def list_logs(_catalog: Catalog, paths: Sequence[str]) -> tuple[list[LogFile], dict[str, str]]:
-    """The files that the paths name here, and why any folder could not be listed."""
+class Listing(NamedTuple):
+    files: list[LogFile]
+    faults: dict[str, str]  # Why a folder could not be listed.
+
+
+def list_logs(_catalog: Catalog, paths: Sequence[str]) -> Listing:
+    """The files that the paths name here, or else those of the Ray session."""
     machine = _machine()
     files: list[LogFile] = []
     faults: dict[str, str] = {}
@@ -86,7 +91,7 @@ def list_logs(_catalog: Catalog, paths: Sequence[str]) -> tuple[list[LogFile], d
                     status = os.stat(path)
                     if stat.S_ISREG(status.st_mode):
                         files.append(LogFile(path, machine, status.st_dev, status.st_ino, status.st_mtime_ns))
-    return files, faults
+    return Listing(files, faults)
 
 
 def _files_below(top: str, faults: dict[str, str]) -> Iterator[str]:

@@ -14,7 +14,8 @@ from typing import Any, Union
 from . import questions
 from ._arguments import Language, Path, is_chinese
 from ._ray_cluster import Answer, Cluster, Node, connected
-from ._ray_node import LogFile
+from ._ray_logs import merge_node, share_out
+from ._ray_node import Listing
 from .answers import Preflight
 from .catalog import Catalog
 from .errors import InputError
@@ -112,50 +113,16 @@ def diagnose(
         cluster = Cluster(nodes, documents)
         # A node that is stuck must leave the others time to scan.
         listed = cluster.call("list_logs", {node: {"paths": wanted} for node in cluster.nodes}, timeout / 2)
-        files = {node: answer.value[0] for node, answer in listed.items() if not answer.problem}
-        if len(files) == len(listed) and not any(files.values()) and not any(it.value[1] for it in listed.values()):
+        listings: dict[Node, Listing] = {node: answer.value for node, answer in listed.items() if not answer.problem}
+        if len(listings) == len(listed) and not any(it.files or it.faults for it in listings.values()):
             raise InputError(f"no node has a file at {', '.join(wanted) or 'the logs of its session'}")
-        shares = {node: {"hosts": hosts} for node, hosts in _share_out(files, len(listed)).items()}
+        shares = {node: {"hosts": hosts} for node, hosts in share_out(listings, len(listed)).items()}
         scanned = cluster.call("scan_logs", shares, deadline - time.monotonic())
 
     scanner = Scanner(catalog=Catalog(*documents))
-    for node, answer in listed.items():
-        scan = scanned.get(node, Answer())
-        found, faults = answer.value or ([], {})
-        problem = answer.problem or scan.problem or (None if found or faults else "it has no such file")
-        if scan.value is not None:
-            scanner.merge(scan.value)
-        for source, why in {**faults, **({node.name: problem} if problem else {})}.items():
-            scanner.add_evidence(source, host=node.name, missing=why)
-            scanner.end_source(source)
+    for node in cluster.nodes:
+        merge_node(scanner, node, listed[node], scanned.get(node, Answer()))
     return scanner.finish(lang=lang)
-
-
-def _share_out(files: Mapping[Node, Sequence[LogFile]], node_count: int) -> dict[Node, dict[str, str | None]]:
-    """Gives each file to the first node that sees it, with the host that wrote it if that can be told."""
-    seen: dict[tuple[object, ...], list[tuple[Node, LogFile]]] = {}
-    views = []
-    for node, own in files.items():
-        for file in own:
-            # Nodes see one file through one kernel, or through a network file system, which keeps no device numbers.
-            keys = [(file.machine, file.device, file.inode), (file.path, file.inode, file.modified_ns)]
-            viewers = seen.get(keys[0]) or seen.get(keys[1]) or []
-            if not viewers:
-                views.append(viewers)
-            viewers.append((node, file))
-            seen.update(dict.fromkeys(keys, viewers))
-
-    machines = {file.machine for own in files.values() for file in own}
-    shares: dict[Node, dict[str, str | None]] = {}
-    for viewers in views:
-        node, file = viewers[0]
-        host = None
-        if node_count > 1 and all(other == node for other, _ in viewers):
-            host = node.name
-        elif len(machines) > 1 and all(other.machine == file.machine for _, other in viewers):
-            host = node.address
-        shares.setdefault(node, {})[file.path] = host
-    return shares
 
 
 def _check(timeout: float, nodes: Collection[str] | None) -> None:
