@@ -3,7 +3,10 @@ project(inferdiag VERSION 0.1.0 DESCRIPTION "Names the root cause in an LLM engi
 
 option(INFERDIAG_BUILD_PYTHON "Build the Python module" OFF)
 option(INFERDIAG_BUILD_TESTS "Build the tests and the examples" OFF)
+option(INFERDIAG_BUILD_BENCHMARK "Build the benchmark" OFF)
+option(INFERDIAG_BUILD_FUZZERS "Build the libFuzzer targets with the tests; needs clang" OFF)
 option(INFERDIAG_UNITY "Compile each folder as one unit, which is several times faster" ON)
+option(INFERDIAG_QUICK_TESTS "Leave the tests themselves unoptimised, so that they compile sooner" OFF)
 option(INFERDIAG_WERROR "Make warnings errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -29,6 +32,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # And this takes each source of a unity build for a header.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
 endif()
+include(cmake/Sanitizers.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(capi)
@@ -40,4 +44,7 @@ if(INFERDIAG_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(examples)
+endif()
+if(INFERDIAG_BUILD_BENCHMARK)
+  add_subdirectory(bench)
 endif()

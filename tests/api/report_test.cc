@@ -3,11 +3,11 @@
 namespace inferdiag::test {
 namespace {
 
-const std::string kLog = kStart + Traceback("OSError: toy-cause here", "(Worker_TP1 pid=7) ") +
+const std::string kSpreadFailure = kStart + Traceback("OSError: toy-cause here", "(Worker_TP1 pid=7) ") +
                          "(API pid=1) toy-wrapper\n(API pid=1) toy-noise\n";
 
 TEST(Report, ReadsLikeACompilers) {
-  EXPECT_EQ(Scanner(Toys()).Feed(kLog, "a.log").Finish().Render(), R"(error[toy-cause]: toy-cause
+  EXPECT_EQ(Scanner(Toys()).Feed(kSpreadFailure, "a.log").Finish().Render(), R"(error[toy-cause]: toy-cause
   --> a.log:5 (from Worker_TP1 pid=7, rank 1; while starting)
    |
  5 | OSError: toy-cause here
@@ -35,7 +35,7 @@ TEST(Report, IsTheSameAfterSaving) {
   const std::string hang = "[2025-01-02 03:00:00 TP0] Load weight end.\n[2025-01-02 03:00:01 TP0] toy-stall 5 s\n";
   const std::string fault =
       "vllm serve org/m -tp 2\nRuntimeError: CUDA error: an illegal memory access was encountered\n";
-  for (const std::string& log : {kLog, kReady, hang, fault}) {
+  for (const std::string& log : {kSpreadFailure, kReady, hang, fault}) {
     const Report report = Diagnose(log, Language::kChinese, Toys());
     const Report saved = Report::FromJson(report.ToJson());
     EXPECT_EQ(saved.ToJson(), report.ToJson());
@@ -47,7 +47,7 @@ TEST(Report, ThatWasSavedWrongIsRefused) {
   const auto fault = [](const Json& json) {
     return Refusal(INFERDIAG_BAD_INPUT, [&] { return Report::FromJson(json.dump(), "r.json"); });
   };
-  Json report = Diagnosed(kLog);
+  Json report = Diagnosed(kSpreadFailure);
   report["root_cause"]["evidence"][0]["match"]["end"] = 9999;
   EXPECT_EQ(fault(report), "r.json: root_cause.evidence[0].match: is not a range within the text");
   report["schema_version"] = 2;
@@ -56,7 +56,7 @@ TEST(Report, ThatWasSavedWrongIsRefused) {
 }
 
 TEST(Report, GivesFindingsThatOutliveIt) {
-  const Finding cause = Diagnose(kLog, Language::kEnglish, Toys()).root_cause().value();
+  const Finding cause = Diagnose(kSpreadFailure, Language::kEnglish, Toys()).root_cause().value();
   EXPECT_EQ(cause.id(), "toy-cause");
   EXPECT_EQ(cause.rank(), 1);
   EXPECT_EQ(cause.restart_helps(), std::nullopt);

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace inferdiag::bench {
+
+// The rule that names why the server in these logs died.
+inline constexpr std::string_view kCause = "kv-cache-smaller-than-context";
+
+// A made-up log of about `size` bytes, the same on each run, in pieces: servers in several dialects that start, work
+// and fail the odd request, and then one that dies. Its ids, figures and times do not repeat.
+void GenerateLog(size_t size, const std::function<void(std::string_view)>& take);
+std::string LogOf(size_t size);
+
+}  // namespace inferdiag::bench

@@ -1,0 +1,11 @@
+add_library(fuzz_entry OBJECT entry.cc)
+target_include_directories(fuzz_entry PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_options(fuzz_entry PUBLIC -fsanitize=fuzzer)
+
+foreach(name calls formula launch log model partial probe report rules)
+  add_executable(fuzz_${name} ${name}.cc)
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_entry inferdiag)
+  set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
+endforeach()
+target_link_libraries(fuzz_formula PRIVATE inferdiag_core)
+target_link_libraries(fuzz_launch PRIVATE inferdiag_core)

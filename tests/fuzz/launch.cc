@@ -1,0 +1,36 @@
+// A command, a script, a compose file, a manifest or an engine's settings. From inside, because only there can a
+// preflight be kept from opening the files that the launch names.
+
+#include "base/error.h"
+#include "catalog/catalog_builder.h"
+#include "compat/preflight.h"
+#include "launch/launch_reader.h"
+#include "support.h"
+
+namespace inferdiag::fuzz {
+namespace {
+
+template <typename Read>
+void MayRefuse(Read read) {
+  try {
+    read();
+  } catch (const core::Error& error) {
+    Require(error.kind() == core::Error::Kind::kBadInput, error.what());
+  }
+}
+
+}  // namespace
+
+void Try(std::string_view input) {
+  const core::CompatRules& rules = core::BuiltInCatalog()->compat();
+  const std::string path = Scratch::Write("launch", input.empty() ? "\n" : input);
+  core::Request request;
+  request.device = "T4";
+  request.launch = path;
+  request.may_inspect = false;
+  MayRefuse([&] { core::RunPreflight(request, rules); });
+  MayRefuse([&] { core::LaunchesInCommand({std::string(input)}, rules.engines()); });
+  MayRefuse([&] { core::ReadFlagFile(path, *rules.EngineNamed("vllm")); });
+}
+
+}  // namespace inferdiag::fuzz
