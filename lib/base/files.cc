@@ -2,7 +2,9 @@
 
 #include <absl/strings/str_format.h>
 #include <dirent.h>
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -43,6 +45,23 @@ std::unique_ptr<std::FILE, Closer> Open(const std::string& path) {
   std::unique_ptr<std::FILE, Closer> file(std::fopen(path.c_str(), "rbe"));
   if (!file) FailWithErrno(path);
   return file;
+}
+
+// A pipe that nobody writes to reads as empty, where Open() would wait for ever.
+std::unique_ptr<std::FILE, Closer> OpenAtOnce(const std::string& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0) FailWithErrno(path);
+  fcntl(descriptor, F_SETFL, 0);
+  std::unique_ptr<std::FILE, Closer> file(fdopen(descriptor, "rb"));
+  if (file) return file;
+  close(descriptor);
+  throw std::bad_alloc();
+}
+
+void ReadAll(const std::string& path, std::FILE& file, absl::FunctionRef<void(std::string_view)> take) {
+  std::string buffer(64 * limits::kKiB, '\0');
+  while (const size_t size = std::fread(buffer.data(), 1, buffer.size(), &file)) take({buffer.data(), size});
+  if (std::ferror(&file) != 0) FailWithErrno(path);
 }
 
 }  // namespace
@@ -96,14 +115,11 @@ std::vector<std::string> FilesBelow(const std::string& folder) {
 }
 
 void ReadInChunks(const std::string& path, absl::FunctionRef<void(std::string_view)> take) {
-  const auto file = Open(path);
-  std::string buffer(64 * limits::kKiB, '\0');
-  while (const size_t size = std::fread(buffer.data(), 1, buffer.size(), file.get())) take({buffer.data(), size});
-  if (std::ferror(file.get()) != 0) FailWithErrno(path);
+  ReadAll(path, *Open(path), take);
 }
 
 std::string ReadStart(const std::string& path, size_t most) {
-  const auto file = Open(path);
+  const auto file = OpenAtOnce(path);
   std::string start(most, '\0');
   start.resize(std::fread(start.data(), 1, most, file.get()));
   if (std::ferror(file.get()) != 0) FailWithErrno(path);
@@ -112,7 +128,7 @@ std::string ReadStart(const std::string& path, size_t most) {
 
 std::string ReadWhole(const std::string& path, size_t most) {
   std::string content;
-  ReadInChunks(path, [&](std::string_view chunk) {
+  ReadAll(path, *OpenAtOnce(path), [&](std::string_view chunk) {
     if (content.size() + chunk.size() > most) {
       throw Error(Error::Kind::kBadInput, absl::StrFormat("%s: larger than the limit of %d bytes", path, most));
     }

@@ -26,6 +26,7 @@ std::vector<std::string> NamesIn(const std::string& folder);
 // The regular files below a folder, in order of name. Hidden entries and links to folders are left out.
 std::vector<std::string> FilesBelow(const std::string& folder);
 
+// It waits for a pipe to get a writer; the two below do not.
 void ReadInChunks(const std::string& path, absl::FunctionRef<void(std::string_view)> take);
 
 // Up to `most` bytes from the start.

@@ -15,7 +15,7 @@ namespace {
 std::string DescribeSyntaxError(std::string_view text, simdjson::error_code code) {
   if (code == simdjson::DEPTH_ERROR || code == simdjson::EMPTY) return simdjson::error_message(code);
   try {
-    std::ignore = JsonOut::parse(text);
+    std::ignore = JsonOut::parse(text, [](auto&&... /*unused*/) { return false; });  // Keeps nothing.
   } catch (const JsonOut::exception& error) {
     const std::string_view message = error.what();
     return std::string(Head(message.substr(message.find("] ") + 2), 300));
@@ -130,7 +130,9 @@ void ReadJson(std::string_view name, std::string_view text, Error::Kind kind,
   simdjson::dom::parser parser;
   simdjson::dom::element root;
   const simdjson::padded_string padded(text);
-  if (parser.allocate(text.size(), limits::kNesting) != simdjson::SUCCESS) throw std::bad_alloc();
+  if (padded.data() == nullptr || parser.allocate(text.size(), limits::kNesting) != simdjson::SUCCESS) {
+    throw std::bad_alloc();
+  }
   const simdjson::error_code code = parser.parse(padded).get(root);
   if (code == simdjson::MEMALLOC) throw std::bad_alloc();
   if (code == simdjson::UTF8_ERROR) throw fail("not UTF-8; save it as UTF-8");
@@ -167,7 +169,9 @@ void ForEachStringMember(std::string_view text, absl::FunctionRef<void(std::stri
   const std::string valid = ValidUtf8(text);
   simdjson::dom::parser parser;
   simdjson::dom::object object;
-  if (parser.parse(valid).get(object) != simdjson::SUCCESS) return;
+  const simdjson::error_code code = parser.parse(valid).get(object);
+  if (code == simdjson::MEMALLOC) throw std::bad_alloc();
+  if (code != simdjson::SUCCESS) return;
   for (const auto [key, value] : object) {
     if (std::string_view string; value.get(string) == simdjson::SUCCESS) take(key, string);
   }

@@ -5,6 +5,16 @@
 #include <string>
 #include <vector>
 
+// The library's own way to destroy a tree allocates, which in a destructor ends the process when memory is short. Ours
+// are shallow, so recursion will do.
+template <>
+inline void nlohmann::ordered_json::json_value::destroy(value_t type) {  // NOLINT(readability-inconsistent-*)
+  if (type == value_t::object) delete object;
+  if (type == value_t::array) delete array;
+  if (type == value_t::string) delete string;
+  if (type == value_t::binary) delete binary;
+}
+
 namespace inferdiag::core {
 
 using JsonOut = nlohmann::ordered_json;

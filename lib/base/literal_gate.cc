@@ -4,7 +4,6 @@
 #include <array>
 #include <bit>
 
-#include "base/lower_form.h"
 #include "base/pattern_analysis.h"
 #include "base/vector_scan.h"
 
@@ -27,17 +26,28 @@ uint8_t Rarity(char byte) { return kRarity[static_cast<uint8_t>(byte)]; }
 bool IsDigit(char byte) { return byte >= '0' && byte <= '9'; }
 char InForm(char byte) { return IsDigit(byte) ? '0' : byte; }
 
-// Keeps, of each key, what is needed to tell whether a text has one of its literals.
-void Thin(std::vector<LiteralGate::Occurrence>& found) {
-  // Past this many, running the pattern is the quicker way to tell.
-  constexpr ptrdiff_t kMostToCheck = 16;
-  if (found.size() < 2) return;
-  std::ranges::sort(found, {}, [](const auto& it) { return std::pair(it.key, !it.numbered.empty()); });
+uint32_t WindowAt(const char* bytes) {
+  uint32_t window = 0;
+  std::memcpy(&window, bytes, kWindowBytes);
+  return window;
+}
+
+std::array<char, kWindowBytes> FormOfWindow(std::string_view literal, size_t offset) {
+  std::array<char, kWindowBytes> window{};
+  for (size_t at = 0; at < kWindowBytes; ++at) window[at] = InForm(literal[offset + at]);
+  return window;
+}
+
+// Puts them in order, with few enough for each key to be looked at one by one.
+void Thin(std::vector<LiteralGate::Occurrence>& found, uint32_t text_size) {
+  constexpr ptrdiff_t kMostPerKey = 64;
+  std::ranges::sort(found, {}, [](const auto& it) { return uint64_t{it.key} << 32U | it.begin; });
+  if (std::ssize(found) <= kMostPerKey) return;
   auto kept = found.begin();
   for (auto first = found.begin(); first != found.end();) {
     const auto last = std::find_if(first, found.end(), [key = first->key](const auto& it) { return it.key != key; });
-    if (first->numbered.empty() || last - first > kMostToCheck) {
-      *kept++ = {first->key, 0, {}};
+    if (last - first > kMostPerKey) {
+      *kept++ = {first->key, 0, text_size, std::any_of(first, last, [](const auto& it) { return it.exact; })};
     } else {
       for (auto one = first; one != last; ++one) *kept++ = *one;
     }
@@ -73,38 +83,48 @@ void LiteralGate::Add(std::string_view literal, uint32_t key) {
     rarity += Rarity(literal[end]) - Rarity(literal[end - kWindowBytes]);
     if (rarity > most_rarity) std::tie(rarest, most_rarity) = std::pair(end + 1 - kWindowBytes, rarity);
   }
-  std::array<char, kWindowBytes> window{};
-  for (size_t at = 0; at < kWindowBytes; ++at) window[at] = InForm(literal[rarest + at]);
-  const uint32_t hash = HashOfWindow(window.data());
+  const uint32_t hash = HashOfWindow(FormOfWindow(literal, rarest).data());
   const uint32_t slot = hash >> filter_shift_;
   filter_[slot / 32] |= 1U << (slot % 32);
-  literals_.push_back({literal.data(), static_cast<uint32_t>(literal.size()), static_cast<uint16_t>(rarest),
-                       std::ranges::any_of(literal, IsDigit), hash, key, buckets_[slot / 32]});
+  literals_.push_back({hash, buckets_[slot / 32], WindowAt(FormOfWindow(literal, literal.size() - kWindowBytes).data()),
+                       static_cast<uint16_t>(rarest), std::ranges::any_of(literal, IsDigit),
+                       static_cast<uint32_t>(literal.size()), key, literal.data()});
   buckets_[slot / 32] = literals_.size();
 }
 
-std::vector<LiteralGate::Occurrence> LiteralGate::In(std::string_view text) const {
-  const LowerForm lower(text);
-  const std::string_view form = lower.text();
-  constexpr size_t kThinAt = 1U << 16U;
+std::vector<LiteralGate::Occurrence> LiteralGate::In(std::string_view text, const LowerForm& form) const {
+  constexpr size_t kUsual = 64;
+  const std::string_view lower = form.text();
   std::vector<uint32_t> windows;
-  windows.reserve(64);
-  FindWindows(form, filter_, filter_shift_, windows);
+  windows.reserve(kUsual);
+  FindWindows(lower, filter_, filter_shift_, windows);
   std::vector<Occurrence> found;
+  size_t thin_at = kUsual * kUsual * kUsual;
+  const auto confirm = [&](const Literal& literal, uint32_t begin) {
+    const std::string_view wanted(literal.text, literal.size);
+    const std::string_view there = lower.substr(begin, wanted.size());
+    if (literal.has_digits ? !std::ranges::equal(wanted, there, {}, InForm) : wanted != there) return;
+    const auto agree = [](char ours, char theirs) { return ours == theirs || !IsDigit(ours); };
+    const bool exact = !literal.has_digits || std::ranges::equal(wanted, text.substr(begin, wanted.size()), agree);
+    if (found.empty()) found.reserve(kUsual / 2);
+    found.push_back({literal.key, begin, begin + literal.size, exact});
+    if (found.size() < thin_at) return;
+    Thin(found, text.size());
+    thin_at += found.size();
+  };
   for (const uint32_t window : windows) {
-    const uint32_t hash = HashOfWindow(form.data() + window);
-    for (uint32_t link = buckets_[(hash >> filter_shift_) / 32]; link != 0; link = literals_[link - 1].next) {
+    const uint32_t hash = HashOfWindow(lower.data() + window);
+    for (uint32_t link = buckets_[(hash >> filter_shift_) / 32]; link != 0;) {
       const Literal& literal = literals_[link - 1];
-      if (literal.window_hash != hash || literal.window_offset > window) continue;
-      const uint32_t offset = window - literal.window_offset;
-      const std::string_view wanted(literal.text, literal.size);
-      const std::string_view there = form.substr(offset, wanted.size());
-      if (literal.numbered ? !std::ranges::equal(wanted, there, {}, InForm) : wanted != there) continue;
-      found.push_back({literal.key, offset, literal.numbered ? wanted : std::string_view()});
-      if (found.size() % kThinAt == 0) Thin(found);
+      link = literal.next;
+      const size_t end = size_t{window} + literal.size - literal.window_offset;
+      if (literal.window_offset > window || end > lower.size()) continue;
+      if (WindowAt(&lower[end - kWindowBytes]) == literal.ending && literal.window_hash == hash) {
+        confirm(literal, end - literal.size);
+      }
     }
   }
-  Thin(found);
+  Thin(found, text.size());
   return found;
 }
 

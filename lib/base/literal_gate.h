@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/lower_form.h"
 #include "base/pattern.h"
 
 namespace inferdiag::core {
@@ -15,33 +16,28 @@ class LiteralGate {
  public:
   struct Occurrence {
     uint32_t key;  // The pattern's index.
-    uint32_t offset;
-    std::string_view numbered;  // The literal, if it has digits: a text of the same form may have others.
-
-    bool IsIn(std::string_view text) const {
-      for (size_t at = 0; at < numbered.size(); ++at) {
-        if (numbered[at] != text[offset + at] && numbered[at] >= '0' && numbered[at] <= '9') return false;
-      }
-      return true;
-    }
+    uint32_t begin;
+    uint32_t end;
+    bool exact;  // If not, the text has other digits there than the literal has.
   };
 
   // The patterns must outlive it.
   explicit LiteralGate(std::span<const Pattern> patterns);
 
-  // All that any text of this one's form may have, in order of key. Of a key that every such text has there is only
-  // one.
-  std::vector<Occurrence> In(std::string_view text) const;
+  // All that any text of this one's form has, in order of key and then of place. Where a key has very many, one stands
+  // for them all and covers the text.
+  std::vector<Occurrence> In(std::string_view text, const LowerForm& form) const;
 
  private:
   struct Literal {
-    const char* text;
-    uint32_t size;
-    uint16_t window_offset;
-    bool numbered;
     uint32_t window_hash;
+    uint32_t next;    // In its bucket; like the buckets, one more than an index.
+    uint32_t ending;  // Its form's last window.
+    uint16_t window_offset;
+    bool has_digits;
+    uint32_t size;
     uint32_t key;
-    uint32_t next;  // In its bucket; like the buckets, one more than an index.
+    const char* text;
   };
 
   void Add(std::string_view literal, uint32_t key);

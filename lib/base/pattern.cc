@@ -49,9 +49,11 @@ struct Pattern::State {
   bool longest = false;
   PerProcess<RE2> regex;
   Once<Twin> twin;
+  Once<std::optional<size_t>> most_gaps;
 
   const RE2& Compiled() const {
     return regex.Get([this] {
+      CheckRoomToCompile();
       RE2::Options options = ByteOptions();
       options.set_longest_match(longest);
       return RE2(Piece(text.source), options);
@@ -107,6 +109,11 @@ std::vector<std::string> Pattern::GroupNames() const {
 
 bool Pattern::OccursIn(std::string_view text) const { return state_->Occurs(text, RE2::UNANCHORED); }
 bool Pattern::OccursAtStartOf(std::string_view text) const { return state_->Occurs(text, RE2::ANCHOR_START); }
+bool Pattern::OccursInPart(std::string_view text, std::string_view part) const {
+  const RE2* regex = state_->CompiledFor(part);
+  const auto begin = static_cast<size_t>(part.data() - text.data());
+  return regex != nullptr && regex->Match(Piece(text), begin, begin + part.size(), RE2::UNANCHORED, nullptr, 0);
+}
 bool Pattern::MatchesAllOf(std::string_view text) const { return state_->Occurs(text, RE2::ANCHOR_BOTH); }
 
 std::optional<Match> Pattern::Find(std::string_view text, size_t from) const {
@@ -119,13 +126,25 @@ std::optional<Match> Pattern::MatchStartOf(std::string_view text) const {
   return regex == nullptr ? std::nullopt : Search(*regex, text, 0, RE2::ANCHOR_START);
 }
 
+std::string_view Pattern::ReachFrom(std::string_view text, size_t begin, size_t end) const {
+  const std::optional<size_t> gaps = state_->most_gaps.Get([this] { return MostGapsOf(source()); });
+  if (!gaps) return text;
+  for (size_t passed = 0; passed <= *gaps; ++passed) {
+    while (passed > 0 && begin > 0 && text[begin - 1] == ' ') --begin;
+    while (passed > 0 && end < text.size() && text[end] == ' ') ++end;
+    while (begin > 0 && text[begin - 1] != ' ') --begin;
+    end = std::min(text.find(' ', end), text.size());
+  }
+  return text.substr(begin, end - begin);
+}
+
 bool Pattern::IsBlindToDigits() const { return state_->TwinForForms().blind; }
 const Pattern& Pattern::ForForms() const { return state_->TwinForForms().for_forms; }
 std::string_view Pattern::needs() const { return state_->text.needs; }
 
 std::string FormOf(std::string_view text) {
   std::string form(text.size(), '\0');
-  WriteForm(text, form.data());
+  WriteForm(text, form.data(), Case::kKept);
   return form;
 }
 

@@ -56,10 +56,15 @@ class Pattern {
 
   bool OccursIn(std::string_view text) const;
   bool OccursAtStartOf(std::string_view text) const;
+  // `part` lies within `text`, the rest of which still counts for ^, $ and \b.
+  bool OccursInPart(std::string_view text, std::string_view part) const;
   bool MatchesAllOf(std::string_view text) const;
   // What comes before `from` still counts for ^ and \b.
   std::optional<Match> Find(std::string_view text, size_t from = 0) const;
   std::optional<Match> MatchStartOf(std::string_view text) const;
+
+  // The part of `text` that holds every match that takes in the bytes from `begin` to `end`.
+  std::string_view ReachFrom(std::string_view text, size_t begin, size_t end) const;
 
   // See FormPattern. The pattern for forms finds the longest match, and no groups.
   bool IsBlindToDigits() const;

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/re2_options.h"
+#include "base/text.h"
 
 namespace inferdiag::core {
 namespace {
@@ -62,10 +63,44 @@ size_t SyntaxAt(std::string_view source) {
   return end != std::string_view::npos && source[end] == '}' ? end + 1 : 0;
 }
 
+// Of a byte or an escape. True too for one below the space, with which a range in a class may begin.
+bool MayBeSpace(std::string_view piece) {
+  if (piece.size() == 1) return static_cast<uint8_t>(piece.front()) <= ' ';
+  if (piece.starts_with("\\x")) return ParseInteger(std::string("0").append(piece.substr(1))).value_or(0) <= ' ';
+  return !absl::ascii_ispunct(piece[1]) && std::string_view("wdSbBAz").find(piece[1]) == std::string_view::npos;
+}
+
+// Takes a class, an escape or a byte off `source`, and says whether it may match a space.
+bool TakeAtom(std::string_view& source) {
+  const std::string_view before = source;
+  if (!source.starts_with('[')) {
+    const std::string_view piece = PieceAt(source);
+    source.remove_prefix(piece.size());
+    return piece == "." || MayBeSpace(piece);
+  }
+  TakeClass(source);
+  const bool negated = before.starts_with("[^");
+  for (std::string_view rest = before.substr(1, before.size() - source.size() - 1); !rest.empty();) {
+    const std::string_view piece = PieceAt(rest);
+    if (negated && (piece == " " || piece == "\\s")) return false;
+    if (!negated && (MayBeSpace(piece) || rest.starts_with("[:"))) return true;
+    rest.remove_prefix(piece.size());
+  }
+  return negated;
+}
+
+// Of "*", "+", "?" or a count in braces. Nothing if there is no bound.
+std::optional<int64_t> MostRepeats(std::string_view repeat) {
+  if (repeat == "?") return 1;
+  repeat.remove_suffix(1);
+  return ParseInteger(repeat.substr(repeat.find_last_of("{,") + 1));
+}
+
 // RE2's prefilter only answers "could a text with just these atoms match?".
 class Prefilter {
  public:
   Prefilter(std::string_view source, int shortest) : filter_(shortest) {
+    CheckRoomToCompile();
     int id = 0;
     valid_ = filter_.Add(Piece(source), ByteOptions(), &id) == RE2::NoError;
     if (valid_) filter_.Compile(&atoms_);
@@ -128,6 +163,44 @@ FormPattern FormPatternOf(std::string_view source) {
     source.remove_prefix(piece.size());
   }
   return form;
+}
+
+std::optional<size_t> MostGapsOf(std::string_view source) {
+  constexpr size_t kMostWorthCounting = 16;
+  struct Group {
+    size_t earlier_branches = 0;
+    size_t branch = 0;
+    size_t most() const { return std::max(earlier_branches, branch); }
+  };
+  if (source.find("\\Q") != std::string_view::npos) return std::nullopt;
+  std::vector<Group> open(1);
+  size_t last = 0;  // Of what a repeat would apply to.
+  for (bool after_space = false; !source.empty();) {
+    const char first = source.front();
+    const std::string_view token = source.substr(0, std::max<size_t>(SyntaxAt(source), 1));
+    const bool is_repeat = token == "*" || token == "+" || token == "?" || (first == '{' && token.size() > 1);
+    const bool is_atom = !is_repeat && first != '(' && first != '|' && first != ')';
+    if (!is_atom) source.remove_prefix(token.size());
+    if (is_atom) {
+      open.back().branch += last = TakeAtom(source) ? 1 : 0;
+    } else if (first == '(') {
+      open.emplace_back();
+      last = 0;
+    } else if (first == '|') {
+      open.back() = {open.back().most(), 0};
+    } else if (first == ')' && open.size() > 1) {
+      last = open.back().most();
+      open.pop_back();
+      open.back().branch += last;
+    } else if (last > 0 && !after_space) {
+      const std::optional<int64_t> times = MostRepeats(token);
+      if (!times) return std::nullopt;
+      open.back().branch += last * std::max<int64_t>(*times - 1, 0);
+    }
+    if (open.back().branch > kMostWorthCounting) return std::nullopt;
+    after_space = first == ' ';
+  }
+  return open.back().most();
 }
 
 std::string RequiredLiterals(std::string_view source) { return Prefilter(source, kShortestLiteral).NextClause(); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,9 @@ struct FormPattern {
 };
 
 FormPattern FormPatternOf(std::string_view source);
+
+// How many runs of spaces a match can touch at most. Nothing if there is no small bound.
+std::optional<size_t> MostGapsOf(std::string_view source);
 
 // The rest is slow, so for the built-in patterns it is done at build time.
 

@@ -24,6 +24,7 @@ struct Automaton {
 };
 
 Automaton AutomatonFor(const std::vector<Pattern>& patterns, int64_t memory) {
+  CheckRoomToCompile();
   RE2::Options options = ByteOptions();
   options.set_max_mem(memory);
   Automaton made{RE2::Set(options, RE2::ANCHOR_START)};
@@ -65,7 +66,7 @@ PatternList::PatternList(std::vector<Pattern> patterns, int64_t memory) : state_
 }
 
 std::vector<int> PatternList::CandidatesFor(std::string_view text) const {
-  LowerForm form(text);
+  const LowerForm form(text);
   std::vector<int> candidates;
   const auto consider = [&](int index) {
     if (form.Meets(state_->patterns[index].needs())) candidates.push_back(index);

@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include <new>
 #include <string_view>
 
 namespace inferdiag::core {
@@ -14,6 +15,9 @@ inline RE2::Options ByteOptions() {
   options.set_max_mem(int64_t{1} << 20);
   return options;
 }
+
+// If memory runs out while RE2 compiles, it writes to standard error. This finds the shortage first, and throws.
+inline void CheckRoomToCompile() { ::operator delete(::operator new(size_t{96} << 10)); }
 
 // Older releases of RE2 have a string view of their own.
 inline re2::StringPiece Piece(std::string_view text) { return {text.data(), text.size()}; }

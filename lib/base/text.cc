@@ -16,15 +16,6 @@
 #include <utility>
 
 namespace inferdiag::core {
-namespace {
-
-bool IsNumberOrId(std::string_view word) {
-  constexpr size_t kShortestId = 8;
-  return absl::ascii_isdigit(word.front()) ||
-         (word.size() >= kShortestId && std::all_of(word.begin(), word.end(), absl::ascii_isxdigit));
-}
-
-}  // namespace
 
 std::string_view Trim(std::string_view text, std::string_view unwanted) {
   const size_t first = text.find_first_not_of(unwanted);
@@ -50,12 +41,6 @@ std::vector<std::string_view> Split(std::string_view text, char separator) {
 
 std::string Join(const std::vector<std::string>& parts, std::string_view separator) {
   return absl::StrJoin(parts, {separator.data(), separator.size()});
-}
-
-std::string_view Head(std::string_view text, size_t bytes) {
-  if (text.size() <= bytes) return text;
-  for (int stepped = 0; stepped < 3 && bytes > 0 && IsUtf8Continuation(text[bytes]); ++stepped) --bytes;
-  return text.substr(0, bytes);
 }
 
 std::string ValidUtf8(std::string_view bytes) {
@@ -111,26 +96,33 @@ size_t EditDistance(std::string_view from, std::string_view to) {
 }
 
 std::string Generalize(std::string_view text) {
-  std::string general;
-  while (!text.empty()) {
-    const auto length = std::find_if_not(text.begin(), text.end(), absl::ascii_isalnum) - text.begin();
-    const std::string_view word = text.substr(0, std::max<size_t>(length, 1));
-    for (const char byte : IsNumberOrId(word) ? "0" : word) {
-      if (!absl::ascii_isdigit(byte)) {
-        general += byte;
-      } else if (!general.ends_with('#')) {
-        general += '#';
+  constexpr ptrdiff_t kShortestId = 8;
+  std::string general(text.size(), '\0');
+  char* out = general.data();
+  const auto add_number = [&] {
+    if (out == general.data() || out[-1] != '#') *out++ = '#';
+  };
+  for (const char *at = text.data(), *const stop = at + text.size(); at != stop;) {
+    if (!absl::ascii_isalnum(*at)) {
+      *out++ = *at++;
+      continue;
+    }
+    const char* end = at;
+    while (end != stop && absl::ascii_isxdigit(*end)) ++end;
+    const bool is_id = end - at >= kShortestId && (end == stop || !absl::ascii_isalnum(*end));
+    const bool is_number = is_id || absl::ascii_isdigit(*at);
+    if (is_number) add_number();
+    for (; at != stop && absl::ascii_isalnum(*at); ++at) {
+      if (is_number) continue;
+      if (absl::ascii_isdigit(*at)) {
+        add_number();
+      } else {
+        *out++ = *at;
       }
     }
-    text.remove_prefix(word.size());
   }
+  general.resize(out - general.data());
   return general;
-}
-
-uint64_t StableHash(std::string_view text, uint64_t seed) {
-  constexpr uint64_t kPrime = 0x100000001b3;
-  for (const char byte : text) seed = (seed ^ static_cast<unsigned char>(byte)) * kPrime;
-  return seed;
 }
 
 }  // namespace inferdiag::core

@@ -30,7 +30,11 @@ std::vector<std::string_view> Split(std::string_view text, char separator);
 std::string Join(const std::vector<std::string>& parts, std::string_view separator);
 
 // At most `bytes` from the start, and no part of a character.
-std::string_view Head(std::string_view text, size_t bytes);
+constexpr std::string_view Head(std::string_view text, size_t bytes) {
+  if (text.size() <= bytes) return text;
+  for (int stepped = 0; stepped < 3 && bytes > 0 && IsUtf8Continuation(text[bytes]); ++stepped) --bytes;
+  return text.substr(0, bytes);
+}
 
 // Puts U+FFFD for whatever is not UTF-8.
 std::string ValidUtf8(std::string_view bytes);
@@ -52,9 +56,5 @@ size_t EditDistance(std::string_view from, std::string_view to);
 
 // Puts '#' for numbers, addresses and ids, so that two prints of one message compare equal.
 std::string Generalize(std::string_view text);
-
-// FNV-1a: unlike the standard library's and Abseil's hashes, it is the same in every process and on every machine.
-inline constexpr uint64_t kHashSeed = 0xcbf29ce484222325;
-uint64_t StableHash(std::string_view text, uint64_t seed = kHashSeed);
 
 }  // namespace inferdiag::core

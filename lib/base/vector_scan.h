@@ -10,9 +10,14 @@
 namespace inferdiag::core {
 
 enum class Lanes { kBaseline, kWidest };
+enum class Case { kKept, kLower };
 
 // Writes the text's form to `form`: the text with 0 for each digit.
-void WriteForm(std::string_view text, char* form, Lanes lanes = Lanes::kWidest);
+void WriteForm(std::string_view text, char* form, Case letters, Lanes lanes = Lanes::kWidest);
+
+// Whether the literal, which is not empty, is in the text. It reads this far past the text's end.
+inline constexpr size_t kOverreadBytes = 32;
+bool Holds(std::string_view text, std::string_view literal, Lanes lanes = Lanes::kWidest);
 
 // A window is four bytes of text, with bit 5 of each set. That folds case, and confuses some punctuation.
 inline constexpr size_t kWindowBytes = 4;

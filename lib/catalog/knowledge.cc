@@ -1,5 +1,6 @@
 #include "catalog/knowledge.h"
 
+#include <unordered_set>
 #include <set>
 
 namespace inferdiag::core {
@@ -46,7 +47,7 @@ class NeighbourPatterns {
 RuleSet::Contents Knowledge::Rules() const {
   std::vector<RuleSet::Outline> outlines;
   outlines.reserve(packed_->rules.size());
-  absl::flat_hash_set<std::string_view> added_ids;
+  std::unordered_set<std::string_view> added_ids;
   NeighbourPatterns neighbours(PatternsAt(packed_->neighbour_patterns));
   for (auto document = added_.rbegin(); document != added_.rend(); ++document) {
     neighbours.Add(*document);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <absl/container/flat_hash_set.h>
 
+#include <unordered_set>
 #include <string>
 #include <vector>
 
@@ -20,7 +20,7 @@ class Knowledge {
   template <typename Entry>
   std::vector<Entry> All(std::vector<Entry> Document::*list) const {
     std::vector<Entry> entries;
-    absl::flat_hash_set<std::string> added_ids;
+    std::unordered_set<std::string> added_ids;
     for (auto document = added_.rbegin(); document != added_.rend(); ++document) {
       for (const Entry& entry : (*document).*list) {
         if (added_ids.insert(entry.id).second) entries.push_back(entry);

@@ -7,6 +7,7 @@
 #include <iostream>
 #include <span>
 
+#include "base/hash.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/json_writer.h"

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/hash.h"
 #include "base/environment.h"
 #include "compat/cluster_survey.h"
 #include "report/differences.h"

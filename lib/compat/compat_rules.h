@@ -1,7 +1,7 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
 
+#include <unordered_map>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -59,7 +59,7 @@ class CompatRules {
   std::unique_ptr<const DeviceCatalog> hardware_;
   Entries entries_;
   std::string version_;
-  absl::flat_hash_map<std::string_view, FactName> derived_;
+  std::unordered_map<std::string_view, FactName> derived_;
   std::vector<std::vector<Way>> ways_;  // By slot.
 };
 

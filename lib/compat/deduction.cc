@@ -1,7 +1,7 @@
 #include "compat/deduction.h"
 
-#include <absl/container/flat_hash_set.h>
 
+#include <unordered_set>
 #include <algorithm>
 
 namespace inferdiag::core {
@@ -115,7 +115,7 @@ std::vector<Evidence> Deduction::EvidenceFor(const Formula& condition) {
   constexpr size_t kMost = 3;
   if (!any_evidence_) return {};
   std::vector<Evidence> evidence;
-  absl::flat_hash_set<size_t> seen;
+  std::unordered_set<size_t> seen;
   std::vector<const Formula*> formulas = {&condition};
   const auto visit = [&](const FactName& fact) -> const Value& {
     const Value& value = ValueOf(fact);

@@ -128,7 +128,7 @@ std::string ParticularsOf(const Suspect& suspect, const Captures& captures) {
     const std::string_view frame = frames.back().text;
     const std::string_view place = frame.substr(0, frame.find(' ', frame.find(':')));
     const std::string_view source = frame.substr(place.size());
-    add(Gist(place));
+    add(Gist(place.substr(place.find_last_of("/\\", frame.find(".py:")) + 1)));
     // With no message, even a figure or an operator in the statement tells two apart.
     add(HeadlineNeedsNextLine(suspect.event()) ? std::string(source) : Gist(source));
   }

@@ -42,7 +42,7 @@ Incident::Incident(std::span<const ScannedSource* const> given, const Catalog& c
   std::vector<const ScannedSource*> sources(given.begin(), given.end());
   std::stable_partition(sources.begin(), sources.end(),
                         [](const ScannedSource* source) { return source->has_milestones; });
-  SetScenes(sources, catalog.facts());
+  SetScenes(sources, catalog);
   for (const std::vector<Scene>& runs : runs_) {
     Judge(runs, catalog);
     if (scene_ == nullptr || AdvanceOf(runs.back()) > AdvanceOf(*scene_)) scene_ = &runs.back();
@@ -60,14 +60,14 @@ Incident::Incident(std::span<const ScannedSource* const> given, const Catalog& c
   if (root_ != nullptr) scene_ = root_->scene;
 }
 
-void Incident::SetScenes(std::span<const ScannedSource* const> sources, const FactRules& rules) {
+void Incident::SetScenes(std::span<const ScannedSource* const> sources, const Catalog& catalog) {
   Forms forms;
   Setup shared;
   NameMap<Setup> by_owner;
   const auto is_log = [](const ScannedSource* source) { return source->has_log && !source->post; };
   const ptrdiff_t logs = std::ranges::count_if(sources, is_log);
   for (const ScannedSource* source : sources) {
-    const Provenance& provenance = provenances_.emplace_back(ProvenanceOf(*source, rules, forms));
+    const Provenance& provenance = provenances_.emplace_back(ProvenanceOf(*source, catalog, forms));
     std::vector<Scene>& runs = runs_.emplace_back();
     for (const Run& run : source->runs) {
       runs.push_back({source, &run, {}, logs > (is_log(source) ? 1 : 0), &provenance, HostOf(run, provenance)});

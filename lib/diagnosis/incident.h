@@ -31,7 +31,7 @@ class Incident {
   const SharedClock& clock() const { return clock_; }
 
  private:
-  void SetScenes(std::span<const ScannedSource* const> sources, const FactRules& rules);
+  void SetScenes(std::span<const ScannedSource* const> sources, const Catalog& catalog);
   void Judge(std::span<const Scene> runs, const Catalog& catalog);
   void ExcuseOutlived();
   void SetAsideStaleSources();

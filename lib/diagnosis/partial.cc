@@ -33,6 +33,10 @@ struct FieldWriter {
   static JsonOut Write(const std::string& bytes) {
     return bytes == ValidUtf8(bytes) ? JsonOut(bytes) : JsonOut{{"base64", absl::Base64Escape(bytes)}};
   }
+  template <uint8_t kMostBytes>
+  static JsonOut Write(const Clipped<kMostBytes>& bytes) {
+    return Write(bytes.str());
+  }
   template <typename Value>
   static JsonOut Write(const std::pair<const std::string, Value>& entry) {
     return JsonOut::array({Write(entry.first), Write(entry.second)});
@@ -73,6 +77,12 @@ class FieldReader {
     } else if (!absl::Base64Unescape(json["base64"].String(), &bytes)) {
       json.Fail("is not base 64");
     }
+  }
+  template <uint8_t kMostBytes>
+  static void Read(const Json& json, Clipped<kMostBytes>& bytes) {
+    std::string whole;
+    Read(json, whole);
+    bytes = whole;
   }
   void Read(const Json& json, const Rule*& rule) const {
     rule = rules_.Find(json.String());

@@ -27,7 +27,7 @@ struct PartialFields {
     return std::tie(it.sightings_, it.roster_, it.timeline_, it.logged_.observations, it.neighbours_, it.ranks_,
                     it.progress_before_hang_, it.end_position_, it.launches_);
   }
-  static auto Of(MaybeConst<Progress> auto& it) { return std::tie(it.origin, it.time, it.line); }
+  static auto Of(MaybeConst<Progress> auto& it) { return std::tie(it.origin, it.mark); }
   static auto Of(MaybeConst<Sightings> auto& it) { return std::tie(it.all_, it.dropped_any_); }
   static auto Of(MaybeConst<Sighting> auto& it) {
     return std::tie(it.event, it.hits, it.key, it.context, it.count, it.streak, it.first_position, it.last_position,
@@ -41,7 +41,7 @@ struct PartialFields {
   static auto Of(MaybeConst<Roster> auto& it) { return std::tie(it.speakers_, it.clocks_, it.success_time_); }
   static auto Of(MaybeConst<Speaker> auto& it) { return std::tie(it.origin, it.first, it.ready, it.last, it.troubles); }
   static auto Of(MaybeConst<Speaker::Trouble> auto& it) { return std::tie(it.key, it.mark); }
-  static auto Of(MaybeConst<Mark> auto& it) { return std::tie(it.line, it.position, it.time, it.timed); }
+  static auto Of(MaybeConst<Mark> auto& it) { return std::tie(it.line, it.position, it.time, it.timed, it.text); }
   static auto Of(MaybeConst<Clock> auto& it) { return std::tie(it.host, it.container, it.latest, it.landmarks); }
   static auto Of(MaybeConst<Clock::Landmark> auto& it) {
     return std::tie(it.form, it.text, it.position, it.time, it.recurs);

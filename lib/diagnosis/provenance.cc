@@ -2,12 +2,13 @@
 
 namespace inferdiag::core {
 
-Provenance ProvenanceOf(const ScannedSource& source, const FactRules& rules, Forms& forms) {
+Provenance ProvenanceOf(const ScannedSource& source, const Catalog& catalog, Forms& forms) {
   Provenance provenance{.origin = {.host = source.host}, .owner = source.host + '\n' + source.name};
   if (source.name.empty()) return provenance;
   // The slash lets a pattern find where a name begins, in a relative path too.
   const std::string line = "observed: the file is /" + source.name;
-  rules.facts().ForEachCandidate(forms.Of(line), forms, [&](const FactRules::Wording& wording, const Trial& trial) {
+  const Sifted sifted = catalog.dialect().Sift(forms.Of(line), forms);
+  catalog.facts().facts().ForEachMatch(sifted, [&](const FactRules::Wording& wording, const Trial& trial) {
     const FactRule* rule = wording.rule;
     const Pattern& pattern = trial.pattern();
     const std::optional<Match> match = pattern.source().starts_with("^observed: ") ? pattern.Find(line) : std::nullopt;

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "diagnosis/source_scanner.h"
-#include "facts/fact_rules.h"
 #include "log/origin.h"
 
 namespace inferdiag::core {
@@ -18,7 +17,7 @@ struct Provenance {
   std::optional<std::vector<std::string>> heeded;
 };
 
-Provenance ProvenanceOf(const ScannedSource& source, const FactRules& rules, Forms& forms);
+Provenance ProvenanceOf(const ScannedSource& source, const Catalog& catalog, Forms& forms);
 
 // The node that a source is from: the host that its provenance names, or else the only one that its libraries do.
 std::string HostOf(const Run& run, const Provenance& provenance);

@@ -60,11 +60,12 @@ Hang HangOf(const Incident& incident) {
     if (hang.phase == Phase::kUnknown) hang.phase = suspect.phase;
   }
   for (const Scene* scene : incident.scenes()) {
-    for (const auto& [identity, progress] : scene->run->progress_before_hang()) {
+    for (const Progress& progress : scene->run->progress_before_hang()) {
       Origin origin = progress.origin;
       origin.CompleteFrom(scene->provenance->origin);
+      const Mark& mark = progress.mark;
       hang.last_progress.push_back(
-          {Presentable(origin), ValidUtf8(progress.time), EvidenceOf(scene->source->name, progress.line)});
+          {Presentable(origin), ValidUtf8(mark.time), EvidenceOf(scene->source->name, {mark.line, mark.text.str()})});
     }
   }
   // A library with a logger of its own makes a rank look like one more process.

@@ -1,44 +1,32 @@
 #include "diagnosis/roster.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
-#include <array>
 
 #include "base/limits.h"
+#include "base/hash.h"
 
 namespace inferdiag::core {
 namespace {
 
-constexpr size_t kMarkBytes = 200;
 constexpr size_t kTroublesPerSpeaker = 16;
-constexpr size_t kWritersRemembered = 4 * limits::kProcesses;
 // Ranks pass their barriers while they start, so only the beginning of a log is searched for landmarks.
 constexpr int64_t kLandmarkLines = 2000;
 constexpr size_t kLandmarks = 128;
-constexpr size_t kLandmarkBytes = 48;
 
 auto FindClock(auto& clocks, const Origin& origin) {
   return std::ranges::find_if(
       clocks, [&](const Clock& clock) { return clock.host == origin.host && clock.container == origin.container; });
 }
 
-uint64_t HashWithoutDigits(std::string_view message) {
-  std::array<char, kLandmarkBytes> form{};
-  size_t size = 0;
-  for (const char byte : message) {
-    if (!absl::ascii_isdigit(byte)) form.at(size++) = byte;
-    if (size == form.size()) break;
-  }
-  return StableHash({form.data(), size});
-}
-
-void AddLandmark(const Record& record, size_t speaker, std::vector<Clock::Landmark>& landmarks) {
-  const uint64_t form = HashWithoutDigits(record.message);
-  if (const auto seen = std::ranges::find(landmarks, form, &Clock::Landmark::form); seen != landmarks.end()) {
-    seen->recurs = seen->recurs || seen->speaker == speaker;
-  } else if (landmarks.size() < kLandmarks) {
-    landmarks.push_back({form, StableHash(Head(record.message, kMarkBytes)), record.position, record.time, speaker});
+void AddLandmark(const Record& record, size_t speaker, Clock& clock) {
+  const uint64_t form = OpeningOf(record.formed());
+  if (const size_t* seen = clock.landmarks_by_form.Find(form)) {
+    Clock::Landmark& landmark = clock.landmarks[*seen];
+    landmark.recurs = landmark.recurs || landmark.speaker == speaker;
+  } else if (clock.landmarks.size() < kLandmarks) {
+    clock.landmarks_by_form.Set(form, clock.landmarks.size());
+    const uint64_t text = StableHash(Head(record.message, Mark::kBytes));
+    clock.landmarks.push_back({form, text, record.position, record.time, speaker});
   }
 }
 
@@ -46,18 +34,30 @@ void AddLandmark(const Record& record, size_t speaker, std::vector<Clock::Landma
 
 void Roster::Add(const Record& record) {
   if (record.message.empty() || record.overflow || record.line == 0 || record.IsByPerson()) return;
-  Speaker* speaker = SpeakerOf(*record.writer);
-  if (speaker == nullptr) return;
-  if (!record.time.empty()) AddTime(record, static_cast<size_t>(speaker - speakers_.data()));
-  Set(speaker->last, record);
-  if (speaker->first.position == 0) speaker->first = speaker->last;
+  Voice& voice = voices_.For(*record.writer, [&] { return VoiceOf(record.origin()); });
+  if (voice.speaker == Voice::kNone) return;
+  Speaker& speaker = speakers_[voice.speaker];
+  speaker.last.Set(record);
+  if (record.time.empty()) {
+    LendTime(speaker.last, record.origin());
+  } else {
+    if (voice.clock == Voice::kNone) voice.clock = OwnClockOf(record.origin());
+    Clock& clock = clocks_[voice.clock];
+    clock.latest = record.time;
+    if (record.fit == nullptr && record.level < Level::kWarning && ++clock.lines <= kLandmarkLines) {
+      AddLandmark(record, voice.speaker, clock);
+    }
+  }
+  if (speaker.first.position == 0) speaker.first = speaker.last;
 }
 
 void Roster::AddSuccess(const Record& record, bool ready) {
-  const Clock* clock = ClockOf(record.origin());
-  success_time_ = record.time.empty() && clock != nullptr ? clock->latest : record.time;
+  const Clock* clock = record.time.empty() ? ClockOf(record.origin()) : nullptr;
+  success_time_ = clock != nullptr ? clock->latest : record.time;
   Speaker* speaker = ready ? SpeakerOf(record.origin()) : nullptr;
-  if (speaker != nullptr && speaker->ready.position == 0) Set(speaker->ready, record);
+  if (speaker == nullptr || speaker->ready.position != 0) return;
+  speaker->ready.Set(record);
+  LendTime(speaker->ready, record.origin());
 }
 
 void Roster::AddTrouble(const Event& event, uint64_t key, int64_t last_success) {
@@ -75,10 +75,8 @@ void Roster::AddTrouble(const Event& event, uint64_t key, int64_t last_success) 
     return;
   }
   held->key = key;
-  held->mark.line.number = event.headline().number;
-  held->mark.line.text = Head(event.headline().text, kMarkBytes);
-  held->mark.position = event.position;
-  Stamp(held->mark, event.origin, event.time);
+  held->mark.Set(event);
+  LendTime(held->mark, event.origin);
   // What was observed from outside is no line of the log, and may be all there is.
   if (speaker->first.position == 0) speaker->first = speaker->last = held->mark;
 }
@@ -91,41 +89,26 @@ const Clock* Roster::ClockOf(const Origin& origin) const {
 
 bool Roster::is_full() const { return speakers_.size() >= limits::kProcesses; }
 
-Speaker* Roster::SpeakerOf(const Origin& origin) {
+[[gnu::noinline]] Speaker* Roster::SpeakerOf(const Origin& origin) {
   const auto known = std::ranges::find_if(speakers_, [&](const Speaker& speaker) { return speaker.IsNamed(origin); });
   if (known == speakers_.end()) return is_full() ? nullptr : &speakers_.emplace_back(Speaker{.origin = origin});
   known->origin.CompleteFrom(origin);
   return &*known;
 }
 
-Speaker* Roster::SpeakerOf(const Writer& writer) {
-  if (const auto known = by_writer_.find(writer.key); known != by_writer_.end()) return &speakers_[known->second];
-  Speaker* speaker = SpeakerOf(writer.origin);
-  if (by_writer_.size() == kWritersRemembered) by_writer_.clear();
-  if (speaker != nullptr) by_writer_.emplace(writer.key, speaker - speakers_.data());
-  return speaker;
+Roster::Voice Roster::VoiceOf(const Origin& origin) {
+  const Speaker* speaker = SpeakerOf(origin);
+  return {speaker == nullptr ? Voice::kNone : static_cast<uint32_t>(speaker - speakers_.data())};
 }
 
-void Roster::AddTime(const Record& record, size_t speaker) {
-  auto clock = FindClock(clocks_, record.origin());
-  if (clock == clocks_.end()) clock = clocks_.insert(clock, {record.origin().host, record.origin().container});
-  clock->latest = record.time;
-  if (record.fit == nullptr && record.level < Level::kWarning && ++clock->lines <= kLandmarkLines) {
-    AddLandmark(record, speaker, clock->landmarks);
-  }
+[[gnu::noinline]] uint32_t Roster::OwnClockOf(const Origin& origin) {
+  auto clock = FindClock(clocks_, origin);
+  if (clock == clocks_.end()) clock = clocks_.insert(clock, {origin.host, origin.container});
+  return clock - clocks_.begin();
 }
 
-void Roster::Set(Mark& mark, const Record& record) const {
-  mark.line.number = record.line;
-  mark.line.text = Head(record.message, kMarkBytes);
-  mark.position = record.position;
-  Stamp(mark, record.origin(), record.time);
-}
-
-void Roster::Stamp(Mark& mark, const Origin& origin, const std::string& time) const {
-  mark.timed = !time.empty();
-  const Clock* clock = mark.timed ? nullptr : ClockOf(origin);
-  mark.time = clock == nullptr ? time : clock->latest;
+void Roster::LendTime(Mark& mark, const Origin& origin) const {
+  if (const Clock* clock = mark.timed ? nullptr : ClockOf(origin)) mark.time = clock->latest;
 }
 
 }  // namespace inferdiag::core

@@ -1,24 +1,17 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <cstdint>
 #include <string>
 #include <tuple>
 #include <vector>
 
+#include "base/hash_table.h"
+#include "diagnosis/mark.h"
 #include "log/event.h"
+#include "log/per_writer.h"
 #include "log/record.h"
 
 namespace inferdiag::core {
-
-// A line, cut short, and when it was printed.
-struct Mark {
-  EventLine line;
-  int64_t position = 0;  // Zero if there is no such line.
-  std::string time;
-  bool timed = false;  // If not, the time is that of a line nearby.
-};
 
 // All the lines of a run that carry the same names. One process may speak under several.
 struct Speaker {
@@ -46,19 +39,20 @@ struct Clock {
     uint64_t form = 0;  // A hash of the text without its digits.
     uint64_t text = 0;
     int64_t position = 0;
-    std::string time;
+    PrintedTime time;
     size_t speaker = 0;
     bool recurs = false;
   };
 
   std::string host;
   std::string container;
-  std::string latest;
+  PrintedTime latest;
   std::vector<Landmark> landmarks;
+  HashTable<size_t> landmarks_by_form;
   int64_t lines = 0;
 };
 
-// Who spoke in one run, and by which clocks. It sees every line, so it parses nothing and reuses its strings.
+// Who spoke in one run, and by which clocks. It sees every line, so it parses nothing.
 class Roster {
  public:
   void Add(const Record& record);
@@ -73,22 +67,29 @@ class Roster {
   // Whether there may have been more speakers.
   bool is_full() const;
   // When the engine last became ready or completed a request.
-  const std::string& success_time() const { return success_time_; }
+  std::string_view success_time() const { return success_time_; }
 
  private:
   friend struct PartialFields;
 
+  // Indexes, since a roster is copied.
+  struct Voice {
+    static constexpr uint32_t kNone = UINT32_MAX;
+
+    uint32_t speaker = kNone;
+    uint32_t clock = kNone;
+  };
+
   // Null once the roster is full.
   Speaker* SpeakerOf(const Origin& origin);
-  Speaker* SpeakerOf(const Writer& writer);
-  void AddTime(const Record& record, size_t speaker);
-  void Set(Mark& mark, const Record& record) const;
-  void Stamp(Mark& mark, const Origin& origin, const std::string& time) const;
+  Voice VoiceOf(const Origin& origin);
+  uint32_t OwnClockOf(const Origin& origin);
+  void LendTime(Mark& mark, const Origin& origin) const;
 
   std::vector<Speaker> speakers_;
   std::vector<Clock> clocks_;
-  std::string success_time_;
-  absl::flat_hash_map<size_t, size_t> by_writer_;  // From a writer's key to its speaker's index.
+  PrintedTime success_time_;
+  PerWriter<Voice> voices_;
 };
 
 }  // namespace inferdiag::core

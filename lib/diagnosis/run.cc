@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "base/limits.h"
-#include "log/process_stream.h"
 
 namespace inferdiag::core {
 namespace {
-
-constexpr size_t kProgressBytes = 200;
 
 // Each rank or node of one launch prints its own start-up lines.
 std::string StartOf(const Milestone& milestone, const Record& record) {
@@ -22,7 +20,7 @@ void Run::AddMilestone(const Milestone& milestone, const Record& record) {
   timeline_.Add(milestone.kind, record.position, record.origin().container);
   if (timeline_.LastSuccess() == record.position) roster_.AddSuccess(record, milestone.kind == Milestone::Kind::kReady);
   if (milestone.kind != Milestone::Kind::kStart) return;
-  if (starts_.empty()) start_time_ = record.time;
+  if (starts_.empty()) start_time_ = record.time.str();
   if (starts_.size() < limits::kProcesses) starts_.push_back(StartOf(milestone, record));
 }
 
@@ -30,18 +28,24 @@ void Run::AddRecord(const Record& record) {
   if (!record.message.empty()) end_position_ = record.position;
   if (!record.time.empty()) latest_time_ = record.time;
   roster_.Add(record);
-  const EventLine* line = recent_.Add(record);
-  if (line != nullptr && line->number <= context_wanted_until_) sightings_.AddContext(*line);
-  const Origin& origin = record.origin();
-  if (origin.rank && origin.pid && ranks_.size() < limits::kProcesses)
-    ranks_.try_emplace(record.writer->identity, *origin.rank);
+  if (recent_.Add(record) && record.line <= context_wanted_until_) sightings_.AddContext(recent_.Newest());
+  progress_by_writer_.For(*record.writer, [&] { return Meet(*record.writer); });
+}
+
+[[gnu::noinline]] size_t Run::Meet(const Writer& writer) {
+  if (writer.origin.rank && writer.origin.pid && ranks_.size() < limits::kProcesses) {
+    ranks_.try_emplace(writer.identity, *writer.origin.rank);
+  }
+  return kNoProgress;
 }
 
 void Run::AddEvent(const Event& event, std::vector<Hit> hits, bool post) {
   if (hits.empty() && !event.IsError()) {
     if (event.kind != Event::Kind::kMessage || event.level > Level::kInfo || !event.tagged) return;
-    return NoteProgress(event.origin, event.origin.Identity(), event.time, event.headline().number,
-                        event.headline().text);
+    if (const size_t place = PlaceOfProgress(event.origin.Identity()); place != kNoProgress) {
+      (progress_[place] = {event.origin}).mark.Set(event);
+    }
+    return;
   }
   const bool hang = std::ranges::any_of(hits, [](const Hit& hit) { return hit.rule->outcome == Outcome::kHung; });
   if (hang && hang_position_ <= timeline_.LastSuccess()) {
@@ -51,7 +55,7 @@ void Run::AddEvent(const Event& event, std::vector<Hit> hits, bool post) {
   // The pieces of a post are not in order of time, so there a success outdates nothing.
   const int64_t last_success = post ? 0 : timeline_.LastSuccess();
   Sighting& sighting =
-      sightings_.Add(event, std::move(hits), event.time.empty() ? latest_time_ : event.time, last_success);
+      sightings_.Add(event, std::move(hits), event.time.empty() ? std::string_view(latest_time_) : event.time, last_success);
   roster_.AddTrouble(event, sighting.key, last_success);
   if (sighting.event.position != event.position) return;
   sighting.context = recent_.Near(event.headline().number);
@@ -59,18 +63,21 @@ void Run::AddEvent(const Event& event, std::vector<Hit> hits, bool post) {
 }
 
 void Run::AddPlainLine(const Record& record) {
-  if (!record.tagged || ProcessStream::LevelOf(record) > Level::kInfo) return;
-  NoteProgress(record.origin(), record.writer->identity, record.time, record.line, record.message);
+  const Writer& writer = *record.writer;
+  if (!record.tagged || writer.identity.empty() || record.ImpliedLevel() > Level::kInfo) return;
+  size_t& place = progress_by_writer_.For(writer, [&] { return Meet(writer); });
+  if (place == kNoProgress) place = PlaceOfProgress(writer.identity);
+  if (place == kNoProgress) return;
+  Progress& progress = progress_[place];
+  if (std::exchange(progress.writer, writer.number) != writer.number) progress.origin = writer.origin;
+  progress.mark.Set(record);
 }
 
-void Run::NoteProgress(const Origin& origin, const std::string& identity, const std::string& time, int64_t line,
-                       std::string_view text) {
-  if (identity.empty() || (progress_.size() >= limits::kProcesses && !progress_.contains(identity))) return;
-  Progress& progress = progress_[identity];
-  progress.origin = origin;
-  progress.time = time;
-  progress.line.number = line;
-  progress.line.text = Head(text, kProgressBytes);
+[[gnu::noinline]] size_t Run::PlaceOfProgress(const std::string& identity) {
+  if (const auto known = progress_by_identity_.find(identity); known != progress_by_identity_.end()) return known->second;
+  if (identity.empty() || progress_.size() >= limits::kProcesses) return kNoProgress;
+  progress_.emplace_back();
+  return progress_by_identity_[identity] = progress_.size() - 1;
 }
 
 bool Run::IsEndedBy(const Milestone& start, const Record& record, bool post) const {

@@ -18,8 +18,8 @@ namespace inferdiag::core {
 // The last thing that a process said while all was well.
 struct Progress {
   Origin origin;
-  std::string time;
-  EventLine line;
+  Mark mark;
+  uint64_t writer = UINT64_MAX;  // The number of the one whose origin this is, if it is known.
 };
 
 // What is kept of one launch of an engine.
@@ -52,7 +52,7 @@ class Run {
   const std::vector<Sighting>& sightings() const { return sightings_.all(); }
   const Roster& roster() const { return roster_; }
   const Timeline& timeline() const { return timeline_; }
-  const NameMap<Progress>& progress_before_hang() const { return progress_before_hang_; }
+  const std::vector<Progress>& progress_before_hang() const { return progress_before_hang_; }
   int64_t end_position() const { return end_position_; }
   int64_t launches() const { return launches_; }
   bool dropped_sightings() const { return sightings_.dropped_any(); }
@@ -65,8 +65,11 @@ class Run {
  private:
   friend struct PartialFields;
 
-  void NoteProgress(const Origin& origin, const std::string& identity, const std::string& time, int64_t line,
-                    std::string_view text);
+  static constexpr size_t kNoProgress = SIZE_MAX;
+
+  // An index into `progress_`, or kNoProgress.
+  size_t PlaceOfProgress(const std::string& identity);
+  size_t Meet(const Writer& writer);
   const Sighting* FinalTrouble() const;
 
   Sightings sightings_;
@@ -77,13 +80,15 @@ class Run {
   Logged logged_;
   Neighbours neighbours_;
   NameMap<int64_t> ranks_;
-  NameMap<Progress> progress_;
-  NameMap<Progress> progress_before_hang_;
+  std::vector<Progress> progress_;
+  NameMap<size_t> progress_by_identity_;
+  PerWriter<size_t> progress_by_writer_;
+  std::vector<Progress> progress_before_hang_;
   int64_t hang_position_ = 0;
   int64_t end_position_ = 0;
   std::vector<std::string> starts_;  // Which start-up lines were printed, and by whom.
   std::string start_time_;
-  std::string latest_time_;
+  PrintedTime latest_time_;
   int64_t launches_ = 1;
 };
 

@@ -125,7 +125,7 @@ SharedClock::SharedClock(std::span<const Scene* const> scenes) {
     skews_[dial.clock] = dial.skew = *skew;
     set.push_back(dial);
   }
-  if (!set.empty()) epoch_ = set.front().clock->latest;
+  if (!set.empty()) epoch_ = set.front().clock->latest.str();
 }
 
 std::optional<double> SharedClock::SkewOf(const Scene& scene, const Origin& origin) const {
@@ -133,7 +133,7 @@ std::optional<double> SharedClock::SkewOf(const Scene& scene, const Origin& orig
   return found == skews_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::optional<double> SharedClock::SecondsOf(const Scene& scene, const Origin& origin, const std::string& time) const {
+std::optional<double> SharedClock::SecondsOf(const Scene& scene, const Origin& origin, std::string_view time) const {
   const std::optional<double> skew = SkewOf(scene, origin);
   const std::optional<double> seconds = skew ? SecondsBetween(epoch_, time, Fractions::kAlways) : std::nullopt;
   return seconds ? std::optional(*seconds - *skew) : std::nullopt;

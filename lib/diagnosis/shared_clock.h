@@ -21,7 +21,7 @@ class SharedClock {
   // How far the clock of a scene's process is ahead. Nothing if it has none, or there is no telling.
   std::optional<double> SkewOf(const Scene& scene, const Origin& origin) const;
   // From a moment that is the same for all.
-  std::optional<double> SecondsOf(const Scene& scene, const Origin& origin, const std::string& time) const;
+  std::optional<double> SecondsOf(const Scene& scene, const Origin& origin, std::string_view time) const;
 
  private:
   std::map<const Clock*, double> skews_;

@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "diagnosis/recent_lines.h"
 #include "log/clock.h"
+#include "base/hash.h"
 
 namespace inferdiag::core {
 namespace {
@@ -23,9 +24,7 @@ uint64_t KeyOf(const Event& event, const std::vector<Hit>& hits) {
   // "AssertionError" alone does not say which.
   if (event.lines.size() > 1 && headline.find(' ') == std::string::npos) key = StableHash(event.lines[1].text, key);
   for (const Hit& hit : hits) key = StableHash(hit.rule->id, key);
-  for (const bool flag : {event.mention, event.IsTolerated(), event.introduces})
-    key = StableHash(flag ? "+" : "-", key);
-  return key;
+  return key + (event.mention ? 1 : 0) + (event.IsTolerated() ? 2 : 0) + (event.introduces ? 4 : 0);
 }
 
 uint64_t OccurrenceOf(const Event& event) {
@@ -48,6 +47,7 @@ bool Sighting::IsTrouble() const {
 }
 
 bool OvertookByClock(const Event& later, const Event& earlier) {
+  if (IsPlainlyInOrder(earlier.time, later.time)) return false;
   if (later.origin.Identity() == earlier.origin.Identity() || Generalize(later.time) != Generalize(earlier.time)) {
     return false;
   }
@@ -56,13 +56,14 @@ bool OvertookByClock(const Event& later, const Event& earlier) {
          lead < (later.origin.host == earlier.origin.host ? kLongestDelaySeconds : kLongestDelayBetweenHostsSeconds);
 }
 
-Sighting& Sightings::Add(const Event& event, std::vector<Hit> hits, const std::string& time, int64_t last_success) {
+Sighting& Sightings::Add(const Event& event, std::vector<Hit> hits, std::string_view time, int64_t last_success) {
   const uint64_t key = KeyOf(event, hits);
-  if (std::ranges::count(all_, key, &Sighting::key) == 0) {
+  auto held = std::ranges::find(all_, key, &Sighting::key);
+  if (held == all_.end()) {
     Keep(limits::kSightingsPerRun - 1, last_success);
-    all_.push_back({.key = key});
+    held = all_.insert(all_.end(), {.key = key});
   }
-  Sighting& sighting = *std::ranges::find(all_, key, &Sighting::key);
+  Sighting& sighting = *held;
   const bool afresh = sighting.streak == 0 || (sighting.last_position < last_success && last_success < event.position);
   if (afresh || ShowsItBetter(event, sighting.event)) {
     sighting.event = event;

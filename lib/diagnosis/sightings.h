@@ -38,7 +38,7 @@ bool OvertookByClock(const Event& later, const Event& earlier);
 class Sightings {
  public:
   // Gives the sighting that it is now part of.
-  Sighting& Add(const Event& event, std::vector<Hit> hits, const std::string& time, int64_t last_success);
+  Sighting& Add(const Event& event, std::vector<Hit> hits, std::string_view time, int64_t last_success);
   // For a line that came after an event had ended.
   void AddContext(const EventLine& line);
   // Adds the counts of those that `other` has too.

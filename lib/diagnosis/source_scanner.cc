@@ -7,7 +7,9 @@
 namespace inferdiag::core {
 
 SourceScanner::SourceScanner(const Catalog& catalog, Forms& forms, std::string name)
-    : catalog_(&catalog),
+    : dialect_(&catalog.dialect()),
+      facts_(&catalog.facts()),
+      rules_(&catalog.rules()),
       forms_(&forms),
       reader_(catalog.dialect(), forms),
       quotes_(catalog.dialect(), forms),
@@ -34,7 +36,8 @@ void SourceScanner::Observe(std::string_view line) {
     assembler_.FlushFinished([this](const Event& event) { Take(event); });
     static const auto& observer = *new Writer{.stream = "\n"};
     record.writer = &observer;
-    record.SetMessage(record.formed(), catalog_->dialect(), *forms_);
+    record.SetMessage(record.formed(), *dialect_, *forms_);
+    record.matches = dialect_->Sift(record.formed(), *forms_).matches;
     record.tagged = record.has_header = source_.has_text = true;
     Take(record);
   });
@@ -61,7 +64,7 @@ void SourceScanner::Filter(Record& record) {
 }
 
 void SourceScanner::Take(const Record& record) {
-  const Milestone* milestone = record.IsByPerson() ? nullptr : catalog_->facts().MilestoneOf(record.formed(), *forms_);
+  const Milestone* milestone = record.IsByPerson() ? nullptr : facts_->MilestoneOf(record.sifted());
   if (milestone != nullptr) {
     source_.has_log = source_.has_milestones = true;
     if (milestone->kind == Milestone::Kind::kStart) {
@@ -73,15 +76,15 @@ void SourceScanner::Take(const Record& record) {
   }
   Run& run = source_.runs.back();
   run.AddRecord(record);
-  source_.facts.Feed(record, *forms_, run.logged_so_far());
-  catalog_->rules().NoteNeighbours(record, *forms_, run.neighbours());
+  source_.facts.Feed(record, run.logged_so_far());
+  if (rules_->HasNeighbourIn(record.sifted())) rules_->NoteNeighbours(record, run.neighbours());
   if (assembler_.Feed(record, [this](const Event& event) { Take(event); })) return;
-  if (catalog_->rules().HasHitIn(record.formed(), *forms_)) return Take(assembler_.EventOfLoneLine(record));
+  if (rules_->HasHitIn(record.sifted())) return Take(assembler_.EventOfLoneLine(record));
   run.AddPlainLine(record);
 }
 
 void SourceScanner::Take(const Event& event) {
-  source_.runs.back().AddEvent(event, catalog_->rules().HitsIn(event, *forms_), assembler_.is_post());
+  source_.runs.back().AddEvent(event, rules_->HitsIn(event, *forms_), assembler_.is_post());
 }
 
 void SourceScanner::FoldLastRun() {

@@ -50,7 +50,9 @@ class SourceScanner {
   void FoldLastRun();
   void StartRun();
 
-  const Catalog* catalog_;
+  const Dialect* dialect_;
+  const FactRules* facts_;
+  const RuleSet* rules_;
   Forms* forms_;
   RecordReader reader_;
   QuoteFilter quotes_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/hash.h"
 #include "base/limits.h"
 
 namespace inferdiag::core {
@@ -14,17 +15,17 @@ bool NamesModel(std::string_view value) {
 
 }  // namespace
 
-void FactCollector::Feed(const Record& record, Forms& forms, Logged& logged) {
+void FactCollector::Examine(const Record& record, Logged& logged) {
   const bool in_command = flag_reader_ && !record.has_header && flag_reader_->GoesOnWith(record.message);
   if (flag_reader_ && !in_command) EndCommand();
-  bool in_launch = launches_.Continue(record);
-  rules_->facts().ForEachCandidate(record.formed(), forms, [&](const FactRules::Wording& wording, const Trial& trial) {
+  bool in_launch = launches_.is_open() && launches_.Continue(record);
+  rules_->facts().ForEachMatch(record.sifted(), [&](const FactRules::Wording& wording, const Trial& trial) {
     const FactRule* rule = wording.rule;
     if (rule->then < FactRule::Then::kCommand) {
       Consider(wording, trial, record, logged);
-    } else if (const Spans* found = in_launch ? nullptr : trial.Find()) {
+    } else if (!in_launch) {
       launches_.Begin(
-          record, found->begin(),
+          record, trial.Where().begin(),
           rule->then == FactRule::Then::kBlock ? LaunchExcerpts::Kind::kBlock : LaunchExcerpts::Kind::kCommand);
       in_launch = true;
     }
@@ -40,51 +41,46 @@ void FactCollector::Consider(const FactRules::Wording& wording, const Trial& tri
                              Logged& logged) {
   const FactRule& rule = *wording.rule;
   if (rule.authority == Authority::kLogged && rule.then != FactRule::Then::kFlags) {
-    constexpr size_t kMostUnread = 16;
-    const Spans* found = trial.Find();
-    if (found == nullptr) return;
-    if (logged.unread.size() == kMostUnread) Settle(logged);
+    constexpr size_t kMostUnreadBytes = 128 * limits::kKiB;
+    if (logged.unread_bytes > kMostUnreadBytes) Settle(logged);
+    logged.unread_bytes += sizeof(Logged::Line) + record.message.size();
     logged.unread.push_back({&rule,
                              &trial.pattern(),
-                             *found,
+                             trial.Where(),
                              std::string(record.message),
                              {"", rule.authority, record.position, record.line}});
     return;
   }
   if (rule.then != FactRule::Then::kNothing) return Apply(rule, trial, record);
 
-  const Spans* found = wording.captures ? trial.Find() : nullptr;
-  if (wording.captures && found == nullptr) return;
+  const Spans* found = wording.captures ? &trial.Where() : nullptr;
   if (found != nullptr && !found->Group("variable", record.message).empty()) return Apply(rule, trial, record);
-  const size_t matched = found == nullptr ? 1 : QuickHash(found->Whole(record.message));
+  const size_t matched = found == nullptr ? 1 : StableHash(found->Whole(record.message));
   const auto stamp = [&] { return matched + everywhere_.facts.revision() + everywhere_.settings.revision(); };
   if (applied_.size() <= wording.number) applied_.resize(wording.number + 1);
   if (applied_[wording.number] == stamp()) return;
 
   const auto known = [&](const auto& fact) { return everywhere_.facts.Has(fact.first, fact.second, rule.authority); };
-  if (wording.captures || !std::ranges::all_of(rule.sets, known)) {
-    if (!trial.Occurs()) return;
-    Apply(rule, trial, record);
-  }
+  if (wording.captures || !std::ranges::all_of(rule.sets, known)) Apply(rule, trial, record);
   applied_[wording.number] = stamp();
 }
 
 void FactCollector::Settle(Logged& logged) const {
+  logged.unread_bytes = 0;
   for (const Logged::Line& line : std::exchange(logged.unread, {})) {
     Read(*line.rule, *line.pattern, line.spans.In(line.message), line.message, line.seen, logged.observations);
   }
 }
 
 void FactCollector::Apply(const FactRule& rule, const Trial& trial, const Record& record) {
-  const Spans* found = trial.Find();
-  if (found == nullptr) return;
-  Read(rule, trial.pattern(), found->In(record.message), record.message,
+  const Spans& found = trial.Where();
+  Read(rule, trial.pattern(), found.In(record.message), record.message,
        {"", rule.authority, record.position, record.line}, everywhere_);
   if (rule.then != FactRule::Then::kFlags || (flag_reader_ && commands_.back().position == record.position)) return;
   EndCommand();
   if (commands_.size() == limits::kCommands) commands_.erase(commands_.begin() + 1);
   commands_.push_back({record.position, {}});
-  AddFlags(flag_reader_.emplace().Read(record.message.substr(found->end())), record);
+  AddFlags(flag_reader_.emplace().Read(record.message.substr(found.end())), record);
 }
 
 void FactCollector::Read(const FactRule& rule, const Pattern& pattern, Match match, std::string_view text,

@@ -27,6 +27,7 @@ struct Logged {
 
   Observations observations;
   std::vector<Line> unread;
+  size_t unread_bytes = 0;
 };
 
 // Reads facts and settings from the records of one source. What an engine logs belongs to one run, so the caller keeps
@@ -35,7 +36,9 @@ class FactCollector {
  public:
   explicit FactCollector(const FactRules& rules) : rules_(&rules) {}
 
-  void Feed(const Record& record, Forms& forms, Logged& logged);
+  void Feed(const Record& record, Logged& logged) {
+    if (flag_reader_ || launches_.is_open() || rules_->facts().Matches(record.sifted())) Examine(record, logged);
+  }
   void Settle(Logged& logged) const;
   void Finish();
 
@@ -53,6 +56,7 @@ class FactCollector {
     bool has_flag = false;
   };
 
+  void Examine(const Record& record, Logged& logged);
   void Consider(const FactRules::Wording& wording, const Trial& trial, const Record& record, Logged& logged);
   void Apply(const FactRule& rule, const Trial& trial, const Record& record);
   void Read(const FactRule& rule, const Pattern& pattern, Match match, std::string_view text, const Observation& seen,

@@ -26,14 +26,6 @@ FactRules::FactRules(std::vector<FactRule> facts, std::vector<Setting> settings,
   }
 }
 
-const Milestone* FactRules::MilestoneOf(Formed message, Forms& forms) const {
-  const Milestone* found = nullptr;
-  milestone_index_.ForEachCandidate(message, forms, [&](const Milestone* milestone, const Trial& trial) {
-    if (found == nullptr && trial.Occurs()) found = milestone;
-  });
-  return found;
-}
-
 const Setting* FactRules::SettingNamed(std::string_view name) const {
   const auto found = settings_by_name_.find(name);
   return found == settings_by_name_.end() ? nullptr : found->second;

@@ -28,7 +28,13 @@ class FactRules {
   const std::vector<Milestone>& milestones() const { return milestones_; }
 
   // Both are null if there is none.
-  const Milestone* MilestoneOf(Formed message, Forms& forms) const;
+  const Milestone* MilestoneOf(const Sifted& message) const {
+    const Milestone* first = nullptr;
+    milestone_index_.ForEachMatch(message, [&](const Milestone* milestone, const Trial& /*trial*/) {
+      if (first == nullptr) first = milestone;
+    });
+    return first;
+  }
   const Setting* SettingNamed(std::string_view name) const;
 
   bool IsInteger(std::string_view fact) const;

@@ -25,6 +25,7 @@ class LaunchExcerpts {
   // Adds the record to an excerpt that goes on with it, and otherwise ends that. Says which.
   bool Continue(const Record& record);
   void Begin(const Record& record, size_t offset, Kind kind);
+  bool is_open() const { return open_.has_value(); }
 
   // The last before `position`, or else the first after it. Null if there is none, or it is over the limit.
   const LaunchExcerpt* Nearest(int64_t position) const;

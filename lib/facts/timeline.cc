@@ -42,15 +42,11 @@ Phase PhaseOfFrames(const std::vector<Frame>& frames, const std::vector<Mileston
 
 }  // namespace
 
-void Timeline::Add(Kind kind, int64_t position, const std::string& container) {
-  Span& span = spans_.at(static_cast<size_t>(kind));
-  span = {span.first == 0 ? position : span.first, position};
+void Timeline::TrackShutdown(Kind kind, int64_t position, const std::string& container) {
   // Requests still complete while a server drains, but becoming ready is a new life.
   if (kind == Kind::kReady || kind == Kind::kLoad) shutdowns_.erase(container);
   if (kind == Kind::kShutdown && shutdowns_.size() < limits::kProcesses) shutdowns_.emplace(container, position);
 }
-
-int64_t Timeline::LastSuccess() const { return std::max(SpanOf(Kind::kReady).last, SpanOf(Kind::kServed).last); }
 
 bool Timeline::IsStillStarting() const {
   return LastSuccess() == 0 && !Reached(Kind::kBusy) &&

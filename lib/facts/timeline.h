@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -14,13 +15,19 @@ namespace inferdiag::core {
 // Where in one run each kind of milestone was first and last passed.
 class Timeline {
  public:
-  void Add(Milestone::Kind kind, int64_t position, const std::string& container);
+  void Add(Milestone::Kind kind, int64_t position, const std::string& container) {
+    Span& span = spans_[static_cast<size_t>(kind)];
+    span = {span.first == 0 ? position : span.first, position};
+    if (kind == Milestone::Kind::kShutdown || !shutdowns_.empty()) TrackShutdown(kind, position, container);
+  }
 
   bool Reached(Milestone::Kind kind) const { return SpanOf(kind).first != 0; }
   bool ReachedAfter(Milestone::Kind kind, int64_t position) const { return SpanOf(kind).last > position; }
 
   // The last proof that the engine worked: it became ready or completed a request. Zero if there is none.
-  int64_t LastSuccess() const;
+  int64_t LastSuccess() const {
+    return std::max(SpanOf(Milestone::Kind::kReady).last, SpanOf(Milestone::Kind::kServed).last);
+  }
   // Whether it was seen to start, and not to get as far as working.
   bool IsStillStarting() const;
   // Whether it has worked, and shown no work since.
@@ -40,6 +47,7 @@ class Timeline {
     int64_t last = 0;
   };
 
+  void TrackShutdown(Milestone::Kind kind, int64_t position, const std::string& container);
   const Span& SpanOf(Milestone::Kind kind) const { return spans_.at(static_cast<size_t>(kind)); }
 
   std::array<Span, NamesOf(Milestone::Kind{}).size()> spans_{};

@@ -1,8 +1,8 @@
 #include "hardware/device_catalog.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_format.h>
 
+#include <unordered_map>
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
@@ -76,7 +76,7 @@ DeviceCatalog::DeviceCatalog(std::vector<DataType> types, std::vector<Vendor> ve
       devices_(std::move(devices)),
       probes_(std::move(probes)),
       stripper_(vendors_) {
-  absl::flat_hash_map<std::string_view, const Architecture*> by_id;
+  std::unordered_map<std::string_view, const Architecture*> by_id;
   for (const Architecture& architecture : architectures_) by_id.emplace(architecture.id, &architecture);
   for (const Device& device : devices_) {
     const auto architecture = by_id.find(device.architecture);

@@ -2,6 +2,7 @@
 
 #include <absl/time/civil_time.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/pattern.h"
@@ -54,6 +55,13 @@ std::optional<double> SecondsBetween(std::string_view from, std::string_view to,
   // The shorter way round, so that January follows December.
   constexpr double kYearSeconds = 366 * 24 * 3600;
   return std::remainder(static_cast<double>(second->second - first->second - zones), kYearSeconds) + fraction;
+}
+
+bool IsPlainlyInOrder(std::string_view from, std::string_view to) {
+  const size_t minute = from.find(':');
+  if (from.size() != to.size() || minute == std::string_view::npos || minute < 2) return false;
+  const size_t zone = std::min(from.find_first_not_of("0123456789:.,", minute), from.size());
+  return from.substr(0, minute - 2) == to.substr(0, minute - 2) && from.substr(zone) == to.substr(zone) && from <= to;
 }
 
 bool LooksUnset(std::string_view time) {

@@ -12,6 +12,9 @@ enum class Fractions { kIfBothHaveOne, kAlways };
 std::optional<double> SecondsBetween(std::string_view from, std::string_view to,
                                      Fractions fractions = Fractions::kIfBothHaveOne);
 
+// Whether it takes no parsing to see that `to` is not before `from`.
+bool IsPlainlyInOrder(std::string_view from, std::string_view to);
+
 // Whether it reads as a clock does that has counted from 1970 since its host booted.
 bool LooksUnset(std::string_view time);
 

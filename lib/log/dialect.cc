@@ -71,13 +71,23 @@ void AddField(std::string_view name, std::string_view value, std::string_view te
 }
 
 Dialect::Dialect(std::vector<Prefix> prefixes, std::vector<Shape> shapes, std::vector<Quote> quotes, PatternBank& bank)
-    : prefixes_(std::move(prefixes)),
+    : bank_(bank),
+      prefixes_(std::move(prefixes)),
       shapes_(std::move(shapes)),
       quotes_(std::move(quotes)),
       prefix_patterns_(PatternsOf(prefixes_)),
       shape_patterns_(PatternsOf(shapes_)),
       quote_starts_(bank) {
   for (const Quote& quote : quotes_) quote_starts_.Add(quote.start, &quote);
+}
+
+std::optional<Dialect::Quotation> Dialect::FirstQuoteIn(const Sifted& message) const {
+  std::optional<Quotation> first;
+  quote_starts_.ForEachMatch(message, [&](const Quote* quote, const Trial& start) {
+    const Spans& found = start.Where();
+    if (!first || found.begin() < first->begin) first = {quote, found.begin(), found.end()};
+  });
+  return first;
 }
 
 std::unique_ptr<Peeling> Dialect::Peel(std::string_view text, bool after_header, const Forms& forms,

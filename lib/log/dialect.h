@@ -122,19 +122,15 @@ class Dialect {
     return fit.shape == nullptr ? nullptr : &fit;
   }
 
-  std::optional<Quotation> FirstQuoteIn(Formed message, Forms& forms) const {
-    std::optional<Quotation> first;
-    quote_starts_.ForEachCandidate(message, forms, [&](const Quote* quote, const Trial& start) {
-      const Spans* found = start.Find();
-      if (found != nullptr && (!first || found->begin() < first->begin)) first = {quote, found->begin(), found->end()};
-    });
-    return first;
-  }
+  Sifted Sift(Formed message, Forms& forms) const { return bank_.Sift(message, forms); }
+  bool HasQuoteIn(const Sifted& message) const { return quote_starts_.Matches(message); }
+  std::optional<Quotation> FirstQuoteIn(const Sifted& message) const;
 
  private:
   std::unique_ptr<Peeling> Peel(std::string_view text, bool after_header, const Forms& forms, Reliance& reliance) const;
   Form::Fit Fit(std::string_view message, const Forms& forms, Reliance& reliance) const;
 
+  const PatternBank& bank_;
   std::vector<Prefix> prefixes_;
   std::vector<Shape> shapes_;
   std::vector<Quote> quotes_;

@@ -6,7 +6,7 @@
 
 namespace inferdiag::core {
 
-bool EventAssembler::Feed(const Record& record, EventSink sink) {
+bool EventAssembler::Sort(const Record& record, EventSink sink) {
   mention_ = IsMention(record);
   if (record.kind() == Shape::Kind::kFence && mention_) {
     Flush(sink);
@@ -14,14 +14,14 @@ bool EventAssembler::Feed(const Record& record, EventSink sink) {
   }
   const auto stream = streams_.empty() && !ProcessStream::Opens(record) ? streams_.end() : StreamFor(record, sink);
   if (stream != streams_.end()) {
-    previous_stream_ = stream->first;
+    if (previous_stream_ != stream->first) previous_stream_ = stream->first;
     stream->second.Feed(record, mention_, sink);
     if (stream->second.idle()) streams_.erase(stream);
     return true;
   }
   if (record.message.empty()) return true;
   previous_stream_.clear();
-  if (ProcessStream::LevelOf(record) < Level::kError) return false;
+  if (record.ImpliedLevel() < Level::kError) return false;
   sink(EventOfLoneLine(record));
   return true;
 }

@@ -15,7 +15,13 @@ class EventAssembler {
  public:
   // Most lines stand by themselves and are no error. For those it passes nothing on and returns false, and the caller
   // asks for their event if it wants one.
-  [[nodiscard]] bool Feed(const Record& record, EventSink sink);
+  [[nodiscard]] bool Feed(const Record& record, EventSink sink) {
+    const bool is_ordinary = record.tagged && record.fit == nullptr && record.level < Level::kError;
+    if (!is_ordinary || !streams_.empty() || record.message.empty()) return Sort(record, sink);
+    saw_log_ = saw_program_output_ = true;
+    mention_ = false;
+    return false;
+  }
   const Event& EventOfLoneLine(const Record& record);
 
   // Ends every open event.
@@ -29,6 +35,7 @@ class EventAssembler {
   bool saw_log() const { return saw_log_; }
 
  private:
+  bool Sort(const Record& record, EventSink sink);
   bool IsMention(const Record& record);
   NameMap<ProcessStream>::iterator StreamFor(const Record& record, EventSink sink);
 

@@ -1,39 +1,37 @@
 #include "log/form.h"
 
-#include <algorithm>
+#include <absl/strings/ascii.h>
 
-#include "base/limits.h"
 #include "base/text.h"
-#include "base/vector_scan.h"
 
 namespace inferdiag::core {
 
-Formed Forms::Of(std::string_view text) {
-  if (plain()) return {text, &Add(text)};
-  if (buffer_.size() < text.size()) buffer_.resize(text.size());
-  WriteForm(text, buffer_.data());
-  const Key key{QuickHash(std::string_view(buffer_.data(), text.size())), text.size()};
-  if (const auto found = by_key_.find(key); found != by_key_.end()) return {text, found->second};
-  Form& form = Add(text);
-  by_key_.emplace(key, &form);
-  return {text, &form};
+uint64_t OpeningOf(Formed text) {
+  if (text.form->opening != 0) return text.form->opening;
+  std::array<char, 48> opening{};
+  size_t size = 0;
+  for (const char byte : text.text) {
+    if (!absl::ascii_isdigit(byte)) opening[size++] = byte;
+    if (size == opening.size()) break;
+  }
+  return text.form->opening = StableHash({opening.data(), size});
 }
 
-Form& Forms::Add(std::string_view text) {
+Form* Forms::Add(std::string_view text, uint64_t hash) {
   if (count_ % kFormsPerBlock == 0) blocks_.push_back(std::make_unique<std::array<Form, kFormsPerBlock>>());
   Form& form = (*blocks_.back())[count_++ % kFormsPerBlock];
-  // With an allowance for its entry, a peeling and a match.
-  Charge(sizeof(Form) + 128);
+  // With an allowance for its entry, a peeling and a layout.
+  Charge(sizeof(Form) + 160);
   uint32_t continuations = 0;
   for (const char byte : text) continuations += IsUtf8Continuation(byte) ? 1 : 0;
+  form.size = text.size();
   form.width = text.size() - continuations;
-  form.has_controls = text.find('\x1B') != std::string_view::npos || text.find('\0') != std::string_view::npos;
-  return form;
+  if (!plain()) by_hash_.Set(hash, &form);
+  return &form;
 }
 
-void Forms::KeepInBounds() {
-  if (bytes_ <= limits::kFormBytes) return;
-  by_key_.clear();
+void Forms::Forget() {
+  by_hash_ = {};
   blocks_.clear();
   count_ = bytes_ = 0;
   ++generation_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 
 #include <array>
 #include <cstdint>
@@ -10,7 +10,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/literal_gate.h"
+#include "base/hash.h"
+#include "base/hash_table.h"
+#include "base/limits.h"
 #include "log/level.h"
 #include "log/recall.h"
 
@@ -48,22 +50,65 @@ struct Form {
     bool matches = false;
     std::unique_ptr<Spans> spans;
   };
+  // A pattern that some text of the form may match.
   struct Candidate {
-    LiteralGate::Occurrence literal;
+    uint32_t key;
+    uint8_t index_bit;
     Recall<Found> found;
   };
+  // The candidates that one text matches.
+  struct Matches {
+    static constexpr size_t kBits = 64;  // Where there are more candidates, several share a bit.
 
-  uint32_t width = 0;         // In characters.
-  bool has_controls = false;  // An escape or a NUL.
-  bool sifted = false;        // `candidates` is filled.
-  uint8_t idle_indexes = 0;   // A bit for each PatternIndex that can match no text of this form.
-  Span last_part;             // The part that was last asked for, and its form.
-  Form* form_of_last_part = nullptr;
-  std::vector<Candidate> candidates;
-  Recall<bool> is_plain;
+    uint64_t candidates = 0;
+    uint8_t indexes = 0;
+
+    bool Has(size_t number) const { return ((candidates >> (number % kBits)) & 1U) != 0; }
+    void Add(size_t number, const Candidate& candidate) {
+      candidates |= uint64_t{1} << (number % kBits);
+      indexes |= candidate.index_bit;
+    }
+  };
+  // All that its prefixes say of a whole line, where that hangs neither on digits nor on other lines.
+  struct Layout {
+    Span time;
+    Span logger;
+    Span message;
+    uint32_t indent = 0;
+    Level level = Level::kUnknown;
+    bool has_header = false;
+    bool tagged = false;
+    Form* form = nullptr;
+    Fit* fit = nullptr;
+    absl::InlinedVector<std::pair<const Peeling*, uint32_t>, 2> naming;  // Those with names, and where each begins.
+  };
+  // What is left without colours and NULs.
+  struct Bleached {
+    absl::InlinedVector<Span, 4> kept;
+    size_t size = 0;
+    Form* form = nullptr;
+  };
+
+  uint32_t size = 0;
+
+  // Of a line.
+  uint32_t width = 0;  // In characters.
+  bool is_always_plain = false;
+  std::unique_ptr<Layout> layout;
+  std::unique_ptr<Bleached> bleached;  // Null if it has neither an escape nor a NUL.
   Recall<std::unique_ptr<Peeling>> peeling;
-  std::unique_ptr<Recall<std::unique_ptr<Peeling>>> peeling_after_header;
+
+  // Of a message.
+  Recall<Matches> matches;
+  std::vector<Candidate> candidates;  // In order of key.
+  bool has_candidates = false;
+  uint64_t opening = 0;               // See OpeningOf().
   Recall<Fit> fit;
+
+  Span last_part;  // The part that was last asked for, and its form.
+  Form* form_of_last_part = nullptr;
+  std::unique_ptr<Recall<bool>> is_plain;
+  std::unique_ptr<Recall<std::unique_ptr<Peeling>>> peeling_after_header;
 };
 
 // A text with its form.
@@ -72,6 +117,9 @@ struct Formed {
   Form* form;
 };
 
+// A hash of how the text begins, without its digits.
+uint64_t OpeningOf(Formed text);
+
 // The forms that a scan has met, in bounded memory. They are of one catalogue. Not thread-safe.
 class Forms {
  public:
@@ -79,8 +127,16 @@ class Forms {
   enum class Mode { kFast, kPlain };
 
   explicit Forms(Mode mode = Mode::kFast) : mode_(mode) {}
+  Forms(const Forms&) = delete;
+  Forms& operator=(const Forms&) = delete;
 
-  Formed Of(std::string_view text);
+  Formed Of(std::string_view text) {
+    // The seed differs between processes, so that nobody can prepare lines that collide.
+    const uint64_t hash = HashOfForm(text, reinterpret_cast<uintptr_t>(this) * kHashSeed);
+    // The text is not kept. Two forms of one size share a hash too seldom to matter, and then no span passes the end.
+    Form* const* found = by_hash_.Find(hash);
+    return {text, found != nullptr && (*found)->size == text.size() ? *found : Add(text, hash)};
+  }
   // `part` lies within the whole's text.
   Formed PartOf(Formed whole, std::string_view part) {
     Form& form = *whole.form;
@@ -96,34 +152,24 @@ class Forms {
   // Counts memory that a form has taken since it was made.
   void Charge(size_t bytes) { bytes_ += bytes; }
   // Over the limit, forgets every form and begins another generation.
-  void KeepInBounds();
+  void KeepInBounds() {
+    if (bytes_ > limits::kFormBytes) Forget();
+  }
   uint64_t generation() const { return generation_; }
   bool plain() const { return mode_ == Mode::kPlain; }
 
  private:
   static constexpr size_t kFormsPerBlock = 64;
 
-  // The text is not kept. Two forms of one size share a 64-bit hash too seldom to matter, and then no span passes the
-  // end.
-  struct Key {
-    struct Hash {
-      size_t operator()(const Key& key) const { return key.hash; }
-    };
-
-    size_t hash;
-    size_t size;
-    bool operator==(const Key& other) const = default;
-  };
-
-  Form& Add(std::string_view text);
+  Form* Add(std::string_view text, uint64_t hash);
+  void Forget();
 
   Mode mode_;
-  absl::flat_hash_map<Key, Form*, Key::Hash> by_key_;
+  HashTable<Form*> by_hash_;
   std::vector<std::unique_ptr<std::array<Form, kFormsPerBlock>>> blocks_;
   size_t count_ = 0;
   size_t bytes_ = 0;
   uint64_t generation_ = 0;
-  std::string buffer_;
 };
 
 }  // namespace inferdiag::core

@@ -14,7 +14,7 @@ void Write(const Record& record, std::string& lines) {
                       {"pid", OrNull(record.origin().pid)},
                       {"rank", OrNull(record.origin().rank)},
                       {"level", OrNull(std::string(NameOf(record.level)))},
-                      {"time", OrNull(record.time)},
+                      {"time", OrNull(record.time.str())},
                       {"repeats", record.repeats},
                       {"indent", record.indent},
                       {"message", record.message}});

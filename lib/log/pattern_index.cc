@@ -1,32 +1,88 @@
 #include "log/pattern_index.h"
 
-namespace inferdiag::core {
+#include <algorithm>
+#include <span>
 
-void PatternBank::Sift(Formed message, Forms& forms) const {
-  std::vector<LiteralGate::Occurrence> found;
-  if (forms.plain()) {
-    for (uint32_t key = 0; key < patterns_.size(); ++key) found.push_back({key, 0, {}});
-  } else {
-    found = gate_.Get([this] { return LiteralGate(patterns_); }).In(message.text);
+namespace inferdiag::core {
+namespace {
+
+// Engines print their settings on lines of many kilobytes, in which most literals occur somewhere.
+constexpr size_t kLongTextBytes = 400;
+
+bool OccursAtLiterals(const Pattern& pattern, std::string_view text, const LowerForm& form,
+                      std::span<const LiteralGate::Occurrence> literals) {
+  if (std::ranges::none_of(literals, &LiteralGate::Occurrence::exact)) return false;
+  if (text.size() < kLongTextBytes) return pattern.OccursIn(text);
+  std::string_view part;
+  for (const LiteralGate::Occurrence& literal : literals) {
+    if (!literal.exact) continue;
+    const std::string_view reach = pattern.ReachFrom(text, literal.begin, literal.end);
+    if (reach.size() == text.size()) return form.Meets(pattern.needs()) && pattern.OccursIn(text);
+    if (!part.empty() && reach.begin() <= part.end()) {
+      part = {part.begin(), std::max(part.end(), reach.end())};
+    } else if (!part.empty() && pattern.OccursInPart(text, part)) {
+      return true;
+    } else {
+      part = reach;
+    }
   }
-  std::vector<Form::Candidate>& candidates = message.form->candidates;
-  candidates.reserve(found.size());
-  for (const LiteralGate::Occurrence& literal : found) candidates.push_back({literal});
-  message.form->sifted = true;
-  forms.Charge(found.size() * sizeof(Form::Candidate));
+  return pattern.OccursInPart(text, part);
 }
 
-Form::Found Trial::Run(Reliance& reliance, bool wants_spans) const {
-  reliance.OnSearch(pattern_);
-  if (!wants_spans) return {pattern_.OccursIn(text_)};
-  std::unique_ptr<Spans> spans = Search();
-  const bool matches = spans != nullptr;
-  return {matches, std::move(spans)};
+}  // namespace
+
+Form::Matches PatternBank::Try(Formed message, Forms& forms, Reliance& reliance) const {
+  Form& form = *message.form;
+  if (!form.has_candidates) {
+    form.candidates = forms.plain() ? CandidatesWithoutGate(message.text) : CandidatesIn(message.text);
+    form.has_candidates = true;
+    forms.Charge(form.candidates.capacity() * sizeof(Form::Candidate));
+  }
+  Form::Matches matches;
+  size_t number = 0;
+  for (Form::Candidate& candidate : form.candidates) {
+    if (Trial(patterns_[candidate.key], message.text, candidate.found).Occurs()) matches.Add(number, candidate);
+    reliance.Add(candidate.found.relied());
+    ++number;
+  }
+  return matches;
+}
+
+std::vector<Form::Candidate> PatternBank::CandidatesIn(std::string_view text) const {
+  const LowerForm form(text);
+  const std::vector<LiteralGate::Occurrence> all = gate_.Get([this] { return LiteralGate(patterns_); }).In(text, form);
+  std::vector<Form::Candidate> candidates;
+  for (auto first = all.begin(); first != all.end();) {
+    const uint32_t key = first->key;
+    const auto last = std::find_if(first, all.end(), [key](const auto& literal) { return literal.key != key; });
+    Form::Candidate candidate{key, index_bits_[key]};
+    const auto ask = [&](Reliance& reliance) {
+      reliance.OnSearch(patterns_[key]);
+      return Form::Found{OccursAtLiterals(patterns_[key], text, form, {first, last})};
+    };
+    const bool matches = candidate.found.For(text, ask).matches;
+    if (matches || candidate.found.Settled() == nullptr) candidates.push_back(std::move(candidate));
+    first = last;
+  }
+  return candidates;
+}
+
+std::vector<Form::Candidate> PatternBank::CandidatesWithoutGate(std::string_view text) const {
+  std::vector<Form::Candidate> candidates;
+  for (uint32_t key = 0; key < patterns_.size(); ++key) {
+    if (patterns_[key].OccursIn(text)) candidates.push_back({key, index_bits_[key]});
+  }
+  return candidates;
+}
+
+Form::Found Trial::Run(Reliance& reliance) const {
+  // What one pattern relies on is a matter of the form, so it is worked out once.
+  if (reliance.span().size == 0) reliance.OnSearch(pattern_);
+  return {pattern_.OccursIn(text_)};
 }
 
 std::unique_ptr<Spans> Trial::Search() const {
-  const std::optional<Match> match = pattern_.Find(text_);
-  return match ? std::make_unique<Spans>(*match, text_) : nullptr;
+  return std::make_unique<Spans>(pattern_.Find(text_).value_or(Match()), text_);
 }
 
 }  // namespace inferdiag::core

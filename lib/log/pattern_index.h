@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "base/lazy.h"
@@ -10,29 +9,11 @@
 
 namespace inferdiag::core {
 
-// Every pattern that is tried on each message, behind one gate. Immutable once it has been searched.
-class PatternBank {
- public:
-  uint32_t Add(const Pattern& pattern) {
-    patterns_.push_back(pattern);
-    return patterns_.size() - 1;
-  }
-
-  uint8_t NextIndexBit() { return 1U << indexes_++; }
-  const Pattern& operator[](uint32_t key) const { return patterns_[key]; }
-
-  // In order of key.
-  std::span<Form::Candidate> CandidatesIn(Formed message, Forms& forms) const {
-    if (!message.form->sifted) Sift(message, forms);
-    return message.form->candidates;
-  }
-
- private:
-  void Sift(Formed message, Forms& forms) const;
-
-  std::vector<Pattern> patterns_;
-  Once<LiteralGate> gate_;
-  unsigned indexes_ = 0;
+// A message, and which of a bank's patterns it matches.
+struct Sifted {
+  std::string_view text;
+  Form* form;
+  Form::Matches matches;
 };
 
 // A pattern whose literal is in a text. It is run only if no text of that form has given the answer.
@@ -43,24 +24,53 @@ class Trial {
 
   const Pattern& pattern() const { return pattern_; }
 
-  bool Occurs() const {
-    return recall_.For(text_, [this](Reliance& reliance) { return Run(reliance, false); }).matches;
-  }
+  bool Occurs() const { return Found().matches; }
 
-  // Null if it does not match.
-  const Spans* Find() const {
-    Form::Found& found = recall_.For(text_, [this](Reliance& reliance) { return Run(reliance, true); });
-    if (found.matches && !found.spans) found.spans = Search();
-    return found.spans.get();
+  // Where it matches, which it must.
+  const Spans& Where() const {
+    Form::Found& found = Found();
+    if (!found.spans) found.spans = Search();
+    return *found.spans;
   }
 
  private:
-  Form::Found Run(Reliance& reliance, bool wants_spans) const;
+  Form::Found& Found() const {
+    return recall_.For(text_, [this](Reliance& reliance) { return Run(reliance); });
+  }
+  Form::Found Run(Reliance& reliance) const;
   std::unique_ptr<Spans> Search() const;
 
   const Pattern& pattern_;
   std::string_view text_;
   Recall<Form::Found>& recall_;
+};
+
+// Every pattern that is tried on each message, behind one gate. Immutable once it has been searched.
+class PatternBank {
+ public:
+  uint8_t NextIndexBit() { return 1U << indexes_++; }
+  uint32_t Add(const Pattern& pattern, uint8_t index_bit) {
+    patterns_.push_back(pattern);
+    index_bits_.push_back(index_bit);
+    return patterns_.size() - 1;
+  }
+
+  const Pattern& operator[](uint32_t key) const { return patterns_[key]; }
+
+  Sifted Sift(Formed message, Forms& forms) const {
+    const auto ask = [this, message, &forms](Reliance& reliance) { return Try(message, forms, reliance); };
+    return {message.text, message.form, message.form->matches.For(message.text, ask)};
+  }
+
+ private:
+  Form::Matches Try(Formed message, Forms& forms, Reliance& reliance) const;
+  std::vector<Form::Candidate> CandidatesIn(std::string_view text) const;
+  std::vector<Form::Candidate> CandidatesWithoutGate(std::string_view text) const;
+
+  std::vector<Pattern> patterns_;
+  std::vector<uint8_t> index_bits_;
+  Once<LiteralGate> gate_;
+  unsigned indexes_ = 0;
 };
 
 // Some of a bank's patterns, each with a value. One index is filled before the next is begun.
@@ -70,34 +80,27 @@ class PatternIndex {
   explicit PatternIndex(PatternBank& bank) : bank_(&bank), bit_(bank.NextIndexBit()) {}
 
   void Add(const Pattern& pattern, Value value) {
-    first_ = bank_->Add(pattern) - values_.size();
+    first_ = bank_->Add(pattern, bit_) - values_.size();
     values_.push_back(std::move(value));
   }
 
-  // Calls `take(value, trial)` for each pattern that may match, in the order of adding.
+  bool Matches(const Sifted& message) const { return (message.matches.indexes & bit_) != 0; }
+
+  // Calls `take(value, trial)` for each pattern that matches, in the order of adding.
   template <typename Take>
-  void ForEachCandidate(Formed message, Forms& forms, const Take& take) const {
-    if ((message.form->idle_indexes & bit_) == 0) Visit(message, forms, take);
+  void ForEachMatch(const Sifted& message, const Take& take) const {
+    if (!Matches(message)) return;
+    std::vector<Form::Candidate>& candidates = message.form->candidates;
+    const bool bits_are_shared = candidates.size() > Form::Matches::kBits;
+    size_t number = 0;
+    for (Form::Candidate& candidate : candidates) {
+      if (!message.matches.Has(number++) || candidate.index_bit != bit_) continue;
+      const Trial trial((*bank_)[candidate.key], message.text, candidate.found);
+      if (!bits_are_shared || trial.Occurs()) take(values_[candidate.key - first_], trial);
+    }
   }
 
  private:
-  template <typename Take>
-  [[gnu::noinline]] void Visit(Formed message, Forms& forms, const Take& take) const {
-    bool idle = true;
-    uint32_t last = UINT32_MAX;
-    for (Form::Candidate& candidate : bank_->CandidatesIn(message, forms)) {
-      const uint32_t key = candidate.literal.key;
-      if (key < first_) continue;
-      if (key - first_ >= values_.size()) break;
-      if (const Form::Found* found = candidate.found.Settled(); found != nullptr && !found->matches) continue;
-      idle = false;
-      if (key == last || !candidate.literal.IsIn(message.text)) continue;
-      last = key;
-      take(values_[key - first_], Trial((*bank_)[key], message.text, candidate.found));
-    }
-    if (idle) message.form->idle_indexes |= bit_;
-  }
-
   PatternBank* bank_;
   uint8_t bit_;
   uint32_t first_ = 0;

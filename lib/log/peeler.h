@@ -18,6 +18,8 @@ class Peeler {
   void Finish(RecordSink sink);
 
  private:
+  void Follow(const Form::Layout& layout, const Line& line, RecordSink sink);
+  void WorkOut(const Line& line, RecordSink sink);
   void Begin(int64_t line);
   void Resume();
   void Peel(Formed text, size_t budget, RecordSink sink);

@@ -5,7 +5,6 @@
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -50,23 +49,41 @@ std::string_view PlainFormOf(const Match& match) {
   return match["quote"].empty() ? "" : "\"";
 }
 
-// Whole logs are coloured, so these are not left to the pattern.
-void EraseColors(std::string& line) {
-  char* kept = line.data();
-  std::string_view rest = line;
-  const auto keep = [&](size_t size) {
-    std::memmove(kept, rest.data(), size);
-    kept += size;
+// Whole logs are coloured, so that is not left to the pattern. A truncated file has holes of NULs, and UTF-16 with no
+// mark has one beside each ASCII character.
+std::unique_ptr<Form::Bleached> BleachingOf(std::string_view text) {
+  if (text.find("\x1B[") == std::string_view::npos && text.find('\0') == std::string_view::npos) return nullptr;
+  const auto is_parameter = [](char byte) { return absl::ascii_isdigit(byte) || byte == ';' || byte == '?'; };
+  auto bleached = std::make_unique<Form::Bleached>();
+  size_t begin = 0;
+  const auto keep_until = [&](size_t end) {
+    if (end > begin) bleached->kept.push_back(Span::Of(text.substr(begin, end - begin), text));
+    bleached->size += end - begin;
   };
-  for (size_t escape = rest.find("\x1B["); escape != std::string_view::npos; escape = rest.find("\x1B[")) {
-    size_t end = escape + 2;
-    while (end < rest.size() && (absl::ascii_isdigit(rest[end]) || rest[end] == ';' || rest[end] == '?')) ++end;
-    const bool whole = end < rest.size() && absl::ascii_isalpha(rest[end]);
-    keep(whole ? escape : end);
-    rest.remove_prefix(whole ? end + 1 : end);
+  for (size_t at = 0; at < text.size(); ++at) {
+    size_t last = at;
+    if (text[at] == '\x1B' && text.substr(at + 1).starts_with('[')) {
+      for (last += 2; last < text.size() && is_parameter(text[last]);) ++last;
+      if (last == text.size() || !absl::ascii_isalpha(text[last])) continue;
+    } else if (text[at] != '\0') {
+      continue;
+    }
+    keep_until(at);
+    at = last;
+    begin = last + 1;
   }
-  keep(rest.size());
-  line.resize(kept - line.data());
+  keep_until(text.size());
+  return bleached;
+}
+
+Formed Bleach(Formed line, Forms& forms, std::string& buffer) {
+  Form::Bleached& bleached = *line.form->bleached;
+  if (buffer.size() < bleached.size) buffer.resize(bleached.size);
+  char* out = buffer.data();
+  for (const Span span : bleached.kept) out = std::copy_n(line.text.data() + span.begin, span.size, out);
+  const std::string_view text(buffer.data(), bleached.size);
+  if (bleached.form == nullptr) bleached.form = forms.Of(text).form;
+  return {text, bleached.form};
 }
 
 std::string WithoutUnwanted(std::string_view text) {
@@ -84,21 +101,23 @@ std::string PlainText(std::string_view text) {
   return MayHoldUnwanted(text) ? WithoutUnwanted(text) : std::string(text);
 }
 
-Formed PlainText(std::string_view text, Forms& forms, std::string& buffer) {
-  Formed line = forms.Of(text);
-  if (line.form->has_controls) {
-    buffer = text;
-    // A truncated file has holes of them, and UTF-16 with no mark has one beside each ASCII character.
-    if (text.find('\0') != std::string_view::npos) std::erase(buffer, '\0');
-    EraseColors(buffer);
-    line = forms.Of(buffer);
+Formed PlainText(Formed line, Forms& forms, std::string& buffer) {
+  if (!line.form->bleached && !line.form->is_plain) {
+    line.form->bleached = BleachingOf(line.text);
+    if (line.form->bleached) forms.Charge(sizeof(Form::Bleached) + line.form->bleached->kept.size() * sizeof(Span));
+  }
+  if (line.form->bleached) line = Bleach(line, forms, buffer);
+  Form& form = *line.form;
+  if (!form.is_plain) {
+    form.is_always_plain = form.is_always_plain || !MayHoldUnwanted(line.text);
+    if (form.is_always_plain) return line;
+    form.is_plain = std::make_unique<Recall<bool>>();
   }
   const auto is_plain = [&](Reliance& reliance) {
-    if (!MayHoldUnwanted(line.text)) return true;
     reliance.OnSearch(Unwanted());
     return !Unwanted().OccursIn(line.text);
   };
-  if (line.form->is_plain.For(line.text, is_plain)) return line;
+  if (form.is_plain->For(line.text, is_plain)) return line;
   buffer = WithoutUnwanted(line.text);
   return forms.Of(buffer);
 }

@@ -11,8 +11,8 @@ struct Formed;
 // Drops terminal escapes, also as pasting mangles them, and invisible characters; makes odd spaces and curly quotes
 // plain.
 std::string PlainText(std::string_view text);
-// Likewise for a line of a log. Its text is a view of `text` or of `buffer`.
-Formed PlainText(std::string_view text, Forms& forms, std::string& buffer);
+// Likewise for a line of a log. Its text is the line's or a view of `buffer`.
+Formed PlainText(Formed line, Forms& forms, std::string& buffer);
 
 // For a small file that a person may have saved or pasted: decoded, made plain, and with line feeds for line ends.
 // Throws if it is empty, no text, or more than `most` bytes.

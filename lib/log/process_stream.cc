@@ -27,14 +27,6 @@ bool IsFrame(Kind kind) { return kind == Kind::kFrame || kind == Kind::kNativeFr
 
 }  // namespace
 
-Level ProcessStream::LevelOf(const Record& record) {
-  if (record.level != Level::kUnknown) return record.level;
-  const Kind kind = record.kind();
-  if (kind == Kind::kError) return Level::kError;
-  if (kind == Kind::kWarning || kind == Kind::kIgnored || kind == Kind::kFallback) return Level::kWarning;
-  return kind == Kind::kInformation ? Level::kInfo : Level::kUnknown;
-}
-
 bool ProcessStream::Opens(const Record& record) {
   switch (record.kind()) {
     case Kind::kTraceback:
@@ -57,10 +49,10 @@ bool ProcessStream::Opens(const Record& record) {
 
 void ProcessStream::Describe(const Record& record, bool mention, Event& event) {
   event.kind = Event::Kind::kMessage;
-  event.level = LevelOf(record);
+  event.level = record.ImpliedLevel();
   event.origin = record.origin();
   AddOrigin(record, event.origin);
-  event.time = record.time;
+  event.time = std::string_view(record.time);
   event.position = event.chain = record.position;
   event.repeats = record.repeats;
   event.tagged = record.tagged;
@@ -283,7 +275,7 @@ void ProcessStream::Open(const Record& record, bool mention, Event::Kind kind, S
   wants_source_ = in_other_thread_ = has_header_line_ = false;
   innermost_first_ = state == State::kStack || kind == Event::Kind::kCrash;
   has_block_ = kind == Event::Kind::kBlock;
-  last_source_.reset();
+  has_source_ = false;
 }
 
 void ProcessStream::Close(EventSink sink) {
@@ -292,7 +284,7 @@ void ProcessStream::Close(EventSink sink) {
   if (event_.kind == Event::Kind::kUnfinishedTraceback) {
     // Frames alone may be a stack that was logged for information.
     event_.mention = event_.mention || !has_header_line_;
-    if (last_source_) event_.lines.push_back(*last_source_);
+    if (has_source_) event_.lines.push_back(last_source_);
   }
   sink(event_);
 }
@@ -300,8 +292,8 @@ void ProcessStream::Close(EventSink sink) {
 bool ProcessStream::IsSameVoice(const Record& record) const {
   if (!record.has_header) return true;
   // A header that is only a time may be on every line, or may start another process's message.
-  if (record.logger.empty() && record.level == Level::kUnknown) return state_ == State::kFrames && record.indent > 0;
-  return record.level == level_ && record.logger == logger_ && (state_ == State::kFrames || !logger_.empty());
+  if (record.logger == 0 && record.level == Level::kUnknown) return state_ == State::kFrames && record.indent > 0;
+  return record.level == level_ && record.logger == logger_ && (state_ == State::kFrames || logger_ != 0);
 }
 
 void ProcessStream::SetHeadline(const Record& record, std::string_view text) {
@@ -310,8 +302,8 @@ void ProcessStream::SetHeadline(const Record& record, std::string_view text) {
   event_.repeats = std::max(event_.repeats, record.repeats);
   event_.origin.CompleteFrom(record.origin());
   // A bare assertion says what it is only in its source line.
-  if (last_source_ && last_source_->text.starts_with("assert") && text.find(' ') == std::string_view::npos)
-    event_.lines.push_back(*last_source_);
+  if (has_source_ && last_source_.text.starts_with("assert") && text.find(' ') == std::string_view::npos)
+    event_.lines.push_back(last_source_);
   state_ = State::kMessage;
   wants_source_ = false;
 }
@@ -329,6 +321,8 @@ void ProcessStream::AddFrame(const Record& record) {
     if (innermost_first_) return;
     frames.erase(frames.begin() + limits::kFrames / 4);
   }
+  constexpr size_t kUsualFrames = 16;
+  frames.reserve(kUsualFrames);
   std::string& text = frames.emplace_back(Frame{record.line}).text;
   text.reserve(limits::kFrameBytes);
   text.append(record.ShapeGroup("path")).append(":").append(record.ShapeGroup("function"));
@@ -336,7 +330,7 @@ void ProcessStream::AddFrame(const Record& record) {
   if (state_ != State::kFrames) return;
   frame_indent_ = record.indent;
   wants_source_ = true;
-  last_source_.reset();
+  has_source_ = false;
   strays_ = 0;
   if (record.has_header) std::tie(logger_, level_) = std::tie(record.logger, record.level);
 }
@@ -344,9 +338,11 @@ void ProcessStream::AddFrame(const Record& record) {
 void ProcessStream::AddSource(const Record& record, std::string_view source) {
   wants_source_ = false;
   if (event_.frames.empty()) return;
-  last_source_ = {record.line, std::string(Head(source, limits::kFrameBytes))};
+  last_source_.number = record.line;
+  last_source_.text = Head(source, limits::kFrameBytes);
+  has_source_ = true;
   std::string& text = event_.frames.back().text;
-  text.append(" ").append(last_source_->text);
+  text.append(" ").append(last_source_.text);
   text.resize(Head(text, limits::kFrameBytes).size());
 }
 

@@ -14,8 +14,6 @@ class ProcessStream {
  public:
   // Whether a record can begin more than a single-line event.
   static bool Opens(const Record& record);
-  // The header's, or else what the message's shape implies.
-  static Level LevelOf(const Record& record);
   // Makes a record into an event of one line, reusing the memory that `event` has.
   static void Describe(const Record& record, bool mention, Event& event);
 
@@ -54,7 +52,7 @@ class ProcessStream {
   int64_t last_position_ = 0;
 
   // The logger that printed the open event, if it marks each line.
-  std::string logger_;
+  uint64_t logger_ = 0;
   Level level_ = Level::kUnknown;
 
   size_t frame_indent_ = 0;
@@ -63,7 +61,8 @@ class ProcessStream {
   bool in_other_thread_ = false;
   bool has_header_line_ = false;
   bool has_block_ = false;
-  std::optional<EventLine> last_source_;
+  bool has_source_ = false;  // Of the last frame.
+  EventLine last_source_;
   size_t blanks_ = 0;
   size_t strays_ = 0;
 

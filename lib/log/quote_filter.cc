@@ -6,14 +6,14 @@
 
 namespace inferdiag::core {
 
-void QuoteFilter::Feed(Record& record, RecordSink sink) {
+void QuoteFilter::FeedInQuote(Record& record, RecordSink sink) {
   if (record.overflow && line_ended_in_quote_) return;
   line_ended_in_quote_ = false;
   if (open_ == nullptr) return Pass(record, sink);
 
   // A logger that starts another message shows that the quote's end was lost.
   const bool own_stream = record.stream() == open_stream_;
-  if (own_stream && record.has_header && (record.logger.empty() || record.logger != open_logger_)) {
+  if (own_stream && record.has_header && (record.logger == 0 || record.logger != open_logger_)) {
     Release(false, sink);
     record.SetMessage(record.formed(), *dialect_, *forms_);
     return Pass(record, sink);
@@ -28,13 +28,15 @@ void QuoteFilter::Feed(Record& record, RecordSink sink) {
 }
 
 void QuoteFilter::Pass(Record& record, RecordSink sink) {
-  std::optional<Dialect::Quotation> quotation = dialect_->FirstQuoteIn(record.formed(), *forms_);
+  const auto sift = [this](Formed text) { return dialect_->Sift(text, *forms_); };
+  record.matches = sift(record.formed()).matches;
+  std::optional<Dialect::Quotation> quotation = dialect_->FirstQuoteIn(record.sifted());
   if (!quotation) return sink(record);
 
   // A line may hold many quotes, as a chat does. Past a few, the rest of it is taken as quoted.
   std::string_view rest = record.message;
   std::string unquoted;
-  for (size_t count = 0; quotation; ++count, quotation = dialect_->FirstQuoteIn(forms_->Of(rest), *forms_)) {
+  for (size_t count = 0; quotation; ++count, quotation = dialect_->FirstQuoteIn(sift(forms_->Of(rest)))) {
     unquoted += rest.substr(0, quotation->begin);
     rest.remove_prefix(quotation->content);
     const std::optional<Match> end = quotation->quote->end.Find(rest);
@@ -47,6 +49,7 @@ void QuoteFilter::Pass(Record& record, RecordSink sink) {
     }
   }
   record.SetMessage(forms_->Of(Trim(unquoted.append(rest))), *dialect_, *forms_);
+  record.matches = sift(record.formed()).matches;
   sink(record);
 }
 

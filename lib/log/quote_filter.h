@@ -14,7 +14,13 @@ class QuoteFilter {
  public:
   QuoteFilter(const Dialect& dialect, Forms& forms) : dialect_(&dialect), forms_(&forms) {}
 
-  void Feed(Record& record, RecordSink sink);
+  // The records that it passes on are sifted.
+  template <typename Sink>
+  void Feed(Record& record, const Sink& sink) {
+    if (open_ != nullptr || line_ended_in_quote_) return FeedInQuote(record, sink);
+    record.matches = dialect_->Sift(record.formed(), *forms_).matches;
+    return dialect_->HasQuoteIn(record.sifted()) ? Pass(record, sink) : sink(record);
+  }
   void Finish(RecordSink sink) { Release(false, sink); }
 
  private:
@@ -25,6 +31,7 @@ class QuoteFilter {
     std::shared_ptr<const Writer> writer;
   };
 
+  void FeedInQuote(Record& record, RecordSink sink);
   void Pass(Record& record, RecordSink sink);
   void Release(bool closed, RecordSink sink);
 
@@ -32,7 +39,7 @@ class QuoteFilter {
   Forms* forms_;
   const Quote* open_ = nullptr;
   std::string open_stream_;
-  std::string open_logger_;
+  uint64_t open_logger_ = 0;
   bool line_ended_in_quote_ = false;
   std::vector<Held> held_;
   size_t held_bytes_ = 0;

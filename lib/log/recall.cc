@@ -1,5 +1,7 @@
 #include "log/recall.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 
 namespace inferdiag::core {
@@ -22,12 +24,21 @@ std::string_view Spans::Group(std::string_view name, std::string_view text) cons
   return {};
 }
 
-// No text of this form matches before where the form itself does, nor from the start beyond its longest match.
+// A text matches only where its form does, and from there no further than the form's longest match.
 
 void Reliance::OnSearch(const Pattern& pattern) {
   if (pattern.IsBlindToDigits()) return;
   if (!exact_) return Add(Span::Of(text_, text_));
-  if (const auto match = pattern.ForForms().Find(FormOf(text_))) Add(Span::Of(text_.substr(match->begin), text_));
+  constexpr int kMostSearches = 4;
+  const std::string form = FormOf(text_);
+  size_t from = 0;
+  for (int searches = 0; searches < kMostSearches; ++searches) {
+    const std::optional<Match> match = pattern.ForForms().Find(form, from);
+    if (!match) return;
+    Add(Span::Of(text_.substr(match->begin, match->end - match->begin), text_));
+    from = match->begin + 1;
+  }
+  if (from < text_.size()) Add(Span::Of(text_.substr(from), text_));
 }
 
 void Reliance::OnStart(const Pattern& pattern) {
@@ -38,7 +49,9 @@ void Reliance::OnStart(const Pattern& pattern) {
 }
 
 void Reliance::Add(Span span) {
+  for (; span.size > 0 && !absl::ascii_isdigit(text_[span.begin]); --span.size) ++span.begin;
   if (span.size == 0) return;
+  while (!absl::ascii_isdigit(text_[span.begin + span.size - 1])) --span.size;
   if (span_.size == 0) span_ = span;
   const uint32_t end = std::max(span_.begin + span_.size, span.begin + span.size);
   span_.begin = std::min(span_.begin, span.begin);

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <absl/container/inlined_vector.h>
-#include <absl/hash/hash.h>
-#include <absl/strings/string_view.h>
 
 #include <cstdint>
 #include <memory>
@@ -10,21 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/hash.h"
 #include "base/pattern.h"
 
 namespace inferdiag::core {
-
-// Seeded afresh in each process.
-inline size_t QuickHash(std::string_view text) { return absl::HashOf(absl::string_view(text.data(), text.size())); }
-
-// Assignment that is compiled in place, for the few copies that are made of every line.
-inline void CopyInto(std::string& kept, std::string_view text) {
-  if (kept.size() == text.size()) {
-    std::char_traits<char>::copy(kept.data(), text.data(), text.size());
-  } else {
-    kept = text;
-  }
-}
 
 // A place in any text of one form.
 struct Span {
@@ -63,6 +50,7 @@ class Reliance {
 
   void OnSearch(const Pattern& pattern);
   void OnStart(const Pattern& pattern);
+  // Only as far as it has digits.
   void Add(Span span);
   Span span() const { return span_; }
 
@@ -80,24 +68,30 @@ class Recall {
   // `ask(reliance)` gives the answer for `text`. The reference lasts until the next call.
   template <typename Ask>
   [[gnu::always_inline]] Answer& For(std::string_view text, const Ask& ask) {
-    return Settled() != nullptr ? first_ : LookUp(text, ask);
+    if (Settled() != nullptr) return first_;
+    Answer* known = asked_ > 0 ? Known(text) : nullptr;
+    return known != nullptr ? *known : Learn(text, ask);
   }
 
   // The answer for every text of the form, if there is one.
-  const Answer* Settled() const { return asked_ > 0 && relied_.size == 0 ? &first_ : nullptr; }
+  Answer* Settled() { return asked_ > 0 && relied_.size == 0 ? &first_ : nullptr; }
+  Span relied() const { return relied_; }
 
  private:
   static constexpr size_t kMostVariants = 16;
 
-  template <typename Ask>
-  [[gnu::noinline]] Answer& LookUp(std::string_view text, const Ask& ask) {
-    if (asked_ > 0) {
-      const size_t digits = DigitsOf(text);
-      if (digits == first_digits_) return first_;
-      for (size_t at = 0; others_ && at < others_->size(); ++at) {
-        if ((*others_)[at].first == digits) return (*others_)[at].second;
-      }
+  [[gnu::noinline]] Answer* Known(std::string_view text) {
+    const size_t digits = DigitsOf(text);
+    if (digits == first_digits_) return &first_;
+    if (!others_) return nullptr;
+    for (auto& [other_digits, answer] : *others_) {
+      if (other_digits == digits) return &answer;
     }
+    return nullptr;
+  }
+
+  template <typename Ask>
+  [[gnu::noinline]] Answer& Learn(std::string_view text, const Ask& ask) {
     Reliance reliance(text, asked_ > 0);
     if (asked_ > 1) reliance.Add(relied_);
     Answer answer = ask(reliance);
@@ -113,7 +107,7 @@ class Recall {
     return others_->emplace_back(DigitsOf(text), std::move(answer)).second;
   }
 
-  size_t DigitsOf(std::string_view text) const { return QuickHash(relied_.In(text)); }
+  size_t DigitsOf(std::string_view text) const { return StableHash(relied_.In(text)); }
 
   Answer first_{};
   Span relied_;

@@ -5,19 +5,22 @@
 #include <cstdint>
 #include <string>
 
+#include "base/clipped.h"
 #include "log/dialect.h"
 #include "log/form.h"
 #include "log/writer.h"
 
 namespace inferdiag::core {
 
+using PrintedTime = Clipped<47>;
+
 // One line with its prefixes peeled. What it points to lasts only while it is being passed on.
 struct Record {
   int64_t line = 0;
   int64_t position = 0;  // Rises with each record, even within a line.
   const Writer* writer = nullptr;
-  std::string time;  // As printed.
-  std::string logger;
+  PrintedTime time;
+  uint64_t logger = 0;  // A hash of its name; zero if there is none.
   Level level = Level::kUnknown;
   bool has_header = false;
   bool tagged = false;    // Has a prefix that only a program would write.
@@ -27,12 +30,23 @@ struct Record {
   std::string_view message;  // Without surrounding white space.
   Form* form = nullptr;      // These two are the message's.
   Form::Fit* fit = nullptr;  // Null if it has no shape.
+  Form::Matches matches;  // From the QuoteFilter on.
 
   const Origin& origin() const { return writer->origin; }
   const std::string& stream() const { return writer->stream; }
   Formed formed() const { return {message, form}; }
+  Sifted sifted() const { return {message, form, matches}; }
   Shape::Kind kind() const { return fit == nullptr ? Shape::Kind::kPlain : fit->shape->kind; }
   bool IsByPerson() const { return !tagged && (kind() == Shape::Kind::kProse || kind() == Shape::Kind::kCode); }
+
+  // The header's, or else what the message's shape implies.
+  Level ImpliedLevel() const {
+    if (level != Level::kUnknown || fit == nullptr) return level;
+    using enum Shape::Kind;
+    if (kind() == kError) return Level::kError;
+    if (kind() == kWarning || kind() == kIgnored || kind() == kFallback) return Level::kWarning;
+    return kind() == kInformation ? Level::kInfo : Level::kUnknown;
+  }
 
   // Where the shape's pattern matched. It must have a shape.
   const Spans& ShapeSpans() const {

@@ -26,7 +26,7 @@ class RecordReader {
   bool saw_overflow() const { return splitter_.saw_overflow(); }
 
  private:
-  void Take(const Line& line, RecordSink sink);
+  void Take(Line line, RecordSink sink);
 
   Forms* forms_;
   LineSplitter splitter_;

@@ -16,30 +16,39 @@ class Unwrapper {
  public:
   Unwrapper(const Dialect& dialect, Forms& forms) : dialect_(&dialect), forms_(&forms) {}
 
-  void Feed(const Line& line, LineSink sink);
-  void Finish(LineSink sink);
+  // Takes a line and gives an earlier one, or null. What it gives lasts until the next call.
+  const Line* Exchange(const Line& line);
+  // Likewise for a line that it still has, until it is empty.
+  const Line* Release();
+  bool empty() const { return count_ == 0; }
+
+  // Copies the lines that it has, whose texts it otherwise only points to. Call it before copying the unwrapper.
+  void Keep();
 
  private:
   static constexpr size_t kLookahead = 12;
   static constexpr size_t kLookbehind = 4;
 
   struct Row {
-    int64_t number = 0;
-    Line::Part part = Line::Part::kFirst;
-    std::string bytes;  // It only grows, so that a row is one copy.
-    size_t size = 0;
-    Form* form = nullptr;
-    size_t width = 0;
-    bool ends_paragraph = true;
+    Row() = default;
+    // Only of a row that has been kept.
+    Row(const Row& other) : line(other.line), width(other.width), ends_paragraph(other.ends_paragraph), bytes(other.bytes) {
+      line.text = std::string_view(bytes).substr(0, line.text.size());
+    }
+    Row& operator=(const Row&) = delete;
 
-    std::string_view text() const { return {bytes.data(), size}; }
+    Line line;
+    uint32_t width = 0;
+    bool ends_paragraph = true;
+    std::string bytes;  // It only grows, so that keeping a line is one copy.
   };
 
   enum class Start { kNone, kPossible, kCertain };
 
   const Row& Ahead(size_t distance) const { return rows_[(first_ + distance) % rows_.size()]; }
+  Row& Ahead(size_t distance) { return rows_[(first_ + distance) % rows_.size()]; }
   void RenewForms();
-  void Release(LineSink sink);
+  const Line* Join(const Row& row, bool goes_on);
   bool MayBeAtEdge(size_t width) const;
   bool IsAtEdge(size_t width);
   bool GoesOn();
@@ -48,14 +57,16 @@ class Unwrapper {
   const Dialect* dialect_;
   Forms* forms_;
   uint64_t generation_ = 0;  // Of the rows' forms.
-  std::array<Row, std::bit_ceil(kLookahead)> rows_;
+  std::array<Row, std::bit_ceil(kLookahead + 1)> rows_;
   size_t first_ = 0;
   size_t count_ = 0;
-  std::array<size_t, kLookbehind> widths_behind_{};
+  size_t borrowed_ = 0;  // How many of the newest lines have not been kept.
+  std::array<uint32_t, kLookbehind> widths_behind_{};
   size_t edge_ = 0;  // Zero while none is known.
   bool keeps_spaces_ = false;
   std::string joined_;
-  int64_t joined_number_ = 0;
+  bool joining_ = false;
+  Line joined_line_;
 };
 
 }  // namespace inferdiag::core

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/limits.h"
-
 namespace inferdiag::core {
 
 Writers::Writers() {
@@ -11,16 +9,8 @@ Writers::Writers() {
   nobody->self = nobody_ = nobody;
 }
 
-const Writer& Writers::Named(const Writer& writer, std::span<const Peeling::Name> names, std::string_view text,
-                             bool in_stream) {
-  size_t key = writer.key + (in_stream ? 1 : 0);
-  // A name's field is text that lasts as long as the catalogue, so its address will do.
-  for (const auto& [field, value] : names) {
-    key = absl::HashOf(key, static_cast<const void*>(field.data()),
-                       absl::string_view(text.data() + value.begin, value.size));
-  }
-  if (const auto found = by_key_.find(key); found != by_key_.end()) return *found->second;
-
+const Writer& Writers::Add(uint64_t key, const Writer& writer, std::span<const Peeling::Name> names,
+                           std::string_view text, bool in_stream) {
   const auto named = std::make_shared<Writer>(writer);
   if (std::ranges::count(names, "process", &Peeling::Name::field) > 0) named->origin.pid.reset();
   for (const auto& [field, span] : names) {
@@ -31,14 +21,15 @@ const Writer& Writers::Named(const Writer& writer, std::span<const Peeling::Name
   named->identity = named->origin.Identity();
   named->self = named;
   named->key = key;
-  return *by_key_.emplace(key, named).first->second;
+  named->number = ++count_;
+  by_key_.Set(key, named);
+  return *named;
 }
 
-void Writers::KeepInBounds(const Writer& kept) {
-  if (by_key_.size() <= 4 * limits::kProcesses) return;
+void Writers::ForgetAllBut(const Writer& kept) {
   const std::shared_ptr<const Writer> held = kept.self.lock();
-  by_key_.clear();
-  by_key_.emplace(held->key, held);
+  by_key_ = {};
+  by_key_.Set(held->key, held);
 }
 
 }  // namespace inferdiag::core

@@ -1,11 +1,11 @@
 #include "model/model_config.h"
 
-#include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 
+#include <unordered_set>
 #include <algorithm>
 
 #include "base/files.h"
@@ -70,7 +70,7 @@ class Exemptions {
   }
 
  private:
-  absl::flat_hash_set<std::string_view> modules_;  // Views of the list.
+  std::unordered_set<std::string_view> modules_;  // Views of the list.
   std::vector<Pattern> patterns_;
 };
 

@@ -1,8 +1,8 @@
 #include "report/masked_json.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/functional/function_ref.h>
 
+#include <unordered_map>
 #include <algorithm>
 
 #include "report/masker.h"
@@ -111,7 +111,7 @@ class Rewriter {
 JsonOut Masked(JsonOut result) {
   Masker masker;
   // Most names and many texts come again and again.
-  absl::flat_hash_map<std::string, std::optional<Changes>> texts;
+  std::unordered_map<std::string, std::optional<Changes>> texts;
   const auto study = [&](std::string_view text) {
     if (texts.try_emplace(std::string(text)).second) masker.Study(text);
     return Changes();

@@ -2,6 +2,8 @@
 
 #include <absl/strings/str_format.h>
 
+#include "base/hash.h"
+
 namespace inferdiag::core {
 
 std::optional<Fix> FixOf(const Advice& advice, Language language, Lookup lookup) {

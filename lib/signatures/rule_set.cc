@@ -24,7 +24,8 @@ Captures BoundedCaptures(const Match& match) {
 }  // namespace
 
 RuleSet::RuleSet(Contents contents, PatternBank& bank)
-    : contents_(std::move(contents)),
+    : bank_(bank),
+      contents_(std::move(contents)),
       rules_(contents_.outlines.size()),
       line_patterns_(bank),
       dump_patterns_(bank),
@@ -74,11 +75,10 @@ void RuleSet::AddHits(const PatternIndex<uint32_t>& index, const Parts& parts, b
                       std::vector<Hit>& hits) const {
   for (size_t at = 0; at < parts.size(); ++at) {
     const std::string& text = parts[at].text;
-    index.ForEachCandidate(forms.Of(text), forms, [&](uint32_t rule, const Trial& trial) {
+    index.ForEachMatch(bank_.Sift(forms.Of(text), forms), [&](uint32_t rule, const Trial& trial) {
       if (std::ranges::count(hits, rules_[rule].Peek(), &Hit::rule) > 0) return;
-      if (const Spans* found = trial.Find()) {
-        hits.push_back({&At(rule), on_frame, at, found->begin(), found->end(), BoundedCaptures(found->In(text))});
-      }
+      const Spans& found = trial.Where();
+      hits.push_back({&At(rule), on_frame, at, found.begin(), found.end(), BoundedCaptures(found.In(text))});
     });
   }
 }
@@ -92,24 +92,16 @@ std::vector<Hit> RuleSet::HitsIn(const Event& event, Forms& forms) const {
   return hits;
 }
 
-bool RuleSet::HasHitIn(Formed message, Forms& forms) const {
-  bool found = false;
-  line_patterns_.ForEachCandidate(
-      message, forms, [&](uint32_t /*rule*/, const Trial& trial) { found = found || trial.Find() != nullptr; });
-  return found;
-}
-
-void RuleSet::NoteNeighbours(const Record& record, Forms& forms, Neighbours& neighbours) const {
-  neighbour_patterns_.ForEachCandidate(record.formed(), forms, [&](std::monostate /*unused*/, const Trial& trial) {
-    if (!trial.Occurs()) return;
+void RuleSet::NoteNeighbours(const Record& record, Neighbours& neighbours) const {
+  neighbour_patterns_.ForEachMatch(record.sifted(), [&](std::monostate /*unused*/, const Trial& trial) {
     if (const auto seen = neighbours.find(trial.pattern().source()); seen != neighbours.end()) {
       seen->second.last = record.position;
-    } else if (const Spans* found = trial.Find()) {
+    } else {
       neighbours.emplace(trial.pattern().source(),
                          Neighbour{record.position,
                                    record.position,
                                    {record.line, std::string(Head(record.message, limits::kEvidenceBytes))},
-                                   BoundedCaptures(found->In(record.message))});
+                                   BoundedCaptures(trial.Where().In(record.message))});
     }
   });
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
 
+#include <unordered_map>
 #include <functional>
 #include <string_view>
 #include <variant>
@@ -54,8 +54,9 @@ class RuleSet {
 
   // The first hit of each rule.
   std::vector<Hit> HitsIn(const Event& event, Forms& forms) const;
-  bool HasHitIn(Formed message, Forms& forms) const;
-  void NoteNeighbours(const Record& record, Forms& forms, Neighbours& neighbours) const;
+  bool HasHitIn(const Sifted& message) const { return line_patterns_.Matches(message); }
+  bool HasNeighbourIn(const Sifted& message) const { return neighbour_patterns_.Matches(message); }
+  void NoteNeighbours(const Record& record, Neighbours& neighbours) const;
 
   // Both by id or alias. Find() gives null if there is none, and throws if the rule refers to an id that is not there.
   bool Has(std::string_view id) const { return by_id_.contains(id); }
@@ -74,9 +75,10 @@ class RuleSet {
   void AddHits(const PatternIndex<uint32_t>& index, const Parts& parts, bool on_frame, Forms& forms,
                std::vector<Hit>& hits) const;
 
+  const PatternBank& bank_;
   Contents contents_;
   std::vector<Once<Rule>> rules_;
-  absl::flat_hash_map<std::string_view, uint32_t> by_id_;
+  std::unordered_map<std::string_view, uint32_t> by_id_;
   PatternIndex<uint32_t> line_patterns_;
   PatternIndex<uint32_t> dump_patterns_;
   PatternIndex<std::monostate> neighbour_patterns_;

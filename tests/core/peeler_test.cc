@@ -16,7 +16,7 @@ std::string Peeled(std::string_view line) {
     peeled = absl::StrFormat("%s%s|%s|%s|%s|%s|%s", record.origin().host, record.origin().container,
                              record.origin().ProcessLabel(),
                              record.origin().rank ? std::to_string(*record.origin().rank) : "", NameOf(record.level),
-                             record.time, record.message);
+                             record.time.str(), record.message);
   });
   return peeled;
 }

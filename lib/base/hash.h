@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+// Abseil's hash differs from process to process, and a call to it costs more than the rest of most lines' handling.
+namespace inferdiag::core {
+
+inline constexpr uint64_t kHashSeed = 0x8F1BBCDCA62C1D6B;
+
+namespace hashing {
+
+static_assert(std::endian::native == std::endian::little);
+
+using Block = uint8_t __attribute__((vector_size(16)));
+
+inline uint64_t Fold(uint64_t one, uint64_t other) {
+  const __uint128_t product = __uint128_t{one} * other;
+  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64U);
+}
+
+template <typename T>
+T Load(const char* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+// Every byte of a text that is shorter than a block, some of them twice.
+inline Block Gather(std::string_view text) {
+  using Words = uint64_t __attribute__((vector_size(16)));
+  const char* const first = text.data();
+  const char* const end = first + text.size();
+  Words words{};
+  if (text.size() >= 8) {
+    words = Words{Load<uint64_t>(first), Load<uint64_t>(end - 8)};
+  } else if (text.size() >= 4) {
+    words = Words{Load<uint32_t>(first), Load<uint32_t>(end - 4)};
+  } else if (!text.empty()) {
+    words = Words{Load<uint8_t>(first) | uint64_t{Load<uint8_t>(first + text.size() / 2)} << 8U, Load<uint8_t>(end - 1)};
+  }
+  return reinterpret_cast<Block>(words);
+}
+
+// Each block is folded with a key for its place, so that none waits for the one before.
+template <typename Blur>
+[[gnu::always_inline]] inline uint64_t Of(std::string_view text, uint64_t seed, Blur blur) {
+  constexpr uint64_t kStep = 0x9E3779B97F4A7C15;
+  uint64_t key = seed;
+  uint64_t sum = text.size();
+  const auto add = [&](Block block) {
+    const auto words = std::bit_cast<std::array<uint64_t, 2>>(blur(block));
+    key += kStep;
+    sum += Fold(words[0] ^ key, words[1] + key + kHashSeed);
+  };
+  if (text.size() < sizeof(Block)) {
+    add(Gather(text));
+  } else {
+    const char* const last = text.data() + text.size() - sizeof(Block);
+    for (const char* at = text.data(); at < last; at += sizeof(Block)) add(Load<Block>(at));
+    add(Load<Block>(last));
+  }
+  return Fold(sum, kStep);
+}
+
+}  // namespace hashing
+
+// The same in every process and on every machine.
+inline uint64_t StableHash(std::string_view text, uint64_t seed = kHashSeed) {
+  return hashing::Of(text, seed, [](hashing::Block block) { return block; });
+}
+
+// The same for all texts that differ only in their digits.
+[[gnu::always_inline]] inline uint64_t HashOfForm(std::string_view text, uint64_t seed) {
+  return hashing::Of(text, seed, [](hashing::Block block) {
+    const hashing::Block shifted = block ^ '0';
+    return shifted > 9 ? shifted : 9;
+  });
+}
+
+}  // namespace inferdiag::core

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/clipped.h"
+#include "log/event.h"
+#include "log/record.h"
+
+namespace inferdiag::core {
+
+// A line, cut short, and when it was printed.
+struct Mark {
+  static constexpr uint8_t kBytes = 200;
+
+  int64_t line = 0;
+  int64_t position = 0;  // Zero if there is no such line.
+  PrintedTime time;
+  bool timed = false;  // If not, the time is that of a line nearby.
+  Clipped<kBytes> text;
+
+  void Set(const Record& record) {
+    line = record.line;
+    position = record.position;
+    time = record.time;
+    timed = !record.time.empty();
+    text = record.message;
+  }
+  void Set(const Event& event) {
+    line = event.headline().number;
+    position = event.position;
+    time = event.time;
+    timed = !event.time.empty();
+    text = event.headline().text;
+  }
+};
+
+}  // namespace inferdiag::core
