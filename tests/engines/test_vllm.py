@@ -57,7 +57,7 @@ def test_strict_stops_the_launch_before_any_process_starts(serve, model, tmp_pat
 def test_a_config_that_the_front_end_refuses(serve, model):
     run = serve(model(), "--max-model-len", "4096", VLLM_LOGGING_LEVEL="ERROR")
     assert run.wait() == 1
-    assert run.diagnosis().startswith("error[vllm-max-model-len-above-model]")
+    assert run.diagnosis().startswith("error[context-length-above-model]")
 
 
 def test_off(serve, model):

@@ -25,7 +25,7 @@ from launch_support import (
     shard,
 )
 
-BFLOAT16 = "vllm-bf16-needs-ampere"
+BFLOAT16 = "gpu-lacks-bfloat16"
 CACHE_TOO_SMALL = "kv-cache-smaller-than-context"
 DOCKER = "docker run --gpus all vllm/vllm-openai:v0.11.1"
 LONG = CONFIG | {"max_position_embeddings": 2**20}
@@ -53,10 +53,10 @@ def test_what_cannot_be_identified_is_unknown(request_, skipped):
 FAULTS = {
     "bfloat16": ("vllm serve m --dtype bfloat16", {"device": "T4"}, BFLOAT16),
     "heads": ("vllm serve m -tp 3", {}, HEADS),
-    "sglang": ("sglang serve --model-path m --tp 3", {}, "sglang-heads-not-divisible-by-tp"),
+    "sglang": ("sglang serve --model-path m --tp 3", {}, "heads-do-not-fit-tp"),
     "devices": ("vllm serve m -tp 4 -pp 2", {}, TOO_FEW),
     "visible": ("CUDA_VISIBLE_DEVICES=0,1 vllm serve m -tp 4", {}, TOO_FEW),
-    "context": ("vllm serve m --max-model-len 9000", {}, "vllm-max-model-len-above-model"),
+    "context": ("vllm serve m --max-model-len 9000", {}, "context-length-above-model"),
     "cache": ("vllm serve m", {"device": "L4", "config": LONG}, CACHE_TOO_SMALL),
     "method": ("vllm serve m -q awq", {"config": CONFIG | FP8}, "quantization-flag-conflicts"),
     "fraction": ("vllm serve m --gpu-memory-utilization 90", {}, "vllm-memory-utilization-out-of-range"),

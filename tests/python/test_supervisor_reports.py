@@ -20,7 +20,7 @@ from running import (
 )
 
 DOOMED = ["vllm", "serve", "acme/model", "--dtype", "bfloat16"]
-FINDING = b"vllm-bf16-needs-ampere"
+FINDING = b"gpu-lacks-bfloat16"
 NO_CORE = "import resource; resource.setrlimit(resource.RLIMIT_CORE, (0, 0))\n"
 
 
