@@ -8,7 +8,7 @@ endif()
 # The parts of lib/ that are best tested from inside.
 file(GLOB core_tests CONFIGURE_DEPENDS core/*.cc)
 add_executable(core_test ${core_tests})
-target_link_libraries(core_test PRIVATE inferdiag_core ZLIB::ZLIB GTest::gmock_main)
+target_link_libraries(core_test PRIVATE inferdiag_core absl::time ZLIB::ZLIB GTest::gmock_main)
 
 # The rest, as a user of the shared library sees it.
 file(GLOB api_tests CONFIGURE_DEPENDS api/*.cc)

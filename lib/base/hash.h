@@ -40,7 +40,8 @@ inline Block Gather(std::string_view text) {
   } else if (text.size() >= 4) {
     words = Words{Load<uint32_t>(first), Load<uint32_t>(end - 4)};
   } else if (!text.empty()) {
-    words = Words{Load<uint8_t>(first) | uint64_t{Load<uint8_t>(first + text.size() / 2)} << 8U, Load<uint8_t>(end - 1)};
+    words =
+        Words{Load<uint8_t>(first) | uint64_t{Load<uint8_t>(first + text.size() / 2)} << 8U, Load<uint8_t>(end - 1)};
   }
   return reinterpret_cast<Block>(words);
 }

@@ -17,7 +17,7 @@ inline RE2::Options ByteOptions() {
 }
 
 // If memory runs out while RE2 compiles, it writes to standard error. This finds the shortage first, and throws.
-inline void CheckRoomToCompile() { ::operator delete(::operator new(size_t{96} << 10)); }
+inline void CheckRoomToCompile() { ::operator delete(::operator new (size_t{96} << 10)); }
 
 // Older releases of RE2 have a string view of their own.
 inline re2::StringPiece Piece(std::string_view text) { return {text.data(), text.size()}; }

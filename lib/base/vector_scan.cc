@@ -112,7 +112,9 @@ INFERDIAG_WIDE void WriteFormWide(std::string_view text, char* form, uint8_t low
   WriteFormWith<Wide>(text, form, lowering);
 }
 
-INFERDIAG_WIDE bool HoldsWide(std::string_view text, std::string_view literal) { return HoldsWith<Wide>(text, literal); }
+INFERDIAG_WIDE bool HoldsWide(std::string_view text, std::string_view literal) {
+  return HoldsWith<Wide>(text, literal);
+}
 
 INFERDIAG_WIDE void FindWindowsWide(std::string_view text, std::span<const uint32_t> filter, unsigned shift,
                                     std::vector<uint32_t>& offsets) {

@@ -2,8 +2,8 @@
 
 #include <absl/strings/str_format.h>
 
-#include "base/hash.h"
 #include "base/files.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "catalog/packed_knowledge.h"
 

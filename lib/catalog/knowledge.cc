@@ -1,7 +1,7 @@
 #include "catalog/knowledge.h"
 
-#include <unordered_set>
 #include <set>
+#include <unordered_set>
 
 namespace inferdiag::core {
 namespace {

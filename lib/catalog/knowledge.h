@@ -1,8 +1,7 @@
 #pragma once
 
-
-#include <unordered_set>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "catalog/entry_readers.h"

@@ -7,9 +7,9 @@
 #include <iostream>
 #include <span>
 
-#include "base/hash.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/hash.h"
 #include "base/json_writer.h"
 #include "base/limits.h"
 #include "base/pattern_analysis.h"

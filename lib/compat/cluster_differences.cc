@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/hash.h"
 #include "base/environment.h"
+#include "base/hash.h"
 #include "compat/cluster_survey.h"
 #include "report/differences.h"
 

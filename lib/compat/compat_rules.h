@@ -1,10 +1,9 @@
 #pragma once
 
-
-#include <unordered_map>
 #include <memory>
 #include <span>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "compat/constraint.h"

@@ -1,8 +1,7 @@
 #include "compat/deduction.h"
 
-
-#include <unordered_set>
 #include <algorithm>
+#include <unordered_set>
 
 namespace inferdiag::core {
 

@@ -157,10 +157,10 @@ Process Cast::ProcessOf(const Actor& actor) const {
   for (const Step& step : actor.steps) {
     if (step.failure != nullptr && ++failures > kMostFailuresEach && step.kind != MomentKind::kRootCause) continue;
     const Mark& mark = *step.mark;
-    Process::Moment& moment = process.moments.emplace_back(Process::Moment{
-        .kind = step.kind,
-        .time = mark.timed ? ValidUtf8(mark.time) : "",
-        .evidence = EvidenceOf(step.scene->source->name, {mark.line, UpToSecret(mark.text.str())})});
+    Process::Moment& moment = process.moments.emplace_back(
+        Process::Moment{.kind = step.kind,
+                        .time = mark.timed ? ValidUtf8(mark.time) : "",
+                        .evidence = EvidenceOf(step.scene->source->name, {mark.line, UpToSecret(mark.text.str())})});
     if (step.seconds) moment.seconds = std::round((*step.seconds - start_) * kMicroseconds) / kMicroseconds;
   }
   return process;

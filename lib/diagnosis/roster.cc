@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/limits.h"
 #include "base/hash.h"
+#include "base/limits.h"
 
 namespace inferdiag::core {
 namespace {

@@ -54,8 +54,8 @@ void Run::AddEvent(const Event& event, std::vector<Hit> hits, bool post) {
   }
   // The pieces of a post are not in order of time, so there a success outdates nothing.
   const int64_t last_success = post ? 0 : timeline_.LastSuccess();
-  Sighting& sighting =
-      sightings_.Add(event, std::move(hits), event.time.empty() ? std::string_view(latest_time_) : event.time, last_success);
+  Sighting& sighting = sightings_.Add(event, std::move(hits),
+                                      event.time.empty() ? std::string_view(latest_time_) : event.time, last_success);
   roster_.AddTrouble(event, sighting.key, last_success);
   if (sighting.event.position != event.position) return;
   sighting.context = recent_.Near(event.headline().number);
@@ -74,7 +74,8 @@ void Run::AddPlainLine(const Record& record) {
 }
 
 [[gnu::noinline]] size_t Run::PlaceOfProgress(const std::string& identity) {
-  if (const auto known = progress_by_identity_.find(identity); known != progress_by_identity_.end()) return known->second;
+  if (const auto known = progress_by_identity_.find(identity); known != progress_by_identity_.end())
+    return known->second;
   if (identity.empty() || progress_.size() >= limits::kProcesses) return kNoProgress;
   progress_.emplace_back();
   return progress_by_identity_[identity] = progress_.size() - 1;

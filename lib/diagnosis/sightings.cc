@@ -4,10 +4,10 @@
 #include <cstdlib>
 #include <tuple>
 
+#include "base/hash.h"
 #include "base/limits.h"
 #include "diagnosis/recent_lines.h"
 #include "log/clock.h"
-#include "base/hash.h"
 
 namespace inferdiag::core {
 namespace {

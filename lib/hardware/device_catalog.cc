@@ -2,11 +2,11 @@
 
 #include <absl/strings/str_format.h>
 
-#include <unordered_map>
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
 #include <map>
+#include <unordered_map>
 
 #include "base/error.h"
 #include "base/limits.h"

@@ -102,7 +102,7 @@ struct Form {
   Recall<Matches> matches;
   std::vector<Candidate> candidates;  // In order of key.
   bool has_candidates = false;
-  uint64_t opening = 0;               // See OpeningOf().
+  uint64_t opening = 0;  // See OpeningOf().
   Recall<Fit> fit;
 
   Span last_part;  // The part that was last asked for, and its form.

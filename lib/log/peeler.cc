@@ -18,7 +18,8 @@ bool Tags(const Peeling& peeling) {
   return peeling.prefix->kind == Prefix::Kind::kHeader || peeling.prefix->kind == Prefix::Kind::kProcess;
 }
 
-// From what is already settled about the line and its parts. Null if that is not enough, or it takes more than a layout.
+// From what is already settled about the line and its parts. Null if that is not enough, or it takes more than a
+// layout.
 [[gnu::noinline]] std::unique_ptr<Form::Layout> LayoutOf(const Formed line, Forms& forms) {
   Form::Layout layout;
   Formed text = line;

@@ -30,7 +30,7 @@ struct Record {
   std::string_view message;  // Without surrounding white space.
   Form* form = nullptr;      // These two are the message's.
   Form::Fit* fit = nullptr;  // Null if it has no shape.
-  Form::Matches matches;  // From the QuoteFilter on.
+  Form::Matches matches;     // From the QuoteFilter on.
 
   const Origin& origin() const { return writer->origin; }
   const std::string& stream() const { return writer->stream; }

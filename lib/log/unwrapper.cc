@@ -129,7 +129,8 @@ Unwrapper::Start Unwrapper::StartOf(const Row& row) {
       return Start::kPossible;
     }
   }
-  const bool table = row.line.text.starts_with("| ") || row.line.text.starts_with("|-") || row.line.text.starts_with("+-");
+  const bool table =
+      row.line.text.starts_with("| ") || row.line.text.starts_with("|-") || row.line.text.starts_with("+-");
   return table || row.line.text.starts_with("  ") ? Start::kPossible : Start::kNone;
 }
 

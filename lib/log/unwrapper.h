@@ -32,7 +32,8 @@ class Unwrapper {
   struct Row {
     Row() = default;
     // Only of a row that has been kept.
-    Row(const Row& other) : line(other.line), width(other.width), ends_paragraph(other.ends_paragraph), bytes(other.bytes) {
+    Row(const Row& other)
+        : line(other.line), width(other.width), ends_paragraph(other.ends_paragraph), bytes(other.bytes) {
       line.text = std::string_view(bytes).substr(0, line.text.size());
     }
     Row& operator=(const Row&) = delete;

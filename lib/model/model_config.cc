@@ -5,8 +5,8 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 
-#include <unordered_set>
 #include <algorithm>
+#include <unordered_set>
 
 #include "base/files.h"
 #include "base/json_reader.h"

@@ -2,8 +2,8 @@
 
 #include <absl/functional/function_ref.h>
 
-#include <unordered_map>
 #include <algorithm>
+#include <unordered_map>
 
 #include "report/masker.h"
 

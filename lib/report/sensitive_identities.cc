@@ -76,7 +76,8 @@ void FindIpv4(std::string_view text, std::vector<Sensitive>& found) {
 
 void FindEmails(std::string_view text, std::vector<Sensitive>& found) {
   static const auto& email = *new Pattern(R"(\w[\w.+-]*@(?:[A-Za-z][\w-]*|\d+)(?:\.[A-Za-z][\w-]*)*\.[A-Za-z]{2,}\b)");
-  static const auto& other = *new Pattern(R"(git@.*|MASKED_SECRET@.*|.*\.(?:service|slice|scope|socket|so|py|log|txt|json|plt))");
+  static const auto& other =
+      *new Pattern(R"(git@.*|MASKED_SECRET@.*|.*\.(?:service|slice|scope|socket|so|py|log|txt|json|plt))");
   for (std::optional<Match> match = email.Find(text); match; match = email.Find(text, match->end)) {
     const Sensitive address{Kind::kEmail, match->begin, match->end};
     if (!other.MatchesAllOf(address.In(text))) found.push_back(address);

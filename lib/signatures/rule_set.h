@@ -1,9 +1,8 @@
 #pragma once
 
-
-#include <unordered_map>
 #include <functional>
 #include <string_view>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 

@@ -4,7 +4,7 @@ namespace inferdiag::test {
 namespace {
 
 const std::string kSpreadFailure = kStart + Traceback("OSError: toy-cause here", "(Worker_TP1 pid=7) ") +
-                         "(API pid=1) toy-wrapper\n(API pid=1) toy-noise\n";
+                                   "(API pid=1) toy-wrapper\n(API pid=1) toy-noise\n";
 
 TEST(Report, ReadsLikeACompilers) {
   EXPECT_EQ(Scanner(Toys()).Feed(kSpreadFailure, "a.log").Finish().Render(), R"(error[toy-cause]: toy-cause
