@@ -1,8 +1,15 @@
-add_library(inferdiag SHARED boundary.cc catalog.cc parser.cc questions.cc report.cc scanner.cc triager.cc)
+# By itself, for a program that cannot count on finding the shared library.
+add_library(inferdiag_capi OBJECT boundary.cc catalog.cc parser.cc questions.cc report.cc scanner.cc triager.cc)
+target_include_directories(inferdiag_capi PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(inferdiag_capi PRIVATE INFERDIAG_VERSION="${PROJECT_VERSION}")
+target_link_libraries(inferdiag_capi PRIVATE inferdiag_core)
+# abidiff reads the functions' types from the debug information.
+target_compile_options(inferdiag_capi PRIVATE $<$<BOOL:${INFERDIAG_BUILD_TESTS}>:-g>)
+
+add_library(inferdiag SHARED)
 add_library(inferdiag::inferdiag ALIAS inferdiag)
-target_include_directories(inferdiag PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(inferdiag PRIVATE INFERDIAG_VERSION="${PROJECT_VERSION}")
-target_link_libraries(inferdiag PRIVATE inferdiag_core)
+target_include_directories(inferdiag INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(inferdiag PRIVATE inferdiag_capi)
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(inferdiag PRIVATE LINKER:--version-script=${exports} LINKER:--as-needed)

@@ -1,13 +1,15 @@
 #include "log/parser.h"
 
 #include "boundary.h"
+#include "report/report_writer.h"
 
 namespace core = inferdiag::core;
 using namespace inferdiag::capi;
 
 struct inferdiag_parser {
   std::shared_ptr<const core::Catalog> catalog;
-  Consumable<core::Parser> parser{core::Parser(catalog->dialect())};
+  Consumable<core::Parser> parser{
+      core::Parser(catalog->dialect(), core::Envelope(catalog->version(), core::JsonOut::object()))};
 };
 
 inferdiag_status inferdiag_parser_new(const inferdiag_catalog* catalog, const char* options,

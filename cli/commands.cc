@@ -81,7 +81,10 @@ int Parse(const Arguments& arguments) {
     empty = empty && records.empty();
     Print(records);
   };
-  Read(arguments.subject, [&](std::string_view chunk) { print(parser.Feed(chunk)); });
+  // Small, since the records of a whole chunk are held at once, and gzip can expand a thousandfold.
+  constexpr size_t kChunkBytes = 4096;
+  const auto parse = [&](std::string_view chunk) { print(parser.Feed(chunk)); };
+  Read(arguments.subject, parse, kChunkBytes);
   print(parser.Finish());
   if (parser.input_damaged()) throw std::runtime_error(NameOf(arguments.subject) + ": the gzip data is damaged");
   if (empty) throw std::runtime_error(NameOf(arguments.subject) + ": the input is empty");

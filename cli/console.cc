@@ -48,11 +48,10 @@ bool InputIsTerminal() { return isatty(STDIN_FILENO) != 0; }
 
 std::string NameOf(const std::string& path) { return path == kStandardInput ? "<stdin>" : path; }
 
-void Read(const std::string& path, const std::function<void(std::string_view)>& take) {
+void Read(const std::string& path, const std::function<void(std::string_view)>& take, size_t chunk_bytes) {
   const std::unique_ptr<std::FILE, Closer> file(path == kStandardInput ? nullptr : std::fopen(path.c_str(), "rb"));
   if (!file && path != kStandardInput) FailWithErrno(path);
-  // Small, since `parse` holds the records of a whole chunk and gzip can expand a thousandfold.
-  std::string buffer(size_t{1} << 12U, '\0');
+  std::string buffer(chunk_bytes, '\0');
   // read() returns what a pipe has, where fread() would wait for a full buffer.
   while (const ssize_t size = read(file ? fileno(file.get()) : STDIN_FILENO, buffer.data(), buffer.size())) {
     if (size > 0) {

@@ -26,7 +26,8 @@ bool InputIsTerminal();
 // How messages and evidence name a path.
 std::string NameOf(const std::string& path);
 // Both throw an error that names the place and the cause.
-void Read(const std::string& path, const std::function<void(std::string_view)>& take);
+void Read(const std::string& path, const std::function<void(std::string_view)>& take,
+          size_t chunk_bytes = size_t{1} << 16U);
 void Print(std::string_view text);
 
 }  // namespace inferdiag::cli

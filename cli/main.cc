@@ -3,10 +3,14 @@
 #include <cmath>
 #include <iostream>
 #include <map>
+#include <stdexcept>
 #include <string>
 
 #include "commands.h"
+#include "completion.h"
 #include "console.h"
+#include "help.h"
+#include "spelling.h"
 
 namespace inferdiag::cli {
 namespace {
@@ -14,13 +18,12 @@ namespace {
 class CommandLine {
  public:
   CommandLine() {
-    app_.require_subcommand(1);
-    app_.footer(
-        "Exit status: 1 if a failure was found or a launch cannot work, 2 if the call or its input is wrong, otherwise "
-        "0.");
+    app_.require_subcommand(0, 1);
     app_.set_version_flag("--version", [] {
       return "inferdiag " + std::string(Version()) + ", knowledge " + Catalog().knowledge_version();
     });
+    app_.add_option("--completion", shell_, "Print the script that completes these commands in a shell")
+        ->check(CLI::IsMember({"bash", "zsh", "fish"}));
 
     CLI::App& diagnose = AddReporting("diagnose", "Name the root cause in a log, and the fix", Diagnose);
     diagnose.add_option("PATH", arguments_.paths, "Files or folders of one incident; - is standard input");
@@ -50,6 +53,8 @@ class CommandLine {
     AddRules(AddLanguage(Add(rules, "list", "List all the rules", ListRules)));
     CLI::App& check = Add(rules, "check", "Check rule files and run their examples", CheckRules);
     check.add_option("FILE", arguments_.paths, "Rule files, or folders of them")->required();
+
+    AddFooters(app_, HelpFooters());
   }
 
   int Run(int argc, char** argv) {
@@ -61,13 +66,26 @@ class CommandLine {
     try {
       app_.parse(takes_command ? static_cast<int>(end - argv) : argc, argv);
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? 0 : kExitWrongCall;
+      if (error.get_exit_code() == 0) return app_.exit(error);
+      const std::string mistyped = MistypedWordIn(app_);
+      throw std::invalid_argument((mistyped.empty() ? error.what() : mistyped) + "\nFor the usage, add --help.");
     }
-    return command_(arguments_);
+    if (command_ != nullptr) return command_(arguments_);
+    if (shell_.empty()) {
+      std::cerr << app_.help();
+      return kExitWrongCall;
+    }
+    Print(CompletionFor(shell_, app_));
+    return 0;
   }
 
  private:
   using Command = int (*)(const Arguments&);
+
+  static void AddFooters(CLI::App& command, const std::map<std::string, std::string>& footers) {
+    command.footer(footers.at(command.get_name()));
+    for (CLI::App* below : command.get_subcommands({})) AddFooters(*below, footers);
+  }
 
   CLI::App& Add(CLI::App& parent, const std::string& name, const std::string& description, Command command,
                 const std::vector<std::string>& formats = {"text", "json"}) {
@@ -112,7 +130,7 @@ class CommandLine {
 
   void AddDevices() {
     CLI::App& command = AddRules(AddLanguage(AddReporting("devices", "List the accelerators here", Devices)));
-    command.add_option("--from", arguments_.preflight.devices_from,
+    command.add_option("--from,--devices-from", arguments_.preflight.devices_from,
                        "A saved output of a vendor's tool; - is standard input");
     AddProbeTimeout(command);
   }
@@ -128,7 +146,6 @@ class CommandLine {
   void AddPreflight() {
     CLI::App& command =
         AddRules(AddLanguage(AddReporting("preflight", "Say whether a launch can start, and correct it", Preflight)));
-    command.footer("Give the launch with --launch, or as a command after --.");
     PreflightRequest& request = arguments_.preflight;
     command.add_option("--launch", request.launch, "A script, compose file, Kubernetes manifest or MindIE config.json");
     CLI::Option* device = command.add_option("--device", request.device, "Judge for this device, not for this machine");
@@ -144,7 +161,6 @@ class CommandLine {
 
   void AddRun() {
     CLI::App& command = AddRules(AddLanguage(AddReporting("run", "Run an engine, and explain its failure", Supervise)));
-    command.footer("Give the command after --. Its exit status is passed on, or 128+N after signal N.");
     command.add_option("--report", arguments_.report, "Write the diagnosis to this file, as --format says");
     const auto set_log = [this](const std::vector<std::string>& paths) {
       arguments_.termination_log = paths.empty() || paths.back().empty() ? "/dev/termination-log" : paths.back();
@@ -225,6 +241,7 @@ class CommandLine {
   CLI::App app_{"Finds out why an LLM engine failed, and whether a launch can work.", "inferdiag"};
   Arguments arguments_;
   Command command_ = nullptr;
+  std::string shell_;
 };
 
 }  // namespace

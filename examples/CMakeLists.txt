@@ -1,3 +1,10 @@
+# A project by itself, against an installed inferdiag: cmake -S examples -B out -DCMAKE_PREFIX_PATH=PREFIX
+cmake_minimum_required(VERSION 3.22)
+project(inferdiag_examples LANGUAGES C CXX)
+if(NOT TARGET inferdiag::inferdiag)
+  find_package(inferdiag 0.1 REQUIRED)
+endif()
+
 add_executable(compat_c compat.c)
 add_executable(diagnose_c diagnose.c)
 add_executable(diagnose_cpp diagnose.cc)

@@ -1,5 +1,5 @@
 # The day on which the rules were last brought up to date. A hash of the files completes the knowledge version.
-set(knowledge_date 2026-12-25)
+set(knowledge_date 2026-12-30)
 
 # The reader is what is needed to read knowledge, and so to pack it. The core adds all that needs it packed.
 file(GLOB reader_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cc)

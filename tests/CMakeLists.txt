@@ -31,10 +31,10 @@ set_target_properties(core_test api_test c_test ${host_tests} PROPERTIES C_STAND
                                                                                        ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME CAbi COMMAND c_test)
 foreach(test core_test api_test ${host_tests})
-  if(INFERDIAG_SANITIZE)
+  if(INFERDIAG_SANITIZE OR CMAKE_CROSSCOMPILING)
     # In one process, which loads the knowledge once.
     add_test(NAME ${test} COMMAND ${test} --gtest_brief=1)
-    target_compile_definitions(${test} PRIVATE INFERDIAG_SANITIZED)
+    target_compile_definitions(${test} PRIVATE INFERDIAG_SLOWED)
   else()
     gtest_discover_tests(${test} DISCOVERY_TIMEOUT 60)
   endif()

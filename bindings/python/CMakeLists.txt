@@ -1,4 +1,7 @@
 find_package(Python 3.9 REQUIRED COMPONENTS Interpreter Development.Module)
+if(SKBUILD)
+  find_package(pybind11 CONFIG REQUIRED)
+endif()
 inferdiag_require(pybind11 pybind11::headers pybind/pybind11 v2.13.6)
 
 Python_add_library(inferdiag_python MODULE WITH_SOABI native.cc)
@@ -15,10 +18,3 @@ foreach(source ${sources} ${PROJECT_SOURCE_DIR}/include ${CMAKE_LIBRARY_OUTPUT_D
   get_filename_component(name ${source} NAME)
   file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
 endforeach()
-
-if(SKBUILD)
-  install(TARGETS inferdiag_python DESTINATION inferdiag)
-  # A wheel cannot hold links, so the library goes in once, under its SONAME.
-  install(FILES $<TARGET_FILE:inferdiag> DESTINATION inferdiag/lib)
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION inferdiag)
-endif()

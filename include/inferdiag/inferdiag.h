@@ -291,7 +291,7 @@ INFERDIAG_API int64_t inferdiag_finding_rank(const inferdiag_finding* finding);
 INFERDIAG_API int32_t inferdiag_finding_restart_helps(const inferdiag_finding* finding);
 
 /* The line that states the cause comes first. The file is NULL for a source with no name. Lines count from 1, and are
- * 0 for evidence from no file. A NUL in the log ends the text early; the JSON has it whole. */
+ * 0 for evidence from no file. */
 INFERDIAG_API size_t inferdiag_finding_evidence_count(const inferdiag_finding* finding);
 INFERDIAG_API const char* inferdiag_finding_evidence_file(const inferdiag_finding* finding, size_t index);
 INFERDIAG_API int64_t inferdiag_finding_evidence_line(const inferdiag_finding* finding, size_t index);

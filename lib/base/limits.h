@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-// Everything that bounds memory. docs/logs.md says what happens past each.
+// Everything that bounds memory. docs/limits.md says what happens past each.
 namespace inferdiag::core::limits {
 
 inline constexpr size_t kKiB = 1024;
@@ -42,6 +42,7 @@ inline constexpr size_t kDevices = 4096;
 
 inline constexpr size_t kNesting = 128;
 inline constexpr size_t kJsonBytes = 64 * kKiB * kKiB;
+inline constexpr size_t kEntriesPerList = 50'000;
 inline constexpr size_t kFindingsPerList = 20;
 
 }  // namespace inferdiag::core::limits

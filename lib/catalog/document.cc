@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/files.h"
+#include "base/limits.h"
 #include "catalog/entry_readers.h"
 
 namespace inferdiag::core {
@@ -13,6 +14,11 @@ namespace {
 
 template <typename Entry>
 std::vector<Entry> ReadEntries(const Json& list, PatternReader& patterns, Entry (*read)(const Json&, PatternReader&)) {
+  size_t count = 0;
+  list.ForEachItem([&](const Json& /*entry*/) { ++count; });
+  if (count > limits::kEntriesPerList) {
+    list.Fail(absl::StrFormat("has more than the limit of %d entries", limits::kEntriesPerList));
+  }
   std::set<std::string> ids;
   return list.List([&](const Json& json) {
     Entry entry = read(json, patterns);

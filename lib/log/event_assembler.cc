@@ -74,7 +74,8 @@ NameMap<ProcessStream>::iterator EventAssembler::StreamFor(const Record& record,
   const auto own = streams_.find(record.stream());
   // A tag is often on the first line of a message only, so a line that lacks just that goes with the one before.
   const bool may_go_on = !record.has_header && record.kind() != Shape::Kind::kTraceback &&
-                         record.kind() != Shape::Kind::kCrash && previous_stream_.starts_with(record.stream());
+                         record.kind() != Shape::Kind::kCrash && record.kind() != Shape::Kind::kDumpedProcess &&
+                         previous_stream_.starts_with(record.stream());
   if (own != streams_.end()) return own;
   if (const auto previous = may_go_on ? streams_.find(previous_stream_) : streams_.end(); previous != streams_.end()) {
     return previous;

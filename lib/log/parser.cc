@@ -1,26 +1,24 @@
 #include "log/parser.h"
 
-#include "base/json_writer.h"
-
 namespace inferdiag::core {
-namespace {
 
-void Write(const Record& record, std::string& lines) {
+void Parser::Write(const Record& record, std::string& lines) const {
   if (record.message.empty()) return;
-  lines += OnOneLine({{"line", record.line},
-                      {"host", OrNull(record.origin().host)},
-                      {"container", OrNull(record.origin().container)},
-                      {"process", OrNull(record.origin().ProcessLabel())},
-                      {"pid", OrNull(record.origin().pid)},
-                      {"rank", OrNull(record.origin().rank)},
-                      {"level", OrNull(std::string(NameOf(record.level)))},
-                      {"time", OrNull(record.time.str())},
-                      {"repeats", record.repeats},
-                      {"indent", record.indent},
-                      {"message", record.message}});
+  JsonOut json = envelope_;
+  json["line"] = record.line;
+  json["host"] = OrNull(record.origin().host);
+  json["container"] = OrNull(record.origin().container);
+  json["process"] = OrNull(record.origin().ProcessLabel());
+  json["pid"] = OrNull(record.origin().pid);
+  json["rank"] = OrNull(record.origin().rank);
+  json["device"] = OrNull(record.origin().device);
+  json["level"] = OrNull(std::string(NameOf(record.level)));
+  json["time"] = OrNull(record.time.str());
+  json["repeats"] = record.repeats;
+  json["indent"] = record.indent;
+  json["message"] = record.message;
+  lines += OnOneLine(json);
 }
-
-}  // namespace
 
 std::string Parser::Feed(std::string_view chunk) {
   std::string lines;

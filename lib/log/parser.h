@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/json_writer.h"
 #include "log/decoder.h"
 #include "log/record_reader.h"
 
@@ -11,7 +12,8 @@ namespace inferdiag::core {
 // A log as JSON Lines, one for each record that has a message.
 class Parser {
  public:
-  explicit Parser(const Dialect& dialect) : reader_(dialect, *forms_) {}
+  // Each record begins with the members of `envelope`.
+  Parser(const Dialect& dialect, JsonOut envelope) : envelope_(std::move(envelope)), reader_(dialect, *forms_) {}
 
   // Both return the records that have become whole.
   [[nodiscard]] std::string Feed(std::string_view chunk);
@@ -20,6 +22,9 @@ class Parser {
   bool damaged() const { return decoder_.damaged(); }
 
  private:
+  void Write(const Record& record, std::string& lines) const;
+
+  JsonOut envelope_;
   Decoder decoder_;
   std::unique_ptr<Forms> forms_ = std::make_unique<Forms>();
   RecordReader reader_;

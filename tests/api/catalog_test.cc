@@ -27,6 +27,11 @@ TEST(Catalog, NamesThePlaceAndTheCauseOfABadRule) {
   EXPECT_EQ(FaultWith({{"explains", {"nope"}}}), rule + "explains: nothing has the id \"nope\"");
 }
 
+TEST(Catalog, RefusesTooManyRulesBeforeReadingAny) {
+  const Json file = {{"schema", 1}, {"rules", std::vector<int>(50'001)}};
+  EXPECT_EQ(FaultIn(file.dump()), "site.json: rules: has more than the limit of 50000 entries");
+}
+
 TEST(Catalog, RunsTheExamples) {
   EXPECT_EQ(Builder().AddJson("\xEF\xBB\xBF" + FileOf({RuleOf("toy-cause")})).Check(), "ok: rules: 1, examples: 2\n");
   EXPECT_THAT(FaultWith({{"patterns", {"all is well"}}}),

@@ -131,6 +131,16 @@ Thread 81 (idle): "MainThread"
   EXPECT_EQ(EventsOf(log)[0].origin.rank, 1);
 }
 
+TEST(Events, KeepADumpOutOfAnotherProcesssTraceback) {
+  EXPECT_THAT(Outlines(R"((A pid=1) Traceback (most recent call last):
+(A pid=1)   File "a.py", line 1, in f
+Process 81: sglang::scheduler_TP1
+Thread 81 (idle): "MainThread"
+    wait (lock.py:5)
+(A pid=1) KeyError: 1)"),
+              ElementsAre("KeyError: 1 <- a.py:f", R"(Thread 81 (idle): "MainThread" <- lock.py:wait)"));
+}
+
 TEST(Events, HeadATerminateWithItsReason) {
   EXPECT_THAT(Outlines(R"(terminate called after throwing an instance of 'c10::Error'
   what():  no good

@@ -75,7 +75,14 @@ def log():
     lines = [joined(example) for kind in kinds for entry in entries(kind) for example in entry["examples"]]
     dialects = ["\n".join(lines[start : start + 10]) for start in range(0, len(lines), 10)]
     errors = some([joined(example["log"]) for example in examples("rules")])
-    return [crash, gzip.compress(crash.encode(), mtime=0), crash[:400].encode("utf-16"), "KeyError: <fuzz>", *dialects, *errors]
+    return [
+        crash,
+        gzip.compress(crash.encode(), mtime=0),
+        crash[:400].encode("utf-16"),
+        "KeyError: <fuzz>",
+        *dialects,
+        *errors,
+    ]
 
 
 def model():

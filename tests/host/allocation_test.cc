@@ -53,7 +53,7 @@ std::optional<std::string> WithFailure(int64_t nth, const std::function<std::str
 }
 
 // Under a sanitizer, a sample of the points is all that there is time for.
-#ifdef INFERDIAG_SANITIZED
+#ifdef INFERDIAG_SLOWED
 constexpr int64_t kStep = 37;
 #else
 constexpr int64_t kStep = 1;

@@ -39,7 +39,7 @@ TEST(Fork, LeavesTheChildAScannerThatIsHalfWay) {
 
 // The child has no thread to finish what that one was doing, or to release what it had locked.
 TEST(Fork, MayComeWhileAnotherThreadWorks) {
-#ifdef INFERDIAG_SANITIZED
+#ifdef INFERDIAG_SLOWED
   GTEST_SKIP() << "The sanitizer's own allocator may be locked in the child.";
 #endif
   constexpr int kRounds = 20;

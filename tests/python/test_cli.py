@@ -64,7 +64,13 @@ def test_cut_gzip_is_diagnosed_as_far_as_it_goes(cli, crash):
         (["render", "examples/crash.log"], "examples/crash.log: not valid JSON"),
         (["explain", "zzzz"], "neither a rule's id nor a known error code"),
         (["diagnose", "--format", "xml"], "--format"),
-        ([], "subcommand"),
+        ([], "Subcommands:"),
+        (["daignose", "a.log"], "there is no command `daignose`; did you mean `diagnose`?"),
+        (["pre"], "did you mean `preflight`?"),
+        (["rules", "lsit"], "did you mean `list`?"),
+        (["diagnose", "--fromat=json", "a.log"], "there is no option `--fromat`; did you mean `--format`?"),
+        (["compat", "--devise", "T4"], "did you mean `--device`?"),
+        (["zzzzzz"], "there is no command `zzzzzz`\n"),
     ],
 )
 def test_a_wrong_call_gets_status_2_and_a_message(cli, arguments, message):

@@ -18,7 +18,7 @@ from .answers import (
     Skipped,
     TypeSupport,
 )
-from .catalog import Catalog, explain
+from .catalog import Catalog, explain, list_rules
 from .errors import Error, FileError, InputError, NotFoundError, RulesError
 from .parsing import Parser, parse, parse_file
 from .questions import compat, devices, model, preflight
@@ -108,6 +108,7 @@ __all__ = [
     "explain",
     "get_include",
     "library_path",
+    "list_rules",
     "model",
     "parse",
     "parse_file",

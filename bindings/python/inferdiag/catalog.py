@@ -32,6 +32,16 @@ class Catalog:
             builder.check()
         self._native = builder.build()
 
+    @classmethod
+    def installed(cls) -> Catalog:
+        """With the rules of installed packages: each entry point of `inferdiag.rules` names a path or a dict."""
+        from importlib import metadata  # Slow to import.
+
+        # entry_points() cannot select a group before Python 3.10.
+        points = [point for package in metadata.distributions() for point in package.entry_points]
+        ours = sorted((point for point in points if point.group == "inferdiag.rules"), key=lambda point: point.name)
+        return cls(*(point.load() for point in ours))
+
     @property
     def knowledge_version(self) -> str:
         return self._native.knowledge_version()
@@ -44,6 +54,11 @@ class Catalog:
         return [Rule(rule) for rule in json.loads(self._native.list_rules(is_chinese(lang)))["rules"]]
 
 
-def explain(id_or_code: str | int, *, lang: Language = "en") -> Explanation:
-    """Describes a built-in rule, or a vendor's error code."""
-    return Catalog().explain(id_or_code, lang=lang)
+def explain(id_or_code: str | int, *, lang: Language = "en", catalog: Catalog | None = None) -> Explanation:
+    """Describes a rule, or a vendor's error code."""
+    return (catalog or Catalog()).explain(id_or_code, lang=lang)
+
+
+def list_rules(*, lang: Language = "en", catalog: Catalog | None = None) -> list[Rule]:
+    """All the rules, in order of id."""
+    return (catalog or Catalog()).list_rules(lang=lang)

@@ -180,12 +180,15 @@ class Report(Result, kind="diagnosis"):
 class Record(View):
     """One line of a log with its prefixes peeled."""
 
+    schema_version: Field[int] = Field()
+    knowledge_version: Field[str] = Field()
     line: Field[int] = Field()
     host: Field[str | None] = Field()
     container: Field[str | None] = Field()
     process: Field[str | None] = Field()
     pid: Field[int | None] = Field()
     rank: Field[int | None] = Field()
+    device: Field[int | None] = Field()
     level: Field[str | None] = Field()
     time: Field[str | None] = Field()
     repeats: Field[int] = Field()

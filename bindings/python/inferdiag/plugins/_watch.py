@@ -127,7 +127,10 @@ class Watch:
         return diagnose_incident(entries, exception, conclusive=conclusive, lang=lang, catalog=catalog)
 
     def last_words(self, uncaught: BaseException | None = None) -> str | None:
-        report = self.diagnose(uncaught, lang=_guest.language())
+        catalog = None
+        with _guest.harmless(self._engine.logger, "read the installed rules"):
+            catalog = Catalog.installed()
+        report = self.diagnose(uncaught, lang=_guest.language(), catalog=catalog)
         return _guest.for_stderr(report) if report.root_cause else None
 
     def _phase(self) -> Phase | None:
