@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "base/formatted.h"
 #include "base/json_reader.h"
 #include "boundary.h"
 
@@ -28,7 +29,7 @@ size_t ReadJobs(const char* options) {
                    json.Allow({"jobs"});
                    jobs = json["jobs"].Integer(jobs);
                    if (jobs < 0 || jobs > kMostJobs)
-                     json["jobs"].Fail(absl::StrFormat("must be from 0 to %d", kMostJobs));
+                     json["jobs"].Fail(core::Formatted("must be from 0 to %d", kMostJobs));
                  });
   return static_cast<size_t>(jobs);
 }
@@ -38,7 +39,7 @@ const Kind& Expected(const inferdiag_report* report, std::string_view kind) {
   const core::Result& result = Required(report, "report").result;
   if (const auto* it = std::get_if<Kind>(&result)) return *it;
   throw core::Error(core::Error::Kind::kInvalidArgument,
-                    absl::StrFormat("the report's kind is %s, not %s", core::KindOf(result), kind));
+                    core::Formatted("the report's kind is %s, not %s", core::KindOf(result), kind));
 }
 
 }  // namespace

@@ -1,9 +1,8 @@
 #include "base/json_reader.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 
+#include "base/formatted.h"
 #include "base/json_writer.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -44,8 +43,8 @@ void VisitLeaves(const Json& json, const std::string& path, bool numbered,
 template <typename T>
 T Json::As(std::string_view description) const {
   T result{};
-  if (!value_) Fail(absl::StrFormat("is missing; it must be %s", description));
-  if (value_->get(result) != simdjson::SUCCESS) Fail(absl::StrFormat("must be %s", description));
+  if (!value_) Fail(Formatted("is missing; it must be %s", description));
+  if (value_->get(result) != simdjson::SUCCESS) Fail(Formatted("must be %s", description));
   return result;
 }
 
@@ -109,20 +108,20 @@ std::vector<std::string> Json::Strings() const {
 std::string Json::Place() const {
   if (parent_ == nullptr) return "";
   const std::string above = parent_->Place();
-  if (!key_.empty()) return absl::StrFormat("%s%s%s", above, above.empty() ? "" : ".", key_);
+  if (!key_.empty()) return Formatted("%s%s%s", above, above.empty() ? "" : ".", key_);
   std::string_view id;
-  if (value_->at_key("id").get(id) == simdjson::SUCCESS) return absl::StrFormat("%s[%s]", above, id);
-  return absl::StrFormat("%s[%d]", above, index_);
+  if (value_->at_key("id").get(id) == simdjson::SUCCESS) return Formatted("%s[%s]", above, id);
+  return Formatted("%s[%d]", above, index_);
 }
 
 void Json::Fail(std::string_view cause) const {
   const std::string place = parent_ == nullptr ? "the top level" : Place();
-  throw Error(document_->error_kind, absl::StrFormat("%s: %s: %s", document_->name, place, cause));
+  throw Error(document_->error_kind, Formatted("%s: %s: %s", document_->name, place, cause));
 }
 
 void ReadJson(std::string_view name, std::string_view text, Error::Kind kind,
               absl::FunctionRef<void(const Json&)> read) {
-  const auto fail = [&](std::string_view cause) { return Error(kind, absl::StrFormat("%s: %s", name, cause)); };
+  const auto fail = [&](std::string_view cause) { return Error(kind, Formatted("%s: %s", name, cause)); };
   if (text.size() > limits::kJsonBytes) throw fail("larger than the limit for JSON");
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) throw fail("saved as UTF-16; save it as UTF-8");
   if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());

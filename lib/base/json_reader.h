@@ -1,7 +1,6 @@
 #pragma once
 
 #include <absl/functional/function_ref.h>
-#include <absl/strings/str_format.h>
 #include <simdjson.h>
 
 #include <cstdint>
@@ -13,6 +12,7 @@
 
 #include "base/enum_names.h"
 #include "base/error.h"
+#include "base/formatted.h"
 #include "base/language.h"
 #include "base/text.h"
 
@@ -61,7 +61,7 @@ class Json {
     if (const auto value = EnumNamed<Enum>(String())) return *value;
     std::string names;
     for (const std::string_view name : NamesOf(Enum{})) names.append(names.empty() ? "" : ", ").append(name);
-    Fail(absl::StrFormat(R"("%s" is not one of %s)", String(), names));
+    Fail(Formatted(R"("%s" is not one of %s)", String(), names));
   }
 
   template <typename Read>

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/files.h"
+#include "base/formatted.h"
 #include "base/limits.h"
 #include "catalog/entry_readers.h"
 
@@ -17,7 +18,7 @@ std::vector<Entry> ReadEntries(const Json& list, PatternReader& patterns, Entry 
   size_t count = 0;
   list.ForEachItem([&](const Json& /*entry*/) { ++count; });
   if (count > limits::kEntriesPerList) {
-    list.Fail(absl::StrFormat("has more than the limit of %d entries", limits::kEntriesPerList));
+    list.Fail(Formatted("has more than the limit of %d entries", limits::kEntriesPerList));
   }
   std::set<std::string> ids;
   return list.List([&](const Json& json) {

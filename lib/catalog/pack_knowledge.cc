@@ -1,7 +1,6 @@
 // Run by the build: checks the knowledge files, analyses their patterns, and writes it all as C++.
 
 #include <absl/strings/escaping.h>
-#include <absl/strings/str_format.h>
 
 #include <fstream>
 #include <iostream>
@@ -9,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/formatted.h"
 #include "base/hash.h"
 #include "base/json_writer.h"
 #include "base/limits.h"
@@ -43,10 +43,10 @@ void CheckIdsAreUnique(const std::vector<Document>& documents) {
   for (const Document& document : documents) {
     ForEachList([&](std::string_view key, auto list, auto /*read*/) {
       for (const auto& entry : document.*list) {
-        const auto [earlier, added] = files.emplace(absl::StrFormat("%s[%s]", key, entry.id), document.name);
+        const auto [earlier, added] = files.emplace(Formatted("%s[%s]", key, entry.id), document.name);
         if (added) continue;
         throw Error(Error::Kind::kBadRules,
-                    absl::StrFormat("%s: %s: is also in %s", document.name, earlier->first, earlier->second));
+                    Formatted("%s: %s: is also in %s", document.name, earlier->first, earlier->second));
       }
     });
   }
@@ -60,7 +60,7 @@ class Packer {
     for (const auto& [source, found] : patterns) literals.push_back(Store(found));
     for (const auto& [source, found] : patterns) {
       const size_t number = numbers_.emplace(source, numbers_.size()).first->second;
-      absl::StrAppendFormat(&patterns_, "{%s, %s, %s},\n", Store(source), literals[number], Store(NeedsOf(source)));
+      patterns_ += Formatted("{%s, %s, %s},\n", Store(source), literals[number], Store(NeedsOf(source)));
     }
   }
 
@@ -70,7 +70,7 @@ class Packer {
       if (key == "schema" || key == "rules") continue;
       JsonOut lean = entries;
       for (JsonOut& entry : lean) Strip(key, entry);
-      absl::StrAppendFormat(&lists_, "{%s, %s, %s},\n", Store(key), Store(file), Store(lean.dump()));
+      lists_ += Formatted("{%s, %s, %s},\n", Store(key), Store(file), Store(lean.dump()));
     }
     for (const JsonOut& rule : document.value("rules", JsonOut::array())) rules_[rule["id"]] = {file, rule};
   }
@@ -79,7 +79,7 @@ class Packer {
     std::vector<std::string> names;
     for (const RuleSet::Outline& outline : contents.outlines) {
       const std::string aliases = Join({outline.aliases.begin(), outline.aliases.end()}, " ");
-      names.push_back(absl::StrFormat("%s, %s", Store(outline.id), Store(aliases)));
+      names.push_back(Formatted("%s, %s", Store(outline.id), Store(aliases)));
     }
     std::string rules;
     for (size_t index = 0; index < names.size(); ++index) {
@@ -88,14 +88,14 @@ class Packer {
       // The outline has the patterns, and only the examples that match are ever shown.
       for (const char* member : {"patterns", "dump_patterns"}) json.erase(member);
       if (json.contains("examples")) json["examples"].erase("no_match");
-      absl::StrAppendFormat(&rules, "{%s, %s, %s, %s, %s},\n", names[index], Store(file), Store(json.dump()),
-                            Number(outline.patterns), Number(outline.dump_patterns));
+      rules += Formatted("{%s, %s, %s, %s, %s},\n", names[index], Store(file), Store(json.dump()),
+                         Number(outline.patterns), Number(outline.dump_patterns));
     }
     std::string later;
-    for (const std::string& json : later_) absl::StrAppendFormat(&later, "%s,\n", Store(json));
+    for (const std::string& json : later_) later += Formatted("%s,\n", Store(json));
     const std::string neighbours = Number(contents.neighbour_patterns);
     text_.append(simdjson::SIMDJSON_PADDING, ' ');
-    return absl::StrFormat(R"(#include "catalog/packed_knowledge.h"
+    return Formatted(R"(#include "catalog/packed_knowledge.h"
 namespace inferdiag::core {
 namespace {
 constexpr char kText[] = "%s";
@@ -108,23 +108,23 @@ constexpr PackedKnowledge::Slice kLater[] = {%s};
 constexpr PackedKnowledge kPackedKnowledge = {"%s", %#xU, {kText, %d}, kPatterns, kNumbers, %s, kLists, kRules, kLater};
 }
 )",
-                           absl::CEscape(text_), patterns_, pattern_numbers_, lists_, rules, later, date, hash,
-                           text_.size(), neighbours);
+                     absl::CEscape(text_), patterns_, pattern_numbers_, lists_, rules, later, date, hash, text_.size(),
+                     neighbours);
   }
 
  private:
   // These two return a Slice.
   std::string Store(std::string_view text) {
     text_ += text;
-    return absl::StrFormat("{%d, %d}", text_.size() - text.size(), text.size());
+    return Formatted("{%d, %d}", text_.size() - text.size(), text.size());
   }
 
   std::string Number(const std::vector<Pattern>& patterns) {
     for (const Pattern& pattern : patterns) {
-      absl::StrAppendFormat(&pattern_numbers_, "%d,", numbers_.find(pattern.source())->second);
+      pattern_numbers_ += Formatted("%d,", numbers_.find(pattern.source())->second);
     }
     numbered_ += patterns.size();
-    return absl::StrFormat("{%d, %d}", numbered_ - patterns.size(), patterns.size());
+    return Formatted("{%d, %d}", numbered_ - patterns.size(), patterns.size());
   }
 
   void Strip(std::string_view list, JsonOut& entry) {

@@ -1,11 +1,11 @@
 #include "catalog/reference.h"
 
-#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/formatted.h"
 #include "report/page.h"
 #include "report/phrases.h"
 #include "report/report_writer.h"
@@ -69,7 +69,7 @@ JsonOut RuleJson(const Rule& rule, Language language) {
 }
 
 void WriteRule(const Rule& rule, Language language, Page& page) {
-  page.Headline(absl::StrFormat("%s[%s]", NameOf(rule.role), rule.id), Terminal::Style::kStrong,
+  page.Headline(Formatted("%s[%s]", NameOf(rule.role), rule.id), Terminal::Style::kStrong,
                 Outline(rule.title.In(language)));
   if (!rule.matches.empty()) {
     page.Rule();
@@ -105,9 +105,9 @@ void WriteCode(const CodeMeaning& code, Language language, Page& page) {
   ranked.resize(std::min(ranked.size(), kMostSuggestions));
   const auto write_id = [](std::string* out, const auto& entry) { out->append(entry.second); };
   throw Error(Error::Kind::kNotFound,
-              absl::StrFormat("\"%s\" is neither a rule's id nor a known error code; %s", typed,
-                              ranked.empty() ? "`inferdiag rules list` shows the ids"
-                                             : "similar ids: " + absl::StrJoin(ranked, ", ", write_id)));
+              Formatted("\"%s\" is neither a rule's id nor a known error code; %s", typed,
+                        ranked.empty() ? "`inferdiag rules list` shows the ids"
+                                       : "similar ids: " + absl::StrJoin(ranked, ", ", write_id)));
 }
 
 }  // namespace
@@ -155,8 +155,8 @@ std::string ListRules(const Catalog& catalog, const Output& output) {
   }
   Terminal terminal(output.terminal);
   for (const Rule* rule : rules) {
-    terminal.Write(absl::StrFormat("%-44s ", rule->id), Terminal::Style::kStrong)
-        .Write(absl::StrFormat("%-11s %-15s ", NameOf(rule->role), NameOf(rule->category)))
+    terminal.Write(Formatted("%-44s ", rule->id), Terminal::Style::kStrong)
+        .Write(Formatted("%-11s %-15s ", NameOf(rule->role), NameOf(rule->category)))
         .Write(Outline(rule->title.In(output.language)))
         .EndLine();
   }

@@ -1,11 +1,10 @@
 #include "compat/cluster_differences.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 #include <set>
 
 #include "base/environment.h"
+#include "base/formatted.h"
 #include "base/hash.h"
 #include "compat/cluster_survey.h"
 #include "report/differences.h"
@@ -46,7 +45,7 @@ std::string ConfigDigest(const ClusterNode& node) {
   for (const auto& [name, text] : node.model) {
     if (name.starts_with(kConfig)) hash = StableHash(text, StableHash(name, hash));
   }
-  return hash == kHashSeed ? "" : absl::StrFormat("%08x", hash >> 32U);
+  return hash == kHashSeed ? "" : Formatted("%08x", hash >> 32U);
 }
 
 // The first few keys on which the configs disagree, to say more than a digest does.
@@ -72,7 +71,7 @@ std::string ConfigSummary(const ClusterNode& node, const std::set<std::string>& 
   for (const std::string& key : keys) {
     const auto found = node.model.find(key);
     if (found != node.model.end())
-      absl::StrAppendFormat(&summary, " %s=%s", key.substr(kConfig.size()), Head(found->second, kMostValueBytes));
+      summary += Formatted(" %s=%s", key.substr(kConfig.size()), Head(found->second, kMostValueBytes));
   }
   return summary;
 }
@@ -80,11 +79,11 @@ std::string ConfigSummary(const ClusterNode& node, const std::set<std::string>& 
 std::string FilesSummary(const ClusterNode& node) {
   std::vector<std::string> parts;
   for (const std::string_view fact : {"weight_files", "checkpoint_bytes"}) {
-    if (node.model.contains(fact)) parts.push_back(absl::StrFormat("%s=%s", fact, ValueIn(node.model, fact)));
+    if (node.model.contains(fact)) parts.push_back(Formatted("%s=%s", fact, ValueIn(node.model, fact)));
   }
   for (const std::string_view fact : {"missing_shards", "truncated_shards", "pointer_shards"}) {
     const std::string shards = ValueIn(node.model, fact);
-    if (!shards.empty()) parts.push_back(absl::StrFormat("%s=%d", fact, Split(shards, ',').size()));
+    if (!shards.empty()) parts.push_back(Formatted("%s=%d", fact, Split(shards, ',').size()));
   }
   return Join(parts, " ");
 }

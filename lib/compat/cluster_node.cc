@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "base/formatted.h"
 #include "base/json_reader.h"
 #include "base/limits.h"
 #include "facts/setup.h"
@@ -24,7 +25,7 @@ std::optional<int64_t> ReadMib(const Json& json) {
 std::vector<FoundDevice> ReadDevices(const Json& json) {
   std::vector<FoundDevice> devices;
   json.ForEachItem([&](const Json& device) {
-    if (devices.size() == limits::kDevices) json.Fail(absl::StrFormat("has more than %d", limits::kDevices));
+    if (devices.size() == limits::kDevices) json.Fail(Formatted("has more than %d", limits::kDevices));
     devices.push_back({.index = device["index"].Integer(std::ssize(devices)),
                        .vendor = device["vendor"].String(),
                        .name = device["name"].String(""),
@@ -83,7 +84,7 @@ std::vector<ClusterNode> ReadClusterNodes(const Json& json) {
   std::vector<ClusterNode> nodes;
   std::set<std::string> names;
   json.ForEachItem([&](const Json& item) {
-    if (nodes.size() == kMostNodes) json.Fail(absl::StrFormat("has more than %d", kMostNodes));
+    if (nodes.size() == kMostNodes) json.Fail(Formatted("has more than %d", kMostNodes));
     const ClusterNode& node = nodes.emplace_back(ReadNode(item));
     if (!names.insert(node.name).second) item["name"].Fail("is that of an earlier node");
   });

@@ -1,11 +1,11 @@
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_format.h>
 
 #include <algorithm>
 #include <array>
 #include <span>
 #include <stdexcept>
 
+#include "base/formatted.h"
 #include "base/limits.h"
 #include "compat/term.h"
 
@@ -80,7 +80,7 @@ class Parser {
   [[noreturn]] void Fail(std::string_view cause) const {
     constexpr size_t kQuotedBytes = 30;
     const std::string place = std::string(token_).append(Head(rest_, kQuotedBytes));
-    throw std::invalid_argument(absl::StrFormat("%s at %s", cause, place.empty() ? "the end" : '"' + place + '"'));
+    throw std::invalid_argument(Formatted("%s at %s", cause, place.empty() ? "the end" : '"' + place + '"'));
   }
 
   size_t LengthOfToken() const {
@@ -103,7 +103,7 @@ class Parser {
   bool Accept(std::string_view token) { return token_ == token && !Advance().empty(); }
 
   void Expect(std::string_view token) {
-    if (!Accept(token)) Fail(absl::StrFormat("expected \"%s\"", token));
+    if (!Accept(token)) Fail(Formatted("expected \"%s\"", token));
   }
 
   Term Combined(Kind kind, std::vector<Term> operands) const {
@@ -133,7 +133,7 @@ class Parser {
     if (name == "known" && operands.size() == 1) return Combined(Kind::kKnown, std::move(operands));
     const Function* function = FunctionNamed(name);
     if (function == nullptr || !Fits(*function, operands.size())) {
-      Fail(absl::StrFormat("no function \"%s\" takes %d values, before the part", name, operands.size()));
+      Fail(Formatted("no function \"%s\" takes %d values, before the part", name, operands.size()));
     }
     if (operands.size() <= 2) return Applied(*function, std::move(operands));
     Term call = std::move(operands.front());

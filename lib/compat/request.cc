@@ -1,5 +1,6 @@
 #include "compat/request.h"
 
+#include "base/formatted.h"
 #include "base/json_reader.h"
 #include "base/limits.h"
 #include "base/version.h"
@@ -9,7 +10,7 @@ namespace {
 
 std::optional<int64_t> ReadPositive(const Json& json, int64_t most) {
   const std::optional<int64_t> number = json.OptionalInteger();
-  if (number && (*number < 1 || *number > most)) json.Fail(absl::StrFormat("must be from 1 to %d", most));
+  if (number && (*number < 1 || *number > most)) json.Fail(Formatted("must be from 1 to %d", most));
   return number;
 }
 

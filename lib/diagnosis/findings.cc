@@ -1,10 +1,9 @@
 #include "diagnosis/findings.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 #include <array>
 
+#include "base/formatted.h"
 #include "base/limits.h"
 #include "diagnosis/adviser.h"
 #include "signatures/advice.h"
@@ -118,7 +117,7 @@ std::string ParticularsOf(const Suspect& suspect, const Captures& captures) {
                           rule.title.en.find('{' + name + '}') != std::string::npos;
     if (name == "error" || IsCircumstance(name) || (!in_title && std::ranges::count(required, name) == 0)) continue;
     // The name says whether a number is a code.
-    if (const std::string gist = Gist(absl::StrFormat("%s %s", name, value)); gist != Gist(name)) add(gist);
+    if (const std::string gist = Gist(Formatted("%s %s", name, value)); gist != Gist(name)) add(gist);
   }
   if (unexplained || std::ranges::count(required, "error") > 0) {
     // Whole, since where the title cuts it depends on the length of its numbers.

@@ -1,12 +1,11 @@
 #include "diagnosis/reporter.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>
 #include <tuple>
 
+#include "base/formatted.h"
 #include "base/limits.h"
 #include "base/lists.h"
 #include "diagnosis/cast.h"
@@ -251,7 +250,7 @@ class Reporter {
   void WriteMissingNodes() {
     std::vector<std::string> nodes;
     for (const ScannedSource* source : sources_) {
-      if (!source->missing.empty()) AddOnce(absl::StrFormat("%s (%s)", NodeOf(*source), source->missing), nodes);
+      if (!source->missing.empty()) AddOnce(Formatted("%s (%s)", NodeOf(*source), source->missing), nodes);
     }
     if (!nodes.empty()) Note("logs-missing", Severity::kWarning, {{"nodes", Join(nodes, ", ")}});
   }

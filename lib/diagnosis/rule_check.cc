@@ -1,12 +1,12 @@
 #include "diagnosis/rule_check.h"
 
-#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
 #include <array>
 
 #include "base/error.h"
+#include "base/formatted.h"
 #include "compat/preflight.h"
 #include "diagnosis/findings.h"
 #include "diagnosis/incident.h"
@@ -39,7 +39,7 @@ std::string FaultIn(const Example& example, bool should_match, const Rule& rule,
   for (const auto& [name, wanted] : example.captures) {
     const auto capture = captures.find(name);
     const std::string got = capture == captures.end() ? "" : capture->second;
-    if (got != wanted) return absl::StrFormat(R"({%s} is "%s", not "%s")", name, got, wanted);
+    if (got != wanted) return Formatted(R"({%s} is "%s", not "%s")", name, got, wanted);
   }
   return "";
 }
@@ -54,12 +54,11 @@ std::string FaultIn(const Request& example, bool should_match, const Constraint&
 
 std::string FaultIn(const Probe::Example& example, const Probe& probe, const Catalog& catalog) {
   const std::vector<FoundDevice> found = ReadProbeOutput(example.output, catalog.compat().hardware().probes()).devices;
-  if (std::ssize(found) != example.count) return absl::StrFormat("%d devices are found", found.size());
+  if (std::ssize(found) != example.count) return Formatted("%d devices are found", found.size());
   if (found.empty()) return "";
   const FoundDevice& first = found.front();
   if (first.vendor == probe.vendor && first.name == example.name && first.memory_mib == example.memory_mib) return "";
-  return absl::StrFormat(R"(the first is %s's "%s", with %d MiB)", first.vendor, first.name,
-                         first.memory_mib.value_or(0));
+  return Formatted(R"(the first is %s's "%s", with %d MiB)", first.vendor, first.name, first.memory_mib.value_or(0));
 }
 
 }  // namespace
@@ -73,14 +72,14 @@ std::string CheckExamples(const CatalogBuilder& builder, Format format) {
     const auto try_each = [&](const std::string& place, const auto& examples, const auto&... judged_by) {
       for (size_t index = 0; index < examples.size(); ++index, ++tried) {
         const std::string fault = FaultIn(examples[index], judged_by..., *catalog);
-        if (!fault.empty()) faults.push_back(absl::StrFormat("%s: %s[%d]: %s", document.name, place, index, fault));
+        if (!fault.empty()) faults.push_back(Formatted("%s: %s[%d]: %s", document.name, place, index, fault));
       }
     };
     const auto check = [&](const std::string& list, const auto& entries) {
       for (const auto& entry : entries) {
         ++rules;
-        try_each(absl::StrFormat("%s[%s].examples.match", list, entry.id), entry.matches, true, entry);
-        try_each(absl::StrFormat("%s[%s].examples.no_match", list, entry.id), entry.near_misses, false, entry);
+        try_each(Formatted("%s[%s].examples.match", list, entry.id), entry.matches, true, entry);
+        try_each(Formatted("%s[%s].examples.no_match", list, entry.id), entry.near_misses, false, entry);
       }
     };
     check("rules", document.rules);
@@ -88,7 +87,7 @@ std::string CheckExamples(const CatalogBuilder& builder, Format format) {
     for (const Probe& probe : document.probes) try_each("probes[" + probe.id + "].examples", probe.examples, probe);
   }
   if (!faults.empty()) throw Error(Error::Kind::kBadRules, absl::StrJoin(faults, "\n"));
-  if (format != Format::kJson) return absl::StrFormat("ok: rules: %d, examples: %d\n", rules, tried);
+  if (format != Format::kJson) return Formatted("ok: rules: %d, examples: %d\n", rules, tried);
   return Indented(Envelope(catalog->version(), {{"rules_checked", rules}, {"examples_checked", tried}}));
 }
 

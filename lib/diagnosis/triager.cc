@@ -1,7 +1,5 @@
 #include "diagnosis/triager.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -9,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/formatted.h"
 #include "diagnosis/scanner.h"
 #include "diagnosis/triage_crew.h"
 #include "diagnosis/triage_files.h"
@@ -137,14 +136,14 @@ Triage Triager::Snapshot() const {
 
 void Triager::Admit(const std::string& knowledge_version, Language language) {
   if (language != language_) {
-    throw Error(Error::Kind::kBadInput, absl::StrFormat(R"(the report's language is "%s", and this triage's is "%s")",
-                                                        NameOf(language), NameOf(language_)));
+    throw Error(Error::Kind::kBadInput, Formatted(R"(the report's language is "%s", and this triage's is "%s")",
+                                                  NameOf(language), NameOf(language_)));
   }
   if (!knowledge_version_) knowledge_version_ = knowledge_version;
   if (knowledge_version != *knowledge_version_) {
     throw Error(Error::Kind::kBadInput,
-                absl::StrFormat("fingerprints of knowledge %s cannot be compared with this triage's, which are of %s",
-                                knowledge_version, *knowledge_version_));
+                Formatted("fingerprints of knowledge %s cannot be compared with this triage's, which are of %s",
+                          knowledge_version, *knowledge_version_));
   }
 }
 

@@ -1,7 +1,5 @@
 #include "hardware/device_catalog.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
@@ -9,6 +7,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
+#include "base/formatted.h"
 #include "base/limits.h"
 #include "base/lists.h"
 
@@ -18,7 +17,7 @@ namespace {
 constexpr std::string_view kCutMark = "...";
 
 [[noreturn]] void FailOnId(std::string_view place, std::string_view id) {
-  throw Error(Error::Kind::kBadRules, absl::StrFormat("%s: nothing has the id \"%s\"", place, id));
+  throw Error(Error::Kind::kBadRules, Formatted("%s: nothing has the id \"%s\"", place, id));
 }
 
 // Keeps the readings that fit, if any does. Says whether any did.

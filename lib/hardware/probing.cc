@@ -1,11 +1,10 @@
 #include "hardware/probing.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/formatted.h"
 #include "base/limits.h"
 #include "hardware/probe_output.h"
 #include "hardware/tool.h"
@@ -25,9 +24,9 @@ Inventory AskTool(std::vector<std::string> command, const DeviceCatalog& catalog
     Inventory found = ReadProbeOutput(text, catalog.probes());
     if (!found.devices.empty()) return found;
     const std::string said = ValidUtf8(Head(text.substr(0, text.find('\n')), kQuotedBytes));
-    return {.problems = {absl::StrFormat("%s: %s", tool, said.empty() ? "printed nothing" : said)}};
+    return {.problems = {Formatted("%s: %s", tool, said.empty() ? "printed nothing" : said)}};
   } catch (const Error& error) {
-    return {.problems = {absl::StrFormat("%s: %s", tool, error.what())}};
+    return {.problems = {Formatted("%s: %s", tool, error.what())}};
   }
 }
 

@@ -1,11 +1,10 @@
 #include "launch/command_reader.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/formatted.h"
 #include "base/limits.h"
 #include "launch/arguments.h"
 #include "launch/shell_script.h"
@@ -69,8 +68,8 @@ void RefuseIfHuge(const Launch& launch, size_t words) {
   const size_t options = launch.container ? launch.container->options.size() : 0;
   if (std::max({words, launch.variables.size(), options}) <= kMostSettings) return;
   throw Error(Error::Kind::kBadInput,
-              absl::StrFormat("%s: a launch has more words, variables or options than the limit of %d",
-                              launch.file.empty() ? "the command" : launch.file, kMostSettings));
+              Formatted("%s: a launch has more words, variables or options than the limit of %d",
+                        launch.file.empty() ? "the command" : launch.file, kMostSettings));
 }
 
 const Engine::Image* ImageNamed(const std::string& name, const Engine& engine) {

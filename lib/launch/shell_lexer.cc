@@ -1,12 +1,12 @@
 #include "launch/shell_lexer.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_format.h>
 
 #include <algorithm>
 #include <array>
 
 #include "base/error.h"
+#include "base/formatted.h"
 #include "base/limits.h"
 #include "base/pattern.h"
 
@@ -67,8 +67,8 @@ std::string ShellLexer::Draft::Written() const {
 }
 
 void ShellLexer::Fail(int64_t line, std::string_view cause) const {
-  const std::string place = line == 0 ? "" : absl::StrFormat(":%d", line);
-  throw Error(Error::Kind::kBadInput, absl::StrFormat("%s%s: %s", name_.empty() ? "the command" : name_, place, cause));
+  const std::string place = line == 0 ? "" : Formatted(":%d", line);
+  throw Error(Error::Kind::kBadInput, Formatted("%s%s: %s", name_.empty() ? "the command" : name_, place, cause));
 }
 
 void ShellLexer::Spend(size_t bytes) {

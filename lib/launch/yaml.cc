@@ -1,11 +1,11 @@
 #include "launch/yaml.h"
 
-#include <absl/strings/str_format.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/formatted.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -77,8 +77,8 @@ std::vector<Yaml> ReadYaml(const std::string& name, const std::string& text, int
 } catch (const YAML::Exception& error) {
   // That is what the parser says at its own limit of depth.
   const std::string cause = error.msg == YAML::ErrorMsg::BAD_FILE ? "deeper than the limit" : error.msg;
-  throw Error(Error::Kind::kBadInput, absl::StrFormat("%s:%d: not valid YAML: %s%s", name, error.mark.line + first_line,
-                                                      cause, LikelyCause(text, error.mark.line)));
+  throw Error(Error::Kind::kBadInput, Formatted("%s:%d: not valid YAML: %s%s", name, error.mark.line + first_line,
+                                                cause, LikelyCause(text, error.mark.line)));
 }
 
 }  // namespace inferdiag::core

@@ -1,13 +1,13 @@
 #include "log/plain_text.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/formatted.h"
 #include "base/pattern.h"
 #include "log/decoder.h"
 #include "log/form.h"
@@ -126,7 +126,7 @@ std::string PlainDocument(const std::string& name, std::string_view bytes, size_
   const auto fail = [&](const std::string& cause) { return Error(Error::Kind::kBadInput, name + ": " + cause); };
   std::string decoded;
   const auto keep = [&](std::string_view text) {
-    if (decoded.append(text).size() > most) throw fail(absl::StrFormat("larger than the limit of %d bytes", most));
+    if (decoded.append(text).size() > most) throw fail(Formatted("larger than the limit of %d bytes", most));
   };
   Decoder decoder;
   decoder.Feed(bytes, keep);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/files.h"
+#include "base/formatted.h"
 #include "base/json_reader.h"
 #include "base/limits.h"
 #include "base/pattern.h"
@@ -68,8 +69,8 @@ void AddOtherNumbers(std::set<std::string>& shards) {
   if (std::ranges::count_if(shards, is_numbered) >= total) return;
   const int64_t start = ParseInteger(name["number"]) == 0 ? 0 : 1;
   for (int64_t number = start; number < start + total; ++number) {
-    shards.insert(absl::StrFormat("%s-%0*d-of-%s.safetensors", name["stem"], static_cast<int>(name["number"].size()),
-                                  number, name["total"]));
+    shards.insert(Formatted("%s-%0*d-of-%s.safetensors", name["stem"], static_cast<int>(name["number"].size()), number,
+                            name["total"]));
   }
 }
 

@@ -2,13 +2,13 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <unordered_set>
 
 #include "base/files.h"
+#include "base/formatted.h"
 #include "base/json_reader.h"
 #include "base/limits.h"
 #include "base/pattern.h"
@@ -53,7 +53,7 @@ class Exemptions {
         patterns_.emplace_back(entry.substr(3));
       } else if (entry.find('*') != std::string_view::npos || std::ranges::count(entry, '.') <= 2) {
         const std::string glob = absl::StrReplaceAll(std::string(entry), {{".", "\\."}, {"*", ".*"}});
-        patterns_.emplace_back(absl::StrFormat(R"((?:.*\.)?%s(?:\.|$))", glob));
+        patterns_.emplace_back(Formatted(R"((?:.*\.)?%s(?:\.|$))", glob));
       }
     }
   }

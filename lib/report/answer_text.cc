@@ -1,9 +1,8 @@
 #include "report/answer_text.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 
+#include "base/formatted.h"
 #include "report/answer_phrases.h"
 #include "report/page.h"
 
@@ -38,11 +37,10 @@ void WriteAdvice(const Finding& finding, Page& page) {
 }
 
 void ShowFinding(const Finding& finding, Page& page) {
-  page.Headline(absl::StrFormat("%s[%s]", NameOf(finding.severity), finding.id), StyleOf(finding.severity),
-                finding.title);
+  page.Headline(Formatted("%s[%s]", NameOf(finding.severity), finding.id), StyleOf(finding.severity), finding.title);
   if (!finding.evidence.empty() && finding.evidence.front().place.line) {
     const Place& place = finding.evidence.front().place;
-    page.Pointer(absl::StrFormat("%s:%d", place.file, place.line.value_or(0)));
+    page.Pointer(Formatted("%s:%d", place.file, place.line.value_or(0)));
   }
   for (const Evidence& evidence : finding.evidence) page.Quote(evidence);
   WriteAdvice(finding, page);
@@ -58,8 +56,8 @@ void WriteTable(const Compatibility::Reading& reading, Page& page) {
   std::vector<std::string> sources = reading.sources;
   for (const Compatibility::Type& type : reading.types) {
     const Phrase& answer = type.native == true ? phrases::kYes : phrases::kNo;
-    const std::string said = type.native ? absl::StrFormat("%s (%s)", page.Say(answer), type.evidence)
-                                         : std::string(page.Say(phrases::kNotKnown));
+    const std::string said =
+        type.native ? Formatted("%s (%s)", page.Say(answer), type.evidence) : std::string(page.Say(phrases::kNotKnown));
     page.Row(type.name, said, type.native == true ? Style::kGood : Style::kPlain);
     for (const std::string& source : type.sources) {
       if (std::ranges::count(sources, source) == 0) sources.push_back(source);
@@ -70,7 +68,7 @@ void WriteTable(const Compatibility::Reading& reading, Page& page) {
 
 void WriteLayer(const Phrase& label, const Compatibility::Layer& layer, Page& page) {
   if (!layer.verdict) return;
-  page.Remark(label, absl::StrFormat("%s: %s", NameOf(*layer.verdict), layer.reason));
+  page.Remark(label, Formatted("%s: %s", NameOf(*layer.verdict), layer.reason));
   if (!layer.findings.empty() && layer.findings.front().severity != Severity::kNote)
     WriteAdvice(layer.findings.front(), page);
 }
@@ -82,7 +80,7 @@ std::string Summary(const Preflight::Node& node, const Page& page) {
   NameMap<int> kinds;
   for (const FoundDevice& device : node.devices) ++kinds[device.name.empty() ? device.vendor : device.name];
   std::vector<std::string> parts;
-  for (const auto& [name, count] : kinds) parts.push_back(absl::StrFormat("%d x %s", count, name));
+  for (const auto& [name, count] : kinds) parts.push_back(Formatted("%d x %s", count, name));
   const std::optional<int64_t> free = std::ranges::min_element(node.devices, {}, &FoundDevice::free_mib)->free_mib;
   if (free) parts.push_back(page.Say(phrases::kLeastFree, InBinaryUnits(static_cast<double>(*free) * kMib)));
   return page.Join(parts, phrases::kComma);
@@ -98,7 +96,7 @@ void WriteNodes(const Preflight& preflight, Page& page) {
     names[summary].push_back(node.name);
   }
   for (std::string& summary : summaries)
-    summary = absl::StrFormat("%s: %s", NodeList(names[summary], preflight.language), summary);
+    summary = Formatted("%s: %s", NodeList(names[summary], preflight.language), summary);
   WriteLines(phrases::kNodes, summaries, page);
 }
 
@@ -108,7 +106,7 @@ void RemarkOnDifference(const Difference& difference, Language language, Page& p
     const std::string value = side.value ? "`" + *side.value + "`" : std::string(page.Say(phrases::kLacking));
     sides.push_back(phrases::Filled(page.Say(phrases::kValueOn), {value, NodeList(side.nodes, language)}));
   }
-  page.Remark(phrases::kNodesDiffer, absl::StrFormat("%s: %s", difference.name, Join(sides, "; ")));
+  page.Remark(phrases::kNodesDiffer, Formatted("%s: %s", difference.name, Join(sides, "; ")));
   page.Remark(Phrase{}, difference.why);
 }
 
@@ -175,10 +173,10 @@ std::string ToText(const Compatibility& compatibility, TerminalOptions options) 
 
 std::string ToText(const Inventory& inventory, TerminalOptions options) {
   Page page(inventory.language, options, kMargin);
-  const auto size = [](std::optional<int64_t> mib) { return mib ? absl::StrFormat("%d MiB", *mib) : ""; };
+  const auto size = [](std::optional<int64_t> mib) { return mib ? Formatted("%d MiB", *mib) : ""; };
   for (const FoundDevice& device : inventory.devices) {
     const std::string free = device.free_mib ? page.Say(phrases::kFree, size(device.free_mib)) : "";
-    page.Headline(absl::StrFormat("%s %d", device.vendor, device.index), Style::kStrong,
+    page.Headline(Formatted("%s %d", device.vendor, device.index), Style::kStrong,
                   page.Join({device.name.empty() ? std::string(page.Say(phrases::kNotKnown)) : device.name,
                              device.architecture, size(device.memory_mib), free, device.mig ? "MIG" : ""},
                             phrases::kComma));
@@ -201,7 +199,7 @@ std::string ToText(const ModelSummary& model, TerminalOptions options) {
   }
   page.Headline("model", Style::kStrong, model.path);
   page.Row(page.Say(phrases::kParameters),
-           model.parameters ? absl::StrFormat("%.2f B", static_cast<double>(*model.parameters) / 1e9) : unknown);
+           model.parameters ? Formatted("%.2f B", static_cast<double>(*model.parameters) / 1e9) : unknown);
   page.Row(page.Say(phrases::kWeights), model.weight_bytes ? Size(*model.weight_bytes) : unknown);
   page.Row(page.Say(phrases::kKvCache),
            model.kv_bytes_per_token ? page.Say(phrases::kPerToken, Size(*model.kv_bytes_per_token)) : unknown);

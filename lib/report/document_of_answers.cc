@@ -1,7 +1,7 @@
-#include <absl/strings/str_format.h>
 
 #include <algorithm>
 
+#include "base/formatted.h"
 #include "report/answer_phrases.h"
 #include "report/answer_text.h"
 #include "report/document_parts.h"
@@ -97,7 +97,7 @@ std::string DevicesOf(const Preflight::Node& node, const Wording& say) {
   NameMap<int64_t> counts;
   for (const FoundDevice& device : node.devices) ++counts[device.name.empty() ? device.vendor : device.name];
   std::vector<std::string> kinds;
-  for (const auto& [name, count] : counts) kinds.push_back(absl::StrFormat("%d × %s", count, name));
+  for (const auto& [name, count] : counts) kinds.push_back(Formatted("%d × %s", count, name));
   return say.Join(kinds);
 }
 

@@ -1,7 +1,6 @@
 #include "report/html.h"
 
-#include <absl/strings/str_format.h>
-
+#include "base/formatted.h"
 #include "report/html_figures.h"
 #include "report/html_script.h"
 #include "report/html_style.h"
@@ -97,8 +96,8 @@ class HtmlWriter {
 
 Markup HeadOf(const Document& document) {
   const std::string policy =
-      absl::StrFormat("default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'",
-                      kStyleHash, kScriptHash);
+      Formatted("default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'", kStyleHash,
+                kScriptHash);
   std::string title = "inferdiag: ";
   for (const Prose::Run& run : document.title.runs()) title += run.text;
   return Tag("head", "",

@@ -1,9 +1,8 @@
 #include "report/html_figures.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 
+#include "base/formatted.h"
 #include "base/lists.h"
 #include "report/document_phrases.h"
 
@@ -16,7 +15,7 @@ constexpr size_t kRowsUnfolded = 16;
 constexpr size_t kCausesInChart = 10;
 constexpr size_t kNamesUnfolded = 4;
 
-std::string Percent(double share) { return absl::StrFormat("%.2f%%", 100 * std::clamp(share, 0.0, 1.0)); }
+std::string Percent(double share) { return Formatted("%.2f%%", 100 * std::clamp(share, 0.0, 1.0)); }
 
 Markup Tooltip(const std::string& text) { return text.empty() ? Markup() : Tag("title", "", {text}); }
 

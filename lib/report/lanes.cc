@@ -1,10 +1,9 @@
 #include "report/lanes.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "base/formatted.h"
 #include "report/document_parts.h"
 #include "report/document_phrases.h"
 
@@ -31,9 +30,9 @@ std::string Offset(double seconds) {
   constexpr double kMinute = 60;
   constexpr double kHour = 3600;
   if (seconds == 0) return "0";
-  if (std::abs(seconds) >= kHour) return absl::StrFormat("%+.3g h", seconds / kHour);
-  if (std::abs(seconds) >= kMinute) return absl::StrFormat("%+.3g min", seconds / kMinute);
-  return absl::StrFormat("%+.3g s", seconds);
+  if (std::abs(seconds) >= kHour) return Formatted("%+.3g h", seconds / kHour);
+  if (std::abs(seconds) >= kMinute) return Formatted("%+.3g min", seconds / kMinute);
+  return Formatted("%+.3g s", seconds);
 }
 
 // Places moments by their seconds, or by their lines.
@@ -111,7 +110,7 @@ class Axis {
   }
 
   Timeline::Tick TickAt(double offset) const {
-    return {Position(offset), by_time_ ? Offset(offset) : absl::StrFormat("%.0f", zero_ + offset)};
+    return {Position(offset), by_time_ ? Offset(offset) : Formatted("%.0f", zero_ + offset)};
   }
 
   bool one_file_ = true;

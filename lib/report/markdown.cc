@@ -1,10 +1,9 @@
 #include "report/markdown.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 #include <span>
 
+#include "base/formatted.h"
 #include "report/document_phrases.h"
 #include "report/markdown_text.h"
 #include "report/page.h"
@@ -42,14 +41,14 @@ class MarkdownWriter {
   }
 
   std::string operator()(const Table& table) const {
-    std::string text = absl::StrFormat("| %s |\n", Join(table.header, " | "));
+    std::string text = Formatted("| %s |\n", Join(table.header, " | "));
     for (size_t column = 0; column < table.header.size(); ++column) text += "|---";
     text += "|\n";
     for (const std::vector<Prose>& row : Leading(table.rows, kMostRows)) {
-      for (const Prose& cell : row) absl::StrAppendFormat(&text, "| %s ", markdown::Cell(cell));
+      for (const Prose& cell : row) text += Formatted("| %s ", markdown::Cell(cell));
       text += "|\n";
     }
-    if (table.rows.size() > kMostRows) absl::StrAppendFormat(&text, "\n%s\n", More(table.rows.size(), kMostRows));
+    if (table.rows.size() > kMostRows) text += Formatted("\n%s\n", More(table.rows.size(), kMostRows));
     return text;
   }
 
@@ -59,11 +58,11 @@ class MarkdownWriter {
     std::string text;
     int number = 0;
     for (const Steps::Step& step : steps.items) {
-      const std::string mark = absl::StrFormat("%d. ", ++number);
+      const std::string mark = Formatted("%d. ", ++number);
       const std::string indent(mark.size(), ' ');
       text.append(mark).append((*this)(Prose(step.text).Append(step.cost, " ")));
       for (const auto& [label, command] : step.commands) {
-        absl::StrAppendFormat(&text, "\n%s%s\n%s", indent, label, Fenced(command, indent));
+        text += Formatted("\n%s%s\n%s", indent, label, Fenced(command, indent));
       }
     }
     return text;
@@ -77,8 +76,8 @@ class MarkdownWriter {
     std::vector<std::string> lines;
     if (!listing.file.empty()) lines.push_back(Printable(listing.file));
     for (const Listing::Line& line : listing.lines) {
-      lines.push_back(absl::StrFormat("%c %*s | %s", line.role == Listing::Line::Role::kCause ? '>' : ' ', width,
-                                      number(line), Printable(Page::Shortened(line.evidence, kQuoteBytes))));
+      lines.push_back(Formatted("%c %*s | %s", line.role == Listing::Line::Role::kCause ? '>' : ' ', width,
+                                number(line), Printable(Page::Shortened(line.evidence, kQuoteBytes))));
     }
     return markdown::Fenced("text", Join(lines, "\n"));
   }
@@ -120,7 +119,7 @@ class MarkdownWriter {
   std::string List(const std::vector<Prose>& items, size_t most) const {
     std::string text;
     for (const Prose& item : Leading(items, most)) text.append("- ").append((*this)(item));
-    if (items.size() > most) absl::StrAppendFormat(&text, "- %s\n", More(items.size(), most));
+    if (items.size() > most) text += Formatted("- %s\n", More(items.size(), most));
     return text;
   }
 

@@ -1,12 +1,11 @@
 #include "report/report_text.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 #include <set>
 #include <span>
 #include <tuple>
 
+#include "base/formatted.h"
 #include "base/lists.h"
 #include "report/page.h"
 #include "report/phrases.h"
@@ -71,7 +70,7 @@ class ReportText {
     constexpr size_t kQuoteBytes = 500;
     if (!report_.root_cause) return std::move(*this).Write();
     const Finding& root = *report_.root_cause;
-    page_.Headline(absl::StrFormat("error[%s]", root.id), Terminal::Style::kError,
+    page_.Headline(Formatted("error[%s]", root.id), Terminal::Style::kError,
                    Page::Shortened({.text = root.title}, kQuoteBytes));
     if (!root.evidence.empty())
       page_.Quote({root.evidence.front().place, Page::Shortened(root.evidence.front(), kQuoteBytes)});
@@ -83,7 +82,7 @@ class ReportText {
 
  private:
   void WriteRootCause(const Finding& root) {
-    page_.Headline(absl::StrFormat("error[%s]", root.id), Terminal::Style::kError, root.title);
+    page_.Headline(Formatted("error[%s]", root.id), Terminal::Style::kError, root.title);
     WriteEvidence(root);
     if (!root.explanation.empty()) page_.Remark(phrases::kWhy, root.explanation);
     WriteList(phrases::kCode, root.codes, kMostCodes, &ReportText::CodeLine);
@@ -105,7 +104,7 @@ class ReportText {
     }
     const Finding& warning = notes_.front();
     notes_ = notes_.subspan(1);
-    page_.Headline(absl::StrFormat("warning[%s]", warning.id), Terminal::Style::kWarning, warning.title);
+    page_.Headline(Formatted("warning[%s]", warning.id), Terminal::Style::kWarning, warning.title);
     page_.Remark(phrases::kWhy, warning.explanation);
     page_.Fixes(phrases::kStep, warning.fixes);
   }
@@ -119,7 +118,7 @@ class ReportText {
                     PhaseOf(root.phase), root.count > 1 ? page_.Say(phrases::kTimes, root.count) : ""},
                    phrases::kSemicolon);
     std::string where = place.line ? page_.Say(phrases::kLine, *place.line) : "";
-    if (place.line && !place.file.empty()) where = absl::StrFormat("%s:%d", place.file, *place.line);
+    if (place.line && !place.file.empty()) where = Formatted("%s:%d", place.file, *place.line);
     if (!where.empty() && !about.empty()) where += " (" + about + ")";
     if (!where.empty() || !about.empty()) page_.Pointer(where.empty() ? about : where);
 
@@ -183,7 +182,7 @@ class ReportText {
     const bool same_file = report_.root_cause && !report_.root_cause->evidence.empty() &&
                            report_.root_cause->evidence.front().place.file == place.file;
     if (same_file || place.file.empty()) return page_.Say(phrases::kLine, *place.line);
-    return absl::StrFormat("%s:%d", place.file, *place.line);
+    return Formatted("%s:%d", place.file, *place.line);
   }
 
   std::string Who(const Origin& origin) const {
@@ -205,7 +204,7 @@ class ReportText {
     const std::string about = page_.Join(
         {Where(finding.evidence.front().place), finding.count > 1 ? page_.Say(phrases::kTimes, finding.count) : ""},
         phrases::kComma);
-    return about.empty() ? finding.title : absl::StrFormat("%s (%s)", finding.title, about);
+    return about.empty() ? finding.title : Formatted("%s (%s)", finding.title, about);
   }
 
   // In the log's own words, so that the reader knows which alarming lines to pass over.
@@ -233,7 +232,7 @@ class ReportText {
         page_.Join({progress.origin.ProcessLabel().empty() ? Who(progress.origin) : progress.origin.ProcessLabel(),
                     progress.time, Where(progress.evidence.place)},
                    phrases::kComma);
-    return absl::StrFormat("%s: %s", about, Page::Shortened(progress.evidence, kProgressBytes));
+    return Formatted("%s: %s", about, Page::Shortened(progress.evidence, kProgressBytes));
   }
 
   std::string SilenceLine(const Process& process) const {
@@ -242,7 +241,7 @@ class ReportText {
     const std::string when = page_.Join({Where(last.evidence.place), last.time}, phrases::kComma);
     const std::string about =
         page_.Join({Who(process.origin), page_.Say(phrases::kLastLineAt, when)}, phrases::kSemicolon);
-    return absl::StrFormat("%s: %s", about, Page::Shortened(last.evidence, kEffectBytes));
+    return Formatted("%s: %s", about, Page::Shortened(last.evidence, kEffectBytes));
   }
 
   std::string DifferenceLine(const Difference& difference) const {
@@ -253,7 +252,7 @@ class ReportText {
     }
     const std::string name =
         difference.name.substr(difference.name.starts_with("env.") ? difference.name.find('.') + 1 : 0);
-    return absl::StrFormat("%s: %s", name, FirstFew(sides, kMostNodes, phrases::kSemicolon));
+    return Formatted("%s: %s", name, FirstFew(sides, kMostNodes, phrases::kSemicolon));
   }
 
   std::string FirstFew(std::vector<std::string> names, size_t most, const Phrase& separator = phrases::kComma) const {

@@ -1,12 +1,12 @@
 #include "report/terminal.h"
 
-#include <absl/strings/str_format.h>
 #include <utf8.h>
 
 #include <algorithm>
 #include <array>
 #include <iterator>
 
+#include "base/formatted.h"
 #include "base/text.h"
 
 namespace inferdiag::core {
@@ -61,7 +61,7 @@ std::string Printable(std::string_view text) {
     if (code == '\t') {
       printable += ' ';
     } else if (IsControl(code)) {
-      absl::StrAppendFormat(&printable, "\\u%04x", static_cast<uint32_t>(code));
+      printable += Formatted("\\u%04x", static_cast<uint32_t>(code));
     } else {
       utf8::unchecked::append(code, std::back_inserter(printable));
     }
@@ -82,7 +82,7 @@ Terminal& Terminal::Write(std::string_view text, Style style) {
   const std::string printable = Printable(text);
   column_ += Columns(printable);
   if (options_.color && style != Style::kPlain) {
-    absl::StrAppendFormat(&text_, "\x1b[%sm%s\x1b[0m", kColors.at(static_cast<size_t>(style)), printable);
+    text_ += Formatted("\x1b[%sm%s\x1b[0m", kColors.at(static_cast<size_t>(style)), printable);
   } else {
     text_ += printable;
   }

@@ -1,12 +1,11 @@
 #include "report/triage_text.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 #include <functional>
 #include <span>
 #include <utility>
 
+#include "base/formatted.h"
 #include "report/page.h"
 #include "report/phrases.h"
 
@@ -55,8 +54,7 @@ class TriageText {
   void WriteGroup(const Triage::Group& group) {
     const Finding& cause = group.root_cause;
     const bool diagnosed = group.status == Status::kDiagnosed;
-    page_.Headline(absl::StrFormat("%s [%s]", Files(group.files.size()), cause.id), Terminal::Style::kError,
-                   cause.title);
+    page_.Headline(Formatted("%s [%s]", Files(group.files.size()), cause.id), Terminal::Style::kError, cause.title);
     page_.Pointer(group.files.size() == 1 ? PlaceOf(group) : page_.Say(kExample, PlaceOf(group)));
     if (!cause.evidence.empty()) page_.Quote(cause.evidence.front());
     if (!diagnosed) page_.Remark(kStatus, page_.Say(phrases::kStatuses.at(static_cast<size_t>(group.status))));
@@ -72,7 +70,7 @@ class TriageText {
     page_.Headline(page_.Say(kSmallerGroups), Terminal::Style::kError, page_.Say(kWhereTheRestIs));
     for (const Triage::Group& group : groups) {
       const std::string title = Page::Shortened({.text = group.root_cause.title}, width_ / 2);
-      page_.Row(Files(group.files.size()), absl::StrFormat("%s (%s)", title, PlaceOf(group)));
+      page_.Row(Files(group.files.size()), Formatted("%s (%s)", title, PlaceOf(group)));
     }
     page_.Blank();
   }
@@ -97,7 +95,7 @@ class TriageText {
     std::ranges::stable_sort(sorted, std::greater(), &Counted::second);
     std::vector<std::string> names;
     names.reserve(sorted.size());
-    for (const auto& [name, count] : sorted) names.push_back(absl::StrFormat("%s (%d)", name, count));
+    for (const auto& [name, count] : sorted) names.push_back(Formatted("%s (%d)", name, count));
     return names;
   }
 
@@ -105,7 +103,7 @@ class TriageText {
     const std::vector<Evidence>& evidence = group.root_cause.evidence;
     if (evidence.empty() || !evidence.front().place.line) return group.files.front();
     const Place& place = evidence.front().place;
-    return absl::StrFormat("%s:%d", place.file.empty() ? group.files.front() : place.file, *place.line);
+    return Formatted("%s:%d", place.file.empty() ? group.files.front() : place.file, *place.line);
   }
 
   std::string Totals() const {

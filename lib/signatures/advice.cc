@@ -1,7 +1,6 @@
 #include "signatures/advice.h"
 
-#include <absl/strings/str_format.h>
-
+#include "base/formatted.h"
 #include "base/hash.h"
 
 namespace inferdiag::core {
@@ -27,7 +26,7 @@ std::optional<Fix> FixOf(const Advice& advice, Language language, Lookup lookup)
 }
 
 std::string Fingerprint(std::string_view id, std::string_view particulars) {
-  return absl::StrFormat("%016x", StableHash(particulars, StableHash(id)));
+  return Formatted("%016x", StableHash(particulars, StableHash(id)));
 }
 
 }  // namespace inferdiag::core

@@ -1,10 +1,9 @@
 #include "signatures/rule_set.h"
 
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/formatted.h"
 #include "base/limits.h"
 
 namespace inferdiag::core {
@@ -12,7 +11,7 @@ namespace {
 
 [[noreturn]] void FailOnReference(const Rule& rule, std::string_view key, std::string_view id) {
   throw Error(Error::Kind::kBadRules,
-              absl::StrFormat("%s: rules[%s].%s: nothing has the id \"%s\"", rule.file, rule.id, key, id));
+              Formatted("%s: rules[%s].%s: nothing has the id \"%s\"", rule.file, rule.id, key, id));
 }
 
 Captures BoundedCaptures(const Match& match) {

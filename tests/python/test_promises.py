@@ -19,13 +19,8 @@ def frozen(pattern):
 
 
 def abi_differences(baseline):
-    options = [
-        "--no-added-syms",
-        "--no-architecture",
-        "--fail-no-debug-info",
-        "--suppressions",
-        FROZEN / "opaque.abignore",
-    ]
+    options = ["--no-added-syms", "--no-architecture", "--fail-no-debug-info", "--exported-interfaces-only"]
+    options += ["--headers-dir2", inferdiag.get_include(), "--drop-private-types"]
     done = subprocess.run(["abidiff", *options, baseline, inferdiag.library_path()], capture_output=True, text=True)
     return done.returncode, done.stdout + done.stderr
 
