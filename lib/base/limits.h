@@ -35,10 +35,13 @@ inline constexpr size_t kLaunchBytes = 1024 * kKiB;
 inline constexpr size_t kExpandedLaunchBytes = 8 * kLaunchBytes;
 inline constexpr size_t kLaunchesPerFile = 32;
 inline constexpr size_t kLaunchInLogBytes = 16 * kKiB;
+// Of the variables of a script, and of the words, variables and container's options of one launch.
+inline constexpr size_t kSettings = 4096;
 inline constexpr size_t kYamlNodes = 200'000;
 inline constexpr size_t kConfigBytes = 8 * kKiB * kKiB;
 inline constexpr size_t kProbeBytes = 8 * kKiB * kKiB;
 inline constexpr size_t kDevices = 4096;
+inline constexpr size_t kNodes = 4096;
 
 inline constexpr size_t kNesting = 128;
 inline constexpr size_t kJsonBytes = 64 * kKiB * kKiB;

@@ -12,7 +12,6 @@
 namespace inferdiag::core {
 namespace {
 
-constexpr size_t kMostNodes = 4096;
 constexpr std::string_view kOfNode = "node.";
 constexpr std::string_view kOfModel = "node_model.";
 
@@ -84,7 +83,7 @@ std::vector<ClusterNode> ReadClusterNodes(const Json& json) {
   std::vector<ClusterNode> nodes;
   std::set<std::string> names;
   json.ForEachItem([&](const Json& item) {
-    if (nodes.size() == kMostNodes) json.Fail(Formatted("has more than %d", kMostNodes));
+    if (nodes.size() == limits::kNodes) json.Fail(Formatted("has more than %d", limits::kNodes));
     const ClusterNode& node = nodes.emplace_back(ReadNode(item));
     if (!names.insert(node.name).second) item["name"].Fail("is that of an earlier node");
   });

@@ -66,10 +66,10 @@ void AddFront(std::span<const Word> words, Launch& launch) {
 
 void RefuseIfHuge(const Launch& launch, size_t words) {
   const size_t options = launch.container ? launch.container->options.size() : 0;
-  if (std::max({words, launch.variables.size(), options}) <= kMostSettings) return;
+  if (std::max({words, launch.variables.size(), options}) <= limits::kSettings) return;
   throw Error(Error::Kind::kBadInput,
               Formatted("%s: a launch has more words, variables or options than the limit of %d",
-                        launch.file.empty() ? "the command" : launch.file, kMostSettings));
+                        launch.file.empty() ? "the command" : launch.file, limits::kSettings));
 }
 
 const Engine::Image* ImageNamed(const std::string& name, const Engine& engine) {

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "base/files.h"
+#include "base/limits.h"
 #include "base/pattern.h"
 
 namespace inferdiag::core {
@@ -47,8 +48,8 @@ class ScriptReader {
 
   void Read(absl::FunctionRef<void(const ShellCommand&)> take) {
     while (lexer_.SkipToToken()) {
-      if (variables_.size() > kMostSettings)
-        lexer_.Fail("more variables than the limit of " + std::to_string(kMostSettings));
+      if (variables_.size() > limits::kSettings)
+        lexer_.Fail("more variables than the limit of " + std::to_string(limits::kSettings));
       const std::string_view separator = lexer_.TakeOperator();
       if (separator.empty()) {
         ReadWord();

@@ -10,9 +10,6 @@
 
 namespace inferdiag::core {
 
-// Of the variables of a script, and of the words, variables and container's options of one launch.
-inline constexpr size_t kMostSettings = 4096;
-
 // A command of a script, with the state in which it would run.
 struct ShellCommand {
   std::vector<Word> words;  // Assignments in front included.

@@ -316,6 +316,8 @@ void ProcessStream::AddLine(const Record& record) {
 }
 
 void ProcessStream::AddFrame(const Record& record) {
+  // A bare address says nothing.
+  if (record.ShapeGroup("path").empty() && record.ShapeGroup("function").empty()) return;
   std::vector<Frame>& frames = event_.frames;
   if (frames.size() == limits::kFrames) {
     if (innermost_first_) return;

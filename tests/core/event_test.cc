@@ -141,6 +141,11 @@ Thread 81 (idle): "MainThread"
               ElementsAre("KeyError: 1 <- a.py:f", R"(Thread 81 (idle): "MainThread" <- lock.py:wait)"));
 }
 
+TEST(Events, HaveNoFrameThatNamesNothing) {
+  EXPECT_THAT(Outlines("*** SIGSEGV received at time=1 on cpu 0 ***\nPC: @     0x7f00  (unknown)  (unknown)"),
+              ElementsAre("*** SIGSEGV received at time=1 on cpu 0 ***"));
+}
+
 TEST(Events, HeadATerminateWithItsReason) {
   EXPECT_THAT(Outlines(R"(terminate called after throwing an instance of 'c10::Error'
   what():  no good

@@ -166,9 +166,8 @@ def test_a_worker_that_crashes_is_found_in_the_sessions_logs(joined):
     assert "died" in joined.run(crash_a_worker, "b")
     report = diagnose(joined)
     cause = report.root_cause
-    assert report.status == "diagnosed"
+    assert cause.id == "segmentation-fault"
     assert Path(cause.evidence[0].file).match("worker-*.err")
-    assert "SIGSEGV" in cause.title + cause.evidence[0].text or "egmentation" in cause.title + cause.evidence[0].text
     # All the nodes see this folder.
     in_one_place = inferdiag.diagnose_file(joined.session_logs).root_cause
     assert (cause.id, cause.count, cause.evidence) == (in_one_place.id, in_one_place.count, in_one_place.evidence)

@@ -128,7 +128,8 @@ def test_diagnoses(ask, machine, diagnosis):
 
 
 def test_records(machine, crash):
-    status, out, _ = machine.run("parse", machine.write("all.log", crash.read_text() + HANG + FAULT))
+    on_a_device = "gpu-3:71:72 [1] NCCL INFO ready\n"
+    status, out, _ = machine.run("parse", machine.write("all.log", crash.read_text() + HANG + FAULT + on_a_device))
     assert status == 0
     assert_described("record", [json.loads(line) for line in out.splitlines()])
 
