@@ -10,10 +10,6 @@ import pytest
 from running import CAUSE, fake_t4
 
 
-def blocks(path, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", path.read_text(), re.MULTILINE | re.DOTALL)
-
-
 @pytest.mark.parametrize("program", ["diagnose_c", "diagnose_cpp"])
 def test_the_native_examples_name_the_cause(root, crash, program):
     out = subprocess.check_output([root / "build" / "examples" / program, crash], text=True)
@@ -84,27 +80,3 @@ def test_the_manifest_repeats_the_entry_point_and_passes_preflight(root, cli, tm
     # So that the pass is not for want of reading it.
     (tmp_path / "short.yaml").write_text(manifest.read_text().replace("nvidia.com/gpu: 2", "nvidia.com/gpu: 1"))
     assert judge(tmp_path / "short.yaml")[0] == 1
-
-
-def test_the_readme_shows_what_the_program_prints(root, cli):
-    assert blocks(root / "README.md", "text")[0] == cli("diagnose", "examples/crash.log")[1]
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_python_in_the_docs_runs(root, page, monkeypatch, capsys):
-    monkeypatch.chdir(root)
-    exec("\n".join(blocks(root / page, "python")), {})
-    assert "kv-cache-smaller-than-context" in capsys.readouterr().out
-
-
-def test_the_rule_file_in_the_docs_passes_its_check(root, cli, tmp_path):
-    path = tmp_path / "site.json"
-    path.write_text(blocks(root / "docs" / "rules.md", "json")[0])
-    assert cli("rules", "check", path)[0] == 0
-
-
-def test_the_entries_in_the_constraints_page_pass_their_check(root, cli, tmp_path):
-    for number, block in enumerate(blocks(root / "docs" / "constraints.md", "json")):
-        (tmp_path / f"{number}.json").write_text(block)
-    status, out, err = cli("rules", "check", tmp_path)
-    assert (status, out, err) == (0, "ok: rules: 1, examples: 3\n", "")

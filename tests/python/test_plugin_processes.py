@@ -110,6 +110,16 @@ def test_a_childs_cause_is_printed_last(run, method):
     assert inferdiag.diagnose(output).root_cause.id == inferdiag.diagnose(without).root_cause.id
 
 
+@pytest.mark.parametrize(("target", "cause"), [("acme:RULES", "acme-jam"), ("acme:ABSENT", "unrecognized-error")])
+def test_installed_rules_are_used_and_broken_ones_are_done_without(run, tmp_path, site_rules, target, cause):
+    (tmp_path / "acme.py").write_text(f"RULES = {site_rules}")
+    (tmp_path / "acme-1.dist-info").mkdir()
+    (tmp_path / "acme-1.dist-info" / "entry_points.txt").write_text(f"[inferdiag.rules]\nacme = {target}\n")
+    output = run("launch('gadget 7 jammed')")
+    assert f"error[{cause}]" in diagnosis(output)
+    assert ("could not read the installed rules" in output) == (cause != "acme-jam")
+
+
 def test_pythons_warning_of_leaks_comes_first(run):
     output = run("from multiprocessing.shared_memory import SharedMemory; SharedMemory(create=True, size=1); launch()")
     assert "leaked" in output
