@@ -1,7 +1,7 @@
 set(INFERDIAG_SANITIZE "" CACHE STRING "What to give -fsanitize, such as address,undefined or thread")
 
 if(INFERDIAG_SANITIZE)
-  add_compile_options(-fsanitize=${INFERDIAG_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_compile_options(-fsanitize=${INFERDIAG_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1 -O1)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${INFERDIAG_SANITIZE})
   # The library needs the C++ half of the sanitizers' runtime in a C program too.

@@ -32,6 +32,12 @@ void operator delete(void* memory, size_t /*size*/) noexcept { std::free(memory)
 void operator delete[](void* memory) noexcept { std::free(memory); }
 void operator delete[](void* memory, size_t /*size*/) noexcept { std::free(memory); }
 
+// These two libraries lose what they were building when an allocation fails. A leak of our own is still found.
+// NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*,readability-identifier-naming): LeakSanitizer calls it by this name.
+extern "C" __attribute__((visibility("default"))) const char* __lsan_default_suppressions() {
+  return "leak:libre2\nleak:re2::\nleak:^nlohmann::\n";
+}
+
 namespace inferdiag::test {
 namespace {
 

@@ -241,3 +241,15 @@ def test_flags_hold_no_secret():
         ' --no-enable-prefix-caching --loader={"threads": 2} --served-model-name a b'
         ' --attention-config={"backend": "FLASH"}'
     )
+
+
+def test_a_front_end_that_is_stopped_after_a_failure_does_not_excuse_it(run):
+    code = """
+        try:
+            launch()
+        finally:
+            other = multiprocessing.get_context("fork").Process(target=logger.info, args=["Received %d signal", 15])
+            other.start()
+            other.join()
+        """
+    assert "out of memory" in diagnosis(run(code, is_server=True))

@@ -168,7 +168,9 @@ class Watch:
         mark = self._marks.match(record.msg) if isinstance(record.msg, str) else None
         if self._has_started and not mark and record.levelno < logging.WARNING:
             return  # All that a request costs, if it logs at all.
-        if mark and self._advance(Phase[str(mark.lastgroup)]) and self.has_failed():
+        # After a failure the leader stops its other front ends, which take that for an operator's signal.
+        is_torn_down = not self._is_leader() and self.has_failed()
+        if mark and not is_torn_down and self._advance(Phase[str(mark.lastgroup)]) and self.has_failed():
             self._note_killed_children()
         phase = self._journal.phase()[0]
         if phase != Phase.STARTING and not self._has_started:
