@@ -1,8 +1,11 @@
 #include "launch/yaml.h"
 
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <sstream>
+#include <utility>
 
 #include "base/error.h"
 #include "base/formatted.h"
@@ -11,6 +14,28 @@
 
 namespace inferdiag::core {
 namespace {
+
+// At a stray comma, yaml-cpp finds empty documents until memory runs out. A dry run with this stops it.
+class LoopDetector : public YAML::EventHandler {
+ public:
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos) throw YAML::Exception(mark, "unexpected punctuation");
+  }
+
+  // NOLINTBEGIN(readability-named-parameter)
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+  // NOLINTEND(readability-named-parameter)
+
+ private:
+  int last_start_ = -1;
+};
 
 // Aliases can repeat a value without end, so the copy is counted.
 class Copier {
@@ -70,6 +95,10 @@ const Yaml& Yaml::operator[](std::string_view name) const {
 bool Yaml::IsTrue() const { return Lower(text) == "true" || Lower(text) == "yes"; }
 
 std::vector<Yaml> ReadYaml(const std::string& name, const std::string& text, int64_t first_line) try {
+  std::istringstream stream(text);
+  LoopDetector detector;
+  for (YAML::Parser parser(stream); parser.HandleNextDocument(detector);) continue;
+
   std::vector<Yaml> documents;
   Copier copier(first_line);
   for (const YAML::Node& document : YAML::LoadAll(text)) documents.push_back(copier.Copy(document, 0));

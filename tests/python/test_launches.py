@@ -280,6 +280,7 @@ BAD_LAUNCHES = {
     "single quote": ("true\nvllm serve 'm", ":2: a ' is never closed"),
     "double quote": ('vllm serve "m', ':1: a " is never closed'),
     "broken YAML": ("services:\n  a: [b\n", "not valid YAML"),
+    "stray comma": ("services:\n  a: {}\n---\n, x\n", ":4: not valid YAML: unexpected punctuation"),
     "template": ("kind: Pod\n{{- if .Values.a }}\nspec: {{ .Values.b }}\n", "render it first"),
     "deep YAML": ("services: " + "[" * 50_000, "deeper than the limit"),
     "tabs in YAML": ("services:\n\ta:\n\t\timage: b\n", "spaces, not tabs"),

@@ -110,7 +110,7 @@ def test_a_childs_cause_is_printed_last(run, method):
     assert inferdiag.diagnose(output).root_cause.id == inferdiag.diagnose(without).root_cause.id
 
 
-@pytest.mark.parametrize(("target", "cause"), [("acme:RULES", "acme-jam"), ("acme:ABSENT", "unrecognized-error")])
+@pytest.mark.parametrize(("target", "cause"), [("acme:RULES", "acme-jam"), ("acme:ABSENT", "internal-error")])
 def test_installed_rules_are_used_and_broken_ones_are_done_without(run, tmp_path, site_rules, target, cause):
     (tmp_path / "acme.py").write_text(f"RULES = {site_rules}")
     (tmp_path / "acme-1.dist-info").mkdir()
