@@ -20,6 +20,9 @@ for name in "${!packages[@]}"; do
   dpkg-source -q --no-copy -x ".apt/${packages[$name]}"_*.dsc "$name" 2>&1 | sed '/^gpgv: /d' # apt has checked it.
 done
 
+# Debian leaves out RE2's generated tables. They are made from its package unicode-data.
+make -s -C re2 REBUILD_TABLES=1 re2/{perl_groups,unicode_casefold,unicode_groups}.cc
+
 # It is only headers, so the binary package is its source.
 if [[ ! -d utfcpp ]]; then
   (cd .apt && apt-get -qq -o APT::Sandbox::User= download libutfcpp-dev && dpkg-deb -x libutfcpp-dev_*.deb utfcpp)
