@@ -18,6 +18,12 @@ bool Tags(const Peeling& peeling) {
   return peeling.prefix->kind == Prefix::Kind::kHeader || peeling.prefix->kind == Prefix::Kind::kProcess;
 }
 
+bool FitsInLayout(const Peeling& peeling, bool after_header) {
+  const Prefix::Kind kind = peeling.prefix->kind;
+  if (!peeling.prefix->json_fields.empty() || peeling.more_follows || peeling.repeats.size > 0) return false;
+  return kind != Prefix::Kind::kProgress && (kind != Prefix::Kind::kTag || !after_header);
+}
+
 // From what is already settled about the line and its parts. Null if that is not enough, or it takes more than a
 // layout.
 [[gnu::noinline]] std::unique_ptr<Form::Layout> LayoutOf(const Formed line, Forms& forms) {
@@ -29,8 +35,7 @@ bool Tags(const Peeling& peeling) {
     if (*settled == nullptr) break;
     const Peeling& peeling = **settled;
     const Prefix::Kind kind = peeling.prefix->kind;
-    if (!peeling.prefix->json_fields.empty() || peeling.more_follows || peeling.repeats.size > 0) return nullptr;
-    if (kind == Prefix::Kind::kProgress || (kind == Prefix::Kind::kTag && layout.has_header)) return nullptr;
+    if (!FitsInLayout(peeling, layout.has_header)) return nullptr;
     if (peeling.time.size > 0) layout.time = Span::Of(peeling.time.In(text.text), line.text);
     if (peeling.logger.size > 0) layout.logger = Span::Of(peeling.logger.In(text.text), line.text);
     layout.level = peeling.level.value_or(layout.level);

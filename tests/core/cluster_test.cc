@@ -74,7 +74,7 @@ TEST(Cluster, NamesTheRankThatFailedApartFromThoseThatLostIt) {
 
 TEST(Cluster, OrdersFailuresHoweverFarAClockIsOff) {
   for (const absl::CivilSecond other :
-       {kTen, kTen + 8 * 3600, kTen + 187, kTen - 187, kTen + 40 * 86400, absl::CivilSecond(1970, 1, 1, 0, 7, 0)}) {
+       {kTen, kTen + 8L * 3600, kTen + 187, kTen - 187, kTen + 40L * 86400, absl::CivilSecond(1970, 1, 1, 0, 7, 0)}) {
     for (const int first : {0, 1}) {
       const Report report = Diagnosed({{"rank0.log", Failing(kTen, first == 0 ? 40 : 45, "ValueError: one")},
                                        {"rank1.log", Failing(other, first == 1 ? 40 : 45, "KeyError: another")}});
@@ -94,7 +94,7 @@ TEST(Cluster, TrustsClocksThatAgreeThoughNodesWereLaunchedApart) {
 }
 
 TEST(Cluster, NoTimestampPutsALostPeerBeforeItsCause) {
-  for (const absl::CivilSecond time : {kTen + 900, kTen - 40 * 86400, absl::CivilSecond(1970, 1, 1, 0, 7, 0)}) {
+  for (const absl::CivilSecond time : {kTen + 900, kTen - 40L * 86400, absl::CivilSecond(1970, 1, 1, 0, 7, 0)}) {
     const Report report =
         Diagnosed({{"rank0.log", Logged(kTen, "ERROR", kTimeout) + Logged(kTen, "ERROR", "KeyError: 3")},
                    {"rank1.log", Logged(time, "INFO", "Working") + "run.sh: line 4: 90 Killed python\n"}});

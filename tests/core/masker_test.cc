@@ -105,7 +105,7 @@ TEST(Masker, LeavesWhatADiagnosisNeeds) {
            "10.1.2.3:80 127.0.0.1 0.0.0.0 172.31.0.1 192.168.1.1 169.254.0.9 100.64.0.1 255.255.255.0 ::1 fe80::1",
            "CANN 8.2.0.1, 12.4.5.8, cudnn==91.1.0.70, Linux-5.10.0-182.0.0.95, 535.104.05.1, 1.2.3.4.5",
            "2025:01:02:03:04:05 0000:3b:00.0 2000:00:00.0 c10::Error",
-           "vllm@0.11.1 vllm@0.9.0.dev git@example.com:a/b user@1000.service root@box:/# /root/.cache "
+           "vllm@0.11.1 vllm@0.9.0.dev git@example.com:a/b user@1000.service root@box:/# /root/.cache",
            "task-0123456789abcdef",
        }) {
     EXPECT_EQ(Masked(text), text);

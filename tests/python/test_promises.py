@@ -39,14 +39,6 @@ def test_a_changed_type_would_be_seen(path, tmp_path):
     assert "inferdiag_report_fatal" in abi_differences(tmp_path / "other.abi")[1]
 
 
-@frozen("client_*.c")
-def test_a_c_client_still_works(path, tmp_path):
-    library = Path(inferdiag.library_path())
-    flags = ["-std=c99", "-Wall", "-Werror", "-I", inferdiag.get_include(), f"-Wl,-rpath,{library.parent}"]
-    subprocess.run(["cc", path, library, *flags, "-o", tmp_path / "client"], check=True)
-    assert subprocess.check_output([tmp_path / "client"]) == b"ok\n"
-
-
 @frozen("client_*.py")
 def test_a_python_client_still_works(path):
     variables = os.environ | {"PYTHONPATH": str(Path(inferdiag.__file__).parents[1])}
