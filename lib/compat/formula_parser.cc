@@ -170,7 +170,9 @@ class Parser {
     if (token_.size() > 1 && token_.starts_with('\'') && token_.ends_with('\'')) {
       return {.constant = Value(std::string(Trim(Advance(), "'")))};
     }
-    if (token_.empty() || !IsInName(token_.front())) Fail("expected a value");
+    const Operator* word = OperatorAt(token_);
+    const bool is_operator = word != nullptr && word->first == token_;
+    if (token_.empty() || !IsInName(token_.front()) || is_operator) Fail("expected a value");
     if (absl::ascii_isdigit(token_.front())) {
       const std::optional<double> number = ParseNumber(token_);
       if (!number) Fail("expected a number, or a version in quotes");

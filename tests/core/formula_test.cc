@@ -83,6 +83,7 @@ TEST(Formula, ReadsListsAndText) {
 TEST(Formula, SaysWhereItsFaultIs) {
   using testing::HasSubstr;
   EXPECT_EQ(FaultIn("heads +"), "expected a value at the end");
+  EXPECT_EQ(FaultIn("heads - and -1"), R"(expected a value at "and -1")");
   EXPECT_EQ(FaultIn("heads = 4"), R"(expected an operator at "= 4")");
   EXPECT_THAT(FaultIn("engine_version < 0.9.1"), HasSubstr("a version in quotes"));
   EXPECT_THAT(FaultIn("min(1)"), HasSubstr(R"(no function "min" takes 1 values)"));
