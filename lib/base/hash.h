@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -16,10 +15,11 @@ namespace hashing {
 static_assert(std::endian::native == std::endian::little);
 
 using Block = uint8_t __attribute__((vector_size(16)));
+using Words = uint64_t __attribute__((vector_size(16)));
 
+// As two products, since GCC would pass one of 128 bits through memory.
 inline uint64_t Fold(uint64_t one, uint64_t other) {
-  const __uint128_t product = __uint128_t{one} * other;
-  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64U);
+  return one * other ^ static_cast<uint64_t>(__uint128_t{one} * other >> 64U);
 }
 
 template <typename T>
@@ -31,7 +31,6 @@ T Load(const char* bytes) {
 
 // Every byte of a text that is shorter than a block, some of them twice.
 inline Block Gather(std::string_view text) {
-  using Words = uint64_t __attribute__((vector_size(16)));
   const char* const first = text.data();
   const char* const end = first + text.size();
   Words words{};
@@ -53,7 +52,7 @@ template <typename Blur>
   uint64_t key = seed;
   uint64_t sum = text.size();
   const auto add = [&](Block block) {
-    const auto words = std::bit_cast<std::array<uint64_t, 2>>(blur(block));
+    const auto words = reinterpret_cast<Words>(blur(block));
     key += kStep;
     sum += Fold(words[0] ^ key, words[1] + key + kHashSeed);
   };
@@ -72,14 +71,6 @@ template <typename Blur>
 // The same in every process and on every machine.
 inline uint64_t StableHash(std::string_view text, uint64_t seed = kHashSeed) {
   return hashing::Of(text, seed, [](hashing::Block block) { return block; });
-}
-
-// The same for all texts that differ only in their digits.
-[[gnu::always_inline]] inline uint64_t HashOfForm(std::string_view text, uint64_t seed) {
-  return hashing::Of(text, seed, [](hashing::Block block) {
-    const hashing::Block shifted = block ^ '0';
-    return shifted > 9 ? shifted : 9;
-  });
 }
 
 }  // namespace inferdiag::core

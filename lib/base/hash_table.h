@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -19,11 +20,23 @@ class HashTable {
     return slot.key == 0 ? nullptr : &slot.value;
   }
 
+  void Prefetch(uint64_t hash) const { __builtin_prefetch(slots_.data() + (hash & mask_)); }
+
   void Set(uint64_t hash, Value value) {
-    if (2 * size_ >= mask_) Grow();
+    if (2 * size_ >= mask_) Reserve(size_ + 1);
     Slot& slot = slots_[PlaceOf(hash)];
     if (slot.key == 0) ++size_;
     slot = {KeyOf(hash), std::move(value)};
+  }
+
+  void Reserve(size_t count) {
+    const size_t slots = std::bit_ceil(std::max<size_t>(64, 2 * count + 2));
+    if (slots <= slots_.size()) return;
+    std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots));
+    mask_ = slots - 1;
+    for (Slot& slot : old) {
+      if (slot.key != 0) slots_[PlaceOf(slot.key)] = std::move(slot);
+    }
   }
 
   size_t size() const { return size_; }
@@ -40,14 +53,6 @@ class HashTable {
     size_t place = hash & mask_;
     while (slots_[place].key != KeyOf(hash) && slots_[place].key != 0) place = (place + 1) & mask_;
     return place;
-  }
-
-  void Grow() {
-    std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(std::max<size_t>(64, 2 * slots_.size())));
-    mask_ = slots_.size() - 1;
-    for (Slot& slot : old) {
-      if (slot.key != 0) slots_[PlaceOf(slot.key)] = std::move(slot);
-    }
   }
 
   std::vector<Slot> slots_;

@@ -10,32 +10,13 @@
 namespace inferdiag::core {
 namespace {
 
-static_assert(kShortestLiteral >= kWindowBytes);
+static_assert(kShortestLiteral >= kHalfWindowBytes);
 
-using ByteTable = std::array<uint8_t, 256>;
-
-constexpr ByteTable kRarity = [] {
-  constexpr std::string_view kCommonestFirst = "0123456789 eto:na.rsi,l-dcpu_=m/fgh[]kbywvq";
-  ByteTable table{};
-  table.fill(kCommonestFirst.size() - 9);
-  for (size_t at = 0; at < kCommonestFirst.size(); ++at) table[kCommonestFirst[at]] = at < 10 ? 0 : at - 9;
-  return table;
-}();
-
-uint8_t Rarity(char byte) { return kRarity[static_cast<uint8_t>(byte)]; }
 bool IsDigit(char byte) { return byte >= '0' && byte <= '9'; }
 char InForm(char byte) { return IsDigit(byte) ? '0' : byte; }
 
-uint32_t WindowAt(const char* bytes) {
-  uint32_t window = 0;
-  std::memcpy(&window, bytes, kWindowBytes);
-  return window;
-}
-
-std::array<char, kWindowBytes> FormOfWindow(std::string_view literal, size_t offset) {
-  std::array<char, kWindowBytes> window{};
-  for (size_t at = 0; at < kWindowBytes; ++at) window[at] = InForm(literal[offset + at]);
-  return window;
+uint32_t HashOfWindow(const char* bytes) {
+  return (std::rotl(HashOfHalfWindow(bytes), 15) ^ HashOfHalfWindow(bytes + kHalfWindowBytes)) * kWindowMix;
 }
 
 // Puts them in order, with few enough for each key to be looked at one by one.
@@ -61,7 +42,7 @@ void Thin(std::vector<LiteralGate::Occurrence>& found, uint32_t text_size) {
 LiteralGate::LiteralGate(std::span<const Pattern> patterns) {
   // About two literals a pattern, and a word of the filter for each.
   const size_t words = std::bit_ceil(2 * patterns.size() + 64);
-  filter_shift_ = 32 - 5 - std::countr_zero(words);
+  shift_ = 32 - std::countr_zero(words);
   filter_.resize(words);
   buckets_.resize(words);
   literals_.reserve(words);
@@ -75,21 +56,21 @@ LiteralGate::LiteralGate(std::span<const Pattern> patterns) {
 }
 
 void LiteralGate::Add(std::string_view literal, uint32_t key) {
-  constexpr size_t kBytesConsidered = 24;
-  uint32_t rarest = 0;
-  int rarity = Rarity(literal[0]) + Rarity(literal[1]) + Rarity(literal[2]) + Rarity(literal[3]);
-  int most_rarity = rarity;
-  for (uint32_t end = kWindowBytes; end < std::min(literal.size(), kBytesConsidered); ++end) {
-    rarity += Rarity(literal[end]) - Rarity(literal[end - kWindowBytes]);
-    if (rarity > most_rarity) std::tie(rarest, most_rarity) = std::pair(end + 1 - kWindowBytes, rarity);
-  }
-  const uint32_t hash = HashOfWindow(FormOfWindow(literal, rarest).data());
-  const uint32_t slot = hash >> filter_shift_;
-  filter_[slot / 32] |= 1U << (slot % 32);
-  literals_.push_back({hash, buckets_[slot / 32], WindowAt(FormOfWindow(literal, literal.size() - kWindowBytes).data()),
-                       static_cast<uint16_t>(rarest), std::ranges::any_of(literal, IsDigit),
-                       static_cast<uint32_t>(literal.size()), key, literal.data()});
-  buckets_[slot / 32] = literals_.size();
+  const LowerForm lower(literal);
+  const char* const form = lower.text().data();
+  const bool is_short = literal.size() < kWindowBytes;
+  const auto hash_at = [&](size_t at) { return is_short ? HashOfHalfWindow(form + at) : HashOfWindow(form + at); };
+  // Literals begin alike more often than they end alike, and a bucket with few in it is quick to search.
+  size_t offset = literal.size() - (is_short ? kHalfWindowBytes : kWindowBytes);
+  while (offset > 0 && buckets_[hash_at(offset) >> shift_] != 0) --offset;
+
+  const uint32_t bit = HashOfHalfWindow(form + offset + kHalfWindowBytes) >> kShiftToBit;
+  filter_[HashOfHalfWindow(form + offset) >> shift_] |= is_short ? kAnySecondHalf : 1U << bit;
+  uint32_t& bucket = buckets_[hash_at(offset) >> shift_];
+  const auto size = static_cast<uint32_t>(literal.size());
+  const auto first_digit = static_cast<uint32_t>(std::ranges::find_if(literal, IsDigit) - literal.begin());
+  literals_.push_back({hash_at(offset), bucket, static_cast<uint32_t>(offset), size, key, first_digit, literal.data()});
+  bucket = literals_.size();
 }
 
 std::vector<LiteralGate::Occurrence> LiteralGate::In(std::string_view text, const LowerForm& form) const {
@@ -97,32 +78,38 @@ std::vector<LiteralGate::Occurrence> LiteralGate::In(std::string_view text, cons
   const std::string_view lower = form.text();
   std::vector<uint32_t> windows;
   windows.reserve(kUsual);
-  FindWindows(lower, filter_, filter_shift_, windows);
+  FindWindows(lower, filter_, shift_, windows);
   std::vector<Occurrence> found;
+  std::array<uint32_t, 16>
+      last_keys{};  // Plus one. Numbers abound, and one that is not exact says all that more would.
   size_t thin_at = kUsual * kUsual * kUsual;
   const auto confirm = [&](const Literal& literal, uint32_t begin) {
     const std::string_view wanted(literal.text, literal.size);
     const std::string_view there = lower.substr(begin, wanted.size());
-    if (literal.has_digits ? !std::ranges::equal(wanted, there, {}, InForm) : wanted != there) return;
+    if (literal.HasDigits() ? !std::ranges::equal(wanted, there, {}, InForm) : wanted != there) return;
     const auto agree = [](char ours, char theirs) { return ours == theirs || !IsDigit(ours); };
-    const bool exact = !literal.has_digits || std::ranges::equal(wanted, text.substr(begin, wanted.size()), agree);
+    const bool exact = !literal.HasDigits() || std::ranges::equal(wanted, text.substr(begin, wanted.size()), agree);
+    last_keys[literal.key % last_keys.size()] = literal.key + 1;
     if (found.empty()) found.reserve(kUsual / 2);
     found.push_back({literal.key, begin, begin + literal.size, exact});
     if (found.size() < thin_at) return;
     Thin(found, text.size());
     thin_at += found.size();
   };
-  for (const uint32_t window : windows) {
-    const uint32_t hash = HashOfWindow(lower.data() + window);
-    for (uint32_t link = buckets_[(hash >> filter_shift_) / 32]; link != 0;) {
+  const auto search_bucket = [&](uint32_t window, uint32_t hash) __attribute__((always_inline)) {
+    for (uint32_t link = buckets_[hash >> shift_]; link != 0; link = literals_[link - 1].next) {
       const Literal& literal = literals_[link - 1];
-      link = literal.next;
-      const size_t end = size_t{window} + literal.size - literal.window_offset;
-      if (literal.window_offset > window || end > lower.size()) continue;
-      if (WindowAt(&lower[end - kWindowBytes]) == literal.ending && literal.window_hash == hash) {
-        confirm(literal, end - literal.size);
-      }
+      const size_t begin = size_t{window} - literal.window_offset;
+      if (literal.window_hash != hash || literal.window_offset > window || begin + literal.size > text.size()) continue;
+      const bool other_digits =
+          literal.HasDigits() && text[begin + literal.first_digit] != literal.text[literal.first_digit];
+      if (!other_digits || last_keys[literal.key % last_keys.size()] != literal.key + 1) confirm(literal, begin);
     }
+  };
+  for (const uint32_t window : windows) {
+    const uint32_t half = HashOfHalfWindow(&lower[window]);
+    if (filter_[half >> shift_] == kAnySecondHalf) search_bucket(window, half);
+    search_bucket(window, HashOfWindow(&lower[window]));
   }
   Thin(found, text.size());
   return found;

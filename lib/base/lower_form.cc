@@ -1,26 +1,35 @@
 #include "base/lower_form.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
+#include <utility>
 
 #include "base/pattern_analysis.h"
 #include "base/vector_scan.h"
 
 namespace inferdiag::core {
 
-LowerForm::LowerForm(std::string_view text) : size_(text.size()), bytes_(text.size() + kOverreadBytes) {
-  std::fill_n(bytes_.data() + size_, kOverreadBytes, '\0');
-  WriteForm(text, bytes_.data(), Case::kLower);
+void LowerForm::Write() const {
+  char* const bytes = bytes_.emplace(original_.size() + kOverreadBytes).data();
+  std::fill_n(bytes + original_.size(), kOverreadBytes, '\0');
+  is_ascii_ = WriteLowerForm(original_, bytes);
 }
 
-bool LowerForm::Meets(std::string_view needs) const {
-  while (!needs.empty()) {
-    for (bool held = false; !held;) {
-      if (needs.front() == kClauseEnd) return false;
-      const std::string_view literal = needs.substr(0, needs.find(kLiteralEnd));
-      held = Holds(text(), literal);
-      needs.remove_prefix(literal.size() + 1);
+inline bool LowerForm::Has(std::string_view literal) const {
+  if (is_ascii_ && !absl::ascii_isascii(literal.front())) return false;
+  if (literal.size() == 1 && !absl::ascii_isalnum(literal.front()) && absl::ascii_isascii(literal.front()))
+    return original_.find(literal.front()) != std::string_view::npos;
+  return Holds(text(), literal);
+}
+
+bool LowerForm::Meets(std::string_view clauses) const {
+  for (bool held = false; !clauses.empty();) {
+    if (const std::string_view literal = TakeLiteral(clauses); !literal.empty()) {
+      held = held || Has(literal);
+    } else if (!std::exchange(held, false)) {
+      return false;
     }
-    needs.remove_prefix(needs.find(kClauseEnd) + 1);
   }
   return true;
 }

@@ -1,16 +1,18 @@
 #include "base/pattern.h"
 
 #include <algorithm>
+#include <forward_list>
 
 #include "base/lazy.h"
 #include "base/lower_form.h"
 #include "base/pattern_analysis.h"
 #include "base/per_process.h"
 #include "base/re2_options.h"
-#include "base/vector_scan.h"
 
 namespace inferdiag::core {
 namespace {
+
+constexpr int kRoomyFactor = 12;
 
 std::optional<Match> Search(const RE2& regex, std::string_view text, size_t from, RE2::Anchor anchor) {
   const int count = regex.options().longest_match() ? 1 : regex.NumberOfCapturingGroups() + 1;
@@ -38,24 +40,26 @@ void Match::AddTo(Captures& captures) const {
   for (const Group& group : groups) captures.emplace(group.name, group.text);
 }
 
-struct Pattern::State {
-  struct Twin {
-    Pattern for_forms;
-    bool blind;
-  };
+Captures Match::CapturesWithin(size_t bytes) const {
+  Captures captures;
+  for (const Group& group : groups) captures.emplace(group.name, Head(group.text, bytes));
+  return captures;
+}
 
+struct Pattern::State {
   Packed text;
-  std::unique_ptr<const std::string> storage;
+  std::forward_list<std::string> storage;  // Of the text, unless it is packed.
   bool longest = false;
+  bool roomy = false;
   PerProcess<RE2> regex;
-  Once<Twin> twin;
-  Once<std::optional<size_t>> most_gaps;
+  Once<Pattern> for_forms;
 
   const RE2& Compiled() const {
     return regex.Get([this] {
-      CheckRoomToCompile();
+      CheckRoomToCompile(text.source);
       RE2::Options options = ByteOptions();
       options.set_longest_match(longest);
+      if (roomy) options.set_max_mem(kRoomyFactor * options.max_mem());
       return RE2(Piece(text.source), options);
     });
   }
@@ -66,28 +70,31 @@ struct Pattern::State {
     return text.needs.empty() || LowerForm(subject).Meets(text.needs) ? &Compiled() : nullptr;
   }
 
+  bool HasPhraseIn(std::string_view subject) const {
+    std::string_view clause = text.phrases;
+    for (std::string_view phrase; !(phrase = TakeLiteral(clause)).empty();) {
+      if (subject.find(phrase) != std::string_view::npos) return true;
+    }
+    return false;
+  }
+
   bool Occurs(std::string_view subject, RE2::Anchor anchor) const {
     const RE2* compiled = CompiledFor(subject);
     return compiled != nullptr && compiled->Match(Piece(subject), 0, subject.size(), anchor, nullptr, 0);
-  }
-
-  const Twin& TwinForForms() const {
-    return twin.Get([this] {
-      const FormPattern form = FormPatternOf(text.source);
-      auto state = std::make_shared<State>();
-      state->storage = std::make_unique<const std::string>(form.source);
-      state->text = {*state->storage, "", text.needs};
-      state->longest = true;
-      return Twin{Pattern(std::move(state)), form.blind};
-    });
   }
 };
 
 Pattern::Pattern(std::string_view source, std::string_view literals) {
   const auto state = std::make_shared<State>();
-  state->storage = std::make_unique<const std::string>(std::string(source).append(literals));
-  const std::string_view stored = *state->storage;
-  state->text = {stored.substr(0, source.size()), stored.substr(source.size())};
+  const auto keep = [&](std::string text) { return std::string_view(state->storage.emplace_front(std::move(text))); };
+  state->text = {.source = keep(std::string(source)),
+                 .literals = keep(std::string(literals)),
+                 .digit_contexts = keep(DigitContextsOf(source))};
+  // These two only serve those that are tried on every line.
+  if (!literals.empty()) {
+    state->text.phrases = keep(PhrasesOf(source));
+    state->text.most_gaps = MostGapsOf(source);
+  }
   state_ = state;
 }
 
@@ -97,8 +104,17 @@ Pattern::Pattern(const Packed& packed) {
   state_ = std::move(state);
 }
 
+Pattern Pattern::Roomy(std::string source) {
+  auto state = std::make_shared<State>();
+  state->text = {.source = state->storage.emplace_front(std::move(source))};
+  state->roomy = true;
+  return Pattern(std::move(state));
+}
+
 std::string_view Pattern::source() const { return state_->text.source; }
 std::string_view Pattern::literals() const { return state_->text.literals; }
+std::string_view Pattern::needs() const { return state_->text.needs; }
+std::string_view Pattern::digit_contexts() const { return state_->text.digit_contexts; }
 std::string Pattern::SyntaxError() const { return state_->Compiled().error(); }
 
 std::vector<std::string> Pattern::GroupNames() const {
@@ -107,9 +123,15 @@ std::vector<std::string> Pattern::GroupNames() const {
   return names;
 }
 
-bool Pattern::OccursIn(std::string_view text) const { return state_->Occurs(text, RE2::UNANCHORED); }
+bool Pattern::MayCapture() const {
+  return source().find("(?P<") != std::string_view::npos || source().find("(?<") != std::string_view::npos;
+}
+
+bool Pattern::OccursIn(std::string_view text) const { return OccursInPart(text, text); }
+
 bool Pattern::OccursAtStartOf(std::string_view text) const { return state_->Occurs(text, RE2::ANCHOR_START); }
 bool Pattern::OccursInPart(std::string_view text, std::string_view part) const {
+  if (!state_->text.phrases.empty()) return state_->HasPhraseIn(part);
   const RE2* regex = state_->CompiledFor(part);
   const auto begin = static_cast<size_t>(part.data() - text.data());
   return regex != nullptr && regex->Match(Piece(text), begin, begin + part.size(), RE2::UNANCHORED, nullptr, 0);
@@ -126,8 +148,15 @@ std::optional<Match> Pattern::MatchStartOf(std::string_view text) const {
   return regex == nullptr ? std::nullopt : Search(*regex, text, 0, RE2::ANCHOR_START);
 }
 
+std::optional<size_t> Pattern::LengthAtStartOf(std::string_view text) const {
+  const RE2* regex = state_->CompiledFor(text);
+  re2::StringPiece match;
+  if (regex == nullptr || !regex->Match(Piece(text), 0, text.size(), RE2::ANCHOR_START, &match, 1)) return std::nullopt;
+  return match.size();
+}
+
 std::string_view Pattern::ReachFrom(std::string_view text, size_t begin, size_t end) const {
-  const std::optional<size_t> gaps = state_->most_gaps.Get([this] { return MostGapsOf(source()); });
+  const std::optional<uint8_t> gaps = state_->text.most_gaps;
   if (!gaps) return text;
   for (size_t passed = 0; passed <= *gaps; ++passed) {
     while (passed > 0 && begin > 0 && text[begin - 1] == ' ') --begin;
@@ -138,14 +167,13 @@ std::string_view Pattern::ReachFrom(std::string_view text, size_t begin, size_t 
   return text.substr(begin, end - begin);
 }
 
-bool Pattern::IsBlindToDigits() const { return state_->TwinForForms().blind; }
-const Pattern& Pattern::ForForms() const { return state_->TwinForForms().for_forms; }
-std::string_view Pattern::needs() const { return state_->text.needs; }
-
-std::string FormOf(std::string_view text) {
-  std::string form(text.size(), '\0');
-  WriteForm(text, form.data(), Case::kKept);
-  return form;
+const Pattern& Pattern::ForForms() const {
+  return state_->for_forms.Get([this] {
+    auto state = std::make_shared<State>();
+    state->text = {.source = state->storage.emplace_front(WithAnyDigits(source())), .needs = needs()};
+    state->longest = true;
+    return Pattern(std::move(state));
+  });
 }
 
 }  // namespace inferdiag::core

@@ -1,10 +1,12 @@
 #include "base/pattern_analysis.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <re2/filtered_re2.h>
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "base/re2_options.h"
 #include "base/text.h"
@@ -63,6 +65,42 @@ size_t SyntaxAt(std::string_view source) {
   return end != std::string_view::npos && source[end] == '}' ? end + 1 : 0;
 }
 
+struct Token {
+  enum class Kind {
+    kByte,  // One that is printable ASCII and no digit.
+    kSomeDigit,
+    kSomeDigitOrOther,
+    kOther,
+    kUnread,  // Quoted text, and codes in octal or in braces, are too rare to be worth reading.
+  };
+
+  Kind kind;
+  std::string_view text;
+};
+
+Token TakeToken(std::string_view& source) {
+  using enum Token::Kind;
+  const std::string_view before = source;
+  if (source.starts_with('[')) {
+    const bool even = TakeClass(source);
+    const std::string_view whole = before.substr(0, before.size() - source.size());
+    if (even) return {kOther, whole};
+    const bool only_digits = whole.find_first_not_of("0123456789-", 1) == whole.size() - 1 && whole[1] != '-' &&
+                             !whole.ends_with("-]") && std::ranges::count(whole, '-') < 2;
+    return {only_digits ? kSomeDigit : kSomeDigitOrOther, whole};
+  }
+  size_t syntax = SyntaxAt(source);
+  if (syntax == 0 && source.starts_with("(?")) syntax = source.find_first_of(":)") + 1;
+  const std::string_view piece = syntax > 0 ? source.substr(0, syntax) : PieceAt(source);
+  source.remove_prefix(piece.size());
+  if (syntax > 0) return {kOther, piece};
+  if (piece == "\\Q" || (piece.size() > 1 && IsOneDigit(piece))) return {kUnread, piece};
+  if (IsOneDigit(piece)) return {kSomeDigit, piece};
+  const bool is_byte = piece.size() == 1 ? absl::ascii_isprint(piece[0]) && !absl::StrContains("()|^$.*+?{", piece[0])
+                                         : piece.size() == 2 && absl::ascii_ispunct(piece[1]);
+  return {is_byte ? kByte : kOther, piece};
+}
+
 // Of a byte or an escape. True too for one below the space, with which a range in a class may begin.
 bool MayBeSpace(std::string_view piece) {
   if (piece.size() == 1) return static_cast<uint8_t>(piece.front()) <= ' ';
@@ -96,11 +134,27 @@ std::optional<int64_t> MostRepeats(std::string_view repeat) {
   return ParseInteger(repeat.substr(repeat.find_last_of("{,") + 1));
 }
 
+// Any text that has the literal has its head.
+void AddToClause(std::string_view literal, std::string& clause) {
+  literal = literal.substr(0, INT8_MAX);
+  if (!literal.empty()) clause.append(1, static_cast<char>(literal.size())).append(literal);
+}
+
+// How well the worst of them tells lines apart, in which digits hardly help. Zero if there are none.
+size_t WeakestOf(std::string_view literals) {
+  size_t weakest = 0;
+  for (const std::string_view literal : Split(literals, kLiteralEnd)) {
+    const size_t strength = 4 * literal.size() - 3 * std::ranges::count_if(literal, absl::ascii_isdigit);
+    if (strength > 0 && (weakest == 0 || strength < weakest)) weakest = strength;
+  }
+  return weakest;
+}
+
 // RE2's prefilter only answers "could a text with just these atoms match?".
 class Prefilter {
  public:
   Prefilter(std::string_view source, int shortest) : filter_(shortest) {
-    CheckRoomToCompile();
+    CheckRoomToCompile(source);
     int id = 0;
     valid_ = filter_.Add(Piece(source), ByteOptions(), &id) == RE2::NoError;
     if (valid_) filter_.Compile(&atoms_);
@@ -120,7 +174,7 @@ class Prefilter {
       if (!CouldMatch(granted)) continue;
       granted.pop_back();
       used_.push_back(atom);
-      valid_ = valid_ && atoms_[atom].find_first_of({kLiteralEnd, kClauseEnd}) == std::string::npos;
+      valid_ = valid_ && atoms_[atom].find(kLiteralEnd) == std::string::npos;
       clause.append(atoms_[atom]) += kLiteralEnd;
     }
     return valid_ ? clause : "";
@@ -142,30 +196,73 @@ class Prefilter {
 
 }  // namespace
 
-FormPattern FormPatternOf(std::string_view source) {
-  FormPattern form;
+std::string WithAnyDigits(std::string_view source, std::string_view digit) {
+  std::string made;
   while (!source.empty()) {
-    const std::string_view before = source;
-    if (source.starts_with('[')) {
-      const bool even = TakeClass(source);
-      const std::string_view whole = before.substr(0, before.size() - source.size());
-      form.source.append(even ? "" : "(?:0|").append(whole).append(even ? "" : ")");
-      form.blind = form.blind && even;
-      continue;
+    const Token token = TakeToken(source);
+    if (token.kind == Token::Kind::kUnread) return "(?s:.*)";
+    if (token.kind == Token::Kind::kSomeDigit || token.text == "\\d") {
+      made.append("(?:").append(digit).append(")");
+    } else if (token.kind == Token::Kind::kSomeDigitOrOther) {
+      made.append("(?:").append(digit).append("|").append(token.text).append(")");
+    } else {
+      made += token.text;
     }
-    const size_t syntax = SyntaxAt(source);
-    const std::string_view piece = syntax > 0 ? source.substr(0, syntax) : PieceAt(source);
-    const bool digit = syntax == 0 && IsOneDigit(piece);
-    // Quoted text and codes in octal or in braces are too rare to be worth reading.
-    if (piece == "\\Q" || (digit && piece.starts_with('\\'))) return {"(?s:.*)", false};
-    form.source += digit || piece == "\\d" ? "(?:0)" : piece;
-    form.blind = form.blind && !digit;
-    source.remove_prefix(piece.size());
   }
-  return form;
+  return made;
 }
 
-std::optional<size_t> MostGapsOf(std::string_view source) {
+std::string WithoutNames(std::string_view source) {
+  std::string made;
+  for (const std::string_view whole = source; !source.empty();) {
+    const Token token = TakeToken(source);
+    if (token.kind == Token::Kind::kUnread) return std::string(whole);
+    made += token.text.starts_with("(?P<") ? "(?:" : token.text;
+  }
+  return made;
+}
+
+std::string DigitContextsOf(std::string_view source) {
+  using enum Token::Kind;
+  if (std::ranges::none_of(source, absl::ascii_isdigit)) return "";
+  std::string contexts;
+  std::string literal;
+  bool tells_digits = false;
+  while (!source.empty()) {
+    const Token token = TakeToken(source);
+    const bool repeats = !source.empty() && std::string_view("*+?{").find(source.front()) != std::string_view::npos;
+    if (token.kind == kUnread || token.kind == kSomeDigitOrOther || (token.kind == kSomeDigit && repeats)) {
+      return {1, '0', kClauseEnd};
+    }
+    const bool goes_on = token.kind != kOther && !repeats;
+    if (goes_on) literal += token.kind == kSomeDigit ? '0' : absl::ascii_tolower(token.text.back());
+    tells_digits = tells_digits || token.kind == kSomeDigit;
+    if (goes_on && !source.empty()) continue;
+    if (std::exchange(tells_digits, false)) AddToClause(literal.size() > INT8_MAX ? "0" : literal, contexts);
+    literal.clear();
+  }
+  return contexts.empty() ? contexts : contexts + kClauseEnd;
+}
+
+std::string PhrasesOf(std::string_view source) {
+  std::string clause;
+  for (std::string phrase;;) {
+    const bool at_end = source.empty();
+    const Token token = at_end ? Token{Token::Kind::kOther, "|"} : TakeToken(source);
+    const bool is_byte =
+        token.kind == Token::Kind::kByte ||
+        (token.text.size() == 1 && (token.kind == Token::Kind::kSomeDigit || !absl::ascii_isascii(token.text[0])));
+    if (is_byte) {
+      phrase += token.text.back();
+      continue;
+    }
+    if (token.text != "|" || phrase.empty() || phrase.size() > INT8_MAX) return "";
+    AddToClause(std::exchange(phrase, {}), clause);
+    if (at_end) return clause + kClauseEnd;
+  }
+}
+
+std::optional<uint8_t> MostGapsOf(std::string_view source) {
   constexpr size_t kMostWorthCounting = 16;
   struct Group {
     size_t earlier_branches = 0;
@@ -203,18 +300,33 @@ std::optional<size_t> MostGapsOf(std::string_view source) {
   return open.back().most();
 }
 
-std::string RequiredLiterals(std::string_view source) { return Prefilter(source, kShortestLiteral).NextClause(); }
+std::string RequiredLiterals(std::string_view source) {
+  // Without names, a literal can run on into a group; but it may then be cut elsewhere.
+  const std::string unnamed = WithoutNames(source);
+  std::string as_written = Prefilter(source, kShortestLiteral).NextClause();
+  if (unnamed == source) return as_written;
+  const std::string literals = Prefilter(unnamed, kShortestLiteral).NextClause();
+  return WeakestOf(literals) > WeakestOf(as_written) ? literals : as_written;
+}
 
 std::string NeedsOf(std::string_view source) {
-  constexpr int kMostClauses = 4;
+  constexpr size_t kMostClauses = 4;
   // More literals than this take longer to look for than the pattern.
   constexpr int kMostLiterals = 24;
-  Prefilter filter(FormPatternOf(source).source, 1);
+  constexpr std::string_view kRareBytes = "\t`%|@#~^";
+  Prefilter filter(WithAnyDigits(source, "0"), 1);
   std::string needs;
-  for (int count = 0; count < kMostClauses; ++count) {
-    const std::string clause = filter.NextClause();
-    if (clause.empty()) break;
-    if (std::ranges::count(clause, kLiteralEnd) <= kMostLiterals) needs.append(clause) += kClauseEnd;
+  for (size_t count = 0; count < 2 * kMostClauses; ++count) {
+    const std::string literals = filter.NextClause();
+    if (literals.empty()) break;
+    std::string clause;
+    for (const std::string_view literal : Split(literals, kLiteralEnd)) AddToClause(literal, clause);
+    clause += kClauseEnd;
+    if (literals.size() == 2 && kRareBytes.find(literals.front()) != std::string_view::npos) {
+      needs.insert(0, clause);
+    } else if (count < kMostClauses && std::ranges::count(literals, kLiteralEnd) <= kMostLiterals) {
+      needs += clause;
+    }
   }
   return needs;
 }

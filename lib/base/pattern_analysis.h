@@ -1,35 +1,51 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 // What can be told of a pattern from its source. The "form" of a text is the text with 0 for each digit.
 namespace inferdiag::core {
 
-struct FormPattern {
-  std::string source;  // Matches the form of every text that the pattern matches, and all of the match.
-  bool blind = true;   // The pattern itself takes one digit as any other, so texts of one form match alike.
-};
+// In a *clause*, each literal follows a byte that is its size, and this follows the last.
+inline constexpr char kClauseEnd = '\0';
 
-FormPattern FormPatternOf(std::string_view source);
+// Takes the next literal off a clause. It is empty at the end, which is taken off too.
+constexpr std::string_view TakeLiteral(std::string_view& clause) {
+  const std::string_view literal(clause.data() + 1, clause.front());
+  clause.remove_prefix(literal.size() + 1);
+  return literal;
+}
+
+// The pattern with `digit` for each digit that it asks for. With \d, that matches wherever the pattern matches any text
+// of the same form, and as far.
+std::string WithAnyDigits(std::string_view source, std::string_view digit = R"(\d)");
+
+// The pattern with its named groups made plain ones.
+std::string WithoutNames(std::string_view source);
+
+// A clause of the forms, in lower case, of the literals in which it tells one digit from another. Empty if there are
+// none, and so texts of one form match alike.
+std::string DigitContextsOf(std::string_view source);
+
+// If it is nothing but phrases to choose from, a clause of them as they are written; else empty.
+std::string PhrasesOf(std::string_view source);
 
 // How many runs of spaces a match can touch at most. Nothing if there is no small bound.
-std::optional<size_t> MostGapsOf(std::string_view source);
+std::optional<uint8_t> MostGapsOf(std::string_view source);
 
 // The rest is slow, so for the built-in patterns it is done at build time.
 
 inline constexpr size_t kShortestLiteral = 4;
 inline constexpr char kLiteralEnd = '\x1F';
-inline constexpr char kClauseEnd = '\x1E';
 
 // Literals of which every match contains one, in lower case and as long as can be had, each followed by kLiteralEnd.
 // Empty if there are no such literals.
 std::string RequiredLiterals(std::string_view source);
 
-// Clauses, each followed by kClauseEnd. Each has literals like those, but shorter ones too, of which the form of every
-// match contains one.
+// Clauses. Each has literals like those, but shorter ones too, of which the form of every
+// match contains one. Those that are quickest to rule out come first.
 std::string NeedsOf(std::string_view source);
 
 }  // namespace inferdiag::core

@@ -1,25 +1,47 @@
 #pragma once
 
-#include <memory>
+#include <atomic>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
+#include "base/lazy.h"
 #include "base/pattern.h"
 
 namespace inferdiag::core {
 
-// Narrows several patterns down to those that may match at the start of a text. Threads may share one.
+// Patterns that are tried in order at the start of a text. Most can be tried all at once. Threads may share a list.
 class PatternList {
  public:
-  // The automaton for them all has about `memory` bytes.
-  explicit PatternList(std::vector<Pattern> patterns, int64_t memory = int64_t{4} << 20);
+  // What trying those at once showed.
+  struct Glance {
+    enum class Kind { kNotTaken, kNoMatch, kMatch };
 
-  // The indices, in ascending order, of at least all that match a text of this one's form.
-  std::vector<int> CandidatesFor(std::string_view text) const;
+    Kind kind = Kind::kNotTaken;
+    size_t length = 0;  // Of the first that matches.
+  };
+
+  explicit PatternList(std::vector<Pattern> patterns);
+
+  Glance GlanceAt(std::string_view text) const;
+
+  // Both are indices, in ascending order. A glance says nothing of those apart.
+  std::span<const size_t> all() const { return all_; }
+  std::span<const size_t> apart() const { return parts().apart; }
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  struct Parts {
+    Pattern together;
+    std::vector<size_t> apart;
+  };
+
+  const Parts& parts() const;
+
+  std::vector<Pattern> patterns_;
+  std::vector<size_t> all_;
+  mutable std::atomic<int> texts_ = 0;
+  Once<Parts> parts_;
 };
 
 }  // namespace inferdiag::core

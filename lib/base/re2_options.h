@@ -16,8 +16,13 @@ inline RE2::Options ByteOptions() {
   return options;
 }
 
-// If memory runs out while RE2 compiles, it writes to standard error. This finds the shortage first, and throws.
-inline void CheckRoomToCompile() { ::operator delete(::operator new (size_t{96} << 10)); }
+// If memory runs out while RE2 compiles, it writes to standard error or frees a part twice. This finds the shortage
+// first, and throws. No built-in pattern needs more.
+inline void CheckRoomToCompile(std::string_view source) {
+  constexpr size_t kLeastBytes = size_t{160} << 10;
+  constexpr size_t kBytesPerByte = 96;
+  ::operator delete(::operator new(kLeastBytes + kBytesPerByte * source.size()));
+}
 
 // Older releases of RE2 have a string view of their own.
 inline re2::StringPiece Piece(std::string_view text) { return {text.data(), text.size()}; }

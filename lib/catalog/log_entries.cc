@@ -36,7 +36,7 @@ Prefix ReadPrefix(const Json& json, PatternReader& patterns) {
 
 Shape ReadShape(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "kind", "pattern", "examples"});
-  Shape shape{ReadId(json), json["kind"].OneOf<Shape::Kind>(), patterns.Plain(json["pattern"])};
+  Shape shape{ReadId(json), json["kind"].OneOf<Shape::Kind>(), patterns.AtStart(json["pattern"])};
   CheckExamples(json, {shape.pattern}, Anchor::kStart, patterns);
   return shape;
 }

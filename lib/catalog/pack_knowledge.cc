@@ -60,7 +60,10 @@ class Packer {
     for (const auto& [source, found] : patterns) literals.push_back(Store(found));
     for (const auto& [source, found] : patterns) {
       const size_t number = numbers_.emplace(source, numbers_.size()).first->second;
-      patterns_ += Formatted("{%s, %s, %s},\n", Store(source), literals[number], Store(NeedsOf(source)));
+      const std::optional<uint8_t> gaps = MostGapsOf(source);
+      patterns_ +=
+          Formatted("{%s, %s, %s, %s, %s, {%s}},\n", Store(source), literals[number], Store(NeedsOf(source)),
+                    Store(DigitContextsOf(source)), Store(PhrasesOf(source)), gaps ? std::to_string(*gaps) : "");
     }
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -19,6 +20,9 @@ struct PackedKnowledge {
     Slice source;
     Slice literals;
     Slice needs;
+    Slice digit_contexts;
+    Slice phrases;
+    std::optional<uint8_t> most_gaps;
   };
   // One list of one file, as JSON.
   struct List {
@@ -47,7 +51,8 @@ struct PackedKnowledge {
 
   std::string_view operator[](Slice slice) const { return text.substr(slice.offset, slice.size); }
   Pattern PatternOf(const PatternEntry& entry) const {
-    return Pattern(Pattern::Packed{(*this)[entry.source], (*this)[entry.literals], (*this)[entry.needs]});
+    return Pattern(Pattern::Packed{(*this)[entry.source], (*this)[entry.literals], (*this)[entry.needs],
+                                   (*this)[entry.digit_contexts], (*this)[entry.phrases], entry.most_gaps});
   }
 };
 

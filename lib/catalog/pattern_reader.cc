@@ -29,14 +29,20 @@ std::vector<Pattern> PatternReader::PlainList(const Json& json) {
   return json.List([this](const Json& item) { return Plain(item); });
 }
 
-Pattern PatternReader::Gated(const Json& json) {
-  Pattern pattern = Plain(json);
+Pattern PatternReader::WithLiterals(const Pattern& pattern) {
   if (packed_ != nullptr) return pattern;
   std::string& literals = checked_.find(pattern.source())->second;
   if (literals.empty()) literals = RequiredLiterals(pattern.source());
-  if (literals.empty()) json.Fail("needs a literal of at least four bytes that every match contains");
   return Pattern(pattern.source(), literals);
 }
+
+Pattern PatternReader::Gated(const Json& json) {
+  Pattern pattern = WithLiterals(Plain(json));
+  if (pattern.literals().empty()) json.Fail("needs a literal of at least four bytes that every match contains");
+  return pattern;
+}
+
+Pattern PatternReader::AtStart(const Json& json) { return WithLiterals(Plain(json, "^(?:", ")")); }
 
 std::vector<Pattern> PatternReader::GatedList(const Json& json) {
   return json.List([this](const Json& item) { return Gated(item); });

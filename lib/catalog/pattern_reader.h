@@ -27,12 +27,16 @@ class PatternReader {
   std::vector<Pattern> PlainList(const Json& json);
   // For patterns that are tried on every line, which must have literals.
   Pattern Gated(const Json& json);
+  // For one that is tried at the start of every line. It is gated if it has literals.
+  Pattern AtStart(const Json& json);
   std::vector<Pattern> GatedList(const Json& json);
 
   // Every source that has been checked, with its literals if it is gated.
   const NameMap<std::string>& checked() const { return checked_; }
 
  private:
+  Pattern WithLiterals(const Pattern& pattern);
+
   const PackedKnowledge* packed_ = nullptr;
   NameMap<std::string> checked_;
 };

@@ -18,12 +18,17 @@ struct Mark {
   bool timed = false;  // If not, the time is that of a line nearby.
   Clipped<kBytes> text;
 
-  void Set(const Record& record) {
+  // Until Keep(), which must come before the record's chunk ends.
+  [[gnu::always_inline]] void Borrow(const Record& record) {
     line = record.line;
     position = record.position;
-    time = record.time;
+    time.Borrow(record.time);
     timed = !record.time.empty();
-    text = record.message;
+    text.Borrow(record.message, record.lasts);
+  }
+  void Keep() {
+    time.Keep();
+    text.Keep();
   }
   void Set(const Event& event) {
     line = event.headline().number;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "base/clipped.h"
-#include "log/event.h"
+#include "diagnosis/packed_lines.h"
+#include "log/echoes.h"
 #include "log/record.h"
 
 namespace inferdiag::core {
@@ -16,31 +18,45 @@ class RecentLines {
   static constexpr int64_t kLinesBefore = 8;
   static constexpr int64_t kLinesAfter = 3;
   static constexpr uint8_t kLineBytes = 240;
+  static_assert(kLinesBefore <= Echoes::kKeptAtEnd);
 
   static bool IsNear(int64_t line, int64_t centre) {
     return line > 0 && line >= centre - kLinesBefore && line <= centre + kLinesAfter;
   }
 
   // False if the record is blank, or only more of the line before.
-  bool Add(const Record& record) {
+  [[gnu::always_inline]] bool Add(const Record& record) {
     if (record.message.empty() || record.line == 0 || record.line == newest_) return false;
-    Kept& kept = count_ < kLines ? ring_.emplace_back() : ring_[count_ % kLines];
-    ++count_;
+    if (count_ == 0) ring_.resize(kLines);
+    Kept& kept = ring_[count_++ % kLines];
     kept.number = newest_ = record.line;
-    kept.text = record.message;
+    kept.text.Borrow(record.message, record.lasts);
     return true;
   }
+  void Keep() {
+    for (Kept& kept : ring_) kept.text.Keep();
+  }
 
-  EventLine Newest() const { return {newest_, ring_[(count_ - 1) % kLines].text.str()}; }
+  // Another that has none, and this one's memory.
+  RecentLines Emptied() {
+    RecentLines empty;
+    empty.ring_ = std::exchange(*this, {}).ring_;
+    return empty;
+  }
+
+  int64_t newest() const { return newest_; }
+  std::string_view NewestText() const { return ring_[(count_ - 1) % kLines].text; }
 
   // Those that are still here, in order.
-  std::vector<EventLine> Near(int64_t centre) const {
-    std::vector<EventLine> lines;
-    for (size_t at = count_ - ring_.size(); at < count_; ++at) {
+  void CopyNear(int64_t centre, PackedLines& lines) const {
+    lines.Clear();
+    lines.Reserve(kLinesBefore + 1 + kLinesAfter, (kLinesBefore + 1) * kLineBytes / 2);
+    size_t first = count_;
+    while (first > 0 && count_ - first < kLines && ring_[(first - 1) % kLines].number >= centre - kLinesBefore) --first;
+    for (size_t at = first; at < count_; ++at) {
       const Kept& kept = ring_[at % kLines];
-      if (IsNear(kept.number, centre)) lines.push_back({kept.number, kept.text.str()});
+      if (IsNear(kept.number, centre)) lines.Add(kept.number, kept.text);
     }
-    return lines;
   }
 
  private:

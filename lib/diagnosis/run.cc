@@ -16,30 +16,33 @@ std::string StartOf(const Milestone& milestone, const Record& record) {
 
 }  // namespace
 
-void Run::AddMilestone(const Milestone& milestone, const Record& record) {
-  timeline_.Add(milestone.kind, record.position, record.origin().container);
-  if (timeline_.LastSuccess() == record.position) roster_.AddSuccess(record, milestone.kind == Milestone::Kind::kReady);
-  if (milestone.kind != Milestone::Kind::kStart) return;
+void Run::AddStart(const Milestone& start, const Record& record) {
   if (starts_.empty()) start_time_ = record.time.str();
-  if (starts_.size() < limits::kProcesses) starts_.push_back(StartOf(milestone, record));
+  if (starts_.size() < limits::kProcesses) starts_.push_back(StartOf(start, record));
 }
 
-void Run::AddRecord(const Record& record) {
-  if (!record.message.empty()) end_position_ = record.position;
-  if (!record.time.empty()) latest_time_ = record.time;
-  roster_.Add(record);
-  if (recent_.Add(record) && record.line <= context_wanted_until_) sightings_.AddContext(recent_.Newest());
-  progress_by_writer_.For(*record.writer, [&] { return Meet(*record.writer); });
+[[gnu::noinline]] void Run::AddContext() { sightings_.AddContext(recent_.newest(), recent_.NewestText()); }
+
+void Run::Keep() {
+  latest_time_.Keep();
+  roster_.Keep();
+  recent_.Keep();
+  for (Progress& progress : progress_) progress.mark.Keep();
 }
 
-[[gnu::noinline]] size_t Run::Meet(const Writer& writer) {
+void Run::Finish() {
+  neighbours_ = neighbour_log_.ByPattern();
+  sightings_.Finish();
+}
+
+[[gnu::noinline]] Run::Seat Run::Meet(const Writer& writer) {
   if (writer.origin.rank && writer.origin.pid && ranks_.size() < limits::kProcesses) {
     ranks_.try_emplace(writer.identity, *writer.origin.rank);
   }
-  return kNoProgress;
+  return {};
 }
 
-void Run::AddEvent(const Event& event, std::vector<Hit> hits, bool post) {
+void Run::AddEvent(const Event& event, std::vector<Hit> hits, bool post, Forms& forms) {
   if (hits.empty() && !event.IsError()) {
     if (event.kind != Event::Kind::kMessage || event.level > Level::kInfo || !event.tagged) return;
     if (const size_t place = PlaceOfProgress(event.origin.Identity()); place != kNoProgress) {
@@ -54,29 +57,21 @@ void Run::AddEvent(const Event& event, std::vector<Hit> hits, bool post) {
   }
   // The pieces of a post are not in order of time, so there a success outdates nothing.
   const int64_t last_success = post ? 0 : timeline_.LastSuccess();
-  Sighting& sighting = sightings_.Add(event, std::move(hits),
+  const uint64_t key = Sighting::KeyOf(event, hits, forms);
+  Sighting& sighting = sightings_.Add(key, event, std::move(hits),
                                       event.time.empty() ? std::string_view(latest_time_) : event.time, last_success);
   roster_.AddTrouble(event, sighting.key, last_success);
   if (sighting.event.position != event.position) return;
-  sighting.context = recent_.Near(event.headline().number);
+  recent_.CopyNear(event.headline().number, sighting.packed_context);
   context_wanted_until_ = std::max(context_wanted_until_, event.headline().number + RecentLines::kLinesAfter);
-}
-
-void Run::AddPlainLine(const Record& record) {
-  const Writer& writer = *record.writer;
-  if (!record.tagged || writer.identity.empty() || record.ImpliedLevel() > Level::kInfo) return;
-  size_t& place = progress_by_writer_.For(writer, [&] { return Meet(writer); });
-  if (place == kNoProgress) place = PlaceOfProgress(writer.identity);
-  if (place == kNoProgress) return;
-  Progress& progress = progress_[place];
-  if (std::exchange(progress.writer, writer.number) != writer.number) progress.origin = writer.origin;
-  progress.mark.Set(record);
 }
 
 [[gnu::noinline]] size_t Run::PlaceOfProgress(const std::string& identity) {
   if (const auto known = progress_by_identity_.find(identity); known != progress_by_identity_.end())
     return known->second;
   if (identity.empty() || progress_.size() >= limits::kProcesses) return kNoProgress;
+  constexpr size_t kUsualProcesses = 12;
+  progress_.reserve(kUsualProcesses);
   progress_.emplace_back();
   return progress_by_identity_[identity] = progress_.size() - 1;
 }
@@ -106,10 +101,13 @@ const Sighting* Run::FinalTrouble() const {
   return first;
 }
 
-bool Run::FailsLike(const Run& other) const {
-  const Sighting* ours = FinalTrouble();
-  const Sighting* theirs = other.FinalTrouble();
-  return ours != nullptr && theirs != nullptr && ours->key == theirs->key;
+std::optional<uint64_t> Run::KeyOfFailure() const {
+  const Sighting* trouble = FinalTrouble();
+  return trouble == nullptr ? std::nullopt : std::optional(trouble->key);
+}
+
+bool Run::FailsWith(uint64_t key) const {
+  return std::ranges::count(sightings(), key, &Sighting::key) > 0 && KeyOfFailure() == key;
 }
 
 void Run::Absorb(const Run& other, bool post) {
@@ -123,15 +121,15 @@ void Run::Absorb(const Run& other, bool post) {
   sightings_.AddCounts(other.sightings_);
 }
 
-Run Run::Successor() const {
+Run Run::Successor() {
   int64_t end = timeline_.LastSuccess();
   for (const Sighting& sighting : sightings()) {
     if (sighting.IsTrouble()) end = std::max(end, sighting.last_position);
   }
   Run next;
-  for (const auto& [pattern, neighbour] : neighbours_) {
-    if (neighbour.last > end) next.neighbours_.emplace(pattern, neighbour);
-  }
+  seats_ = {};
+  next.recent_ = recent_.Emptied();
+  next.neighbour_log_ = neighbour_log_.After(end);
   return next;
 }
 

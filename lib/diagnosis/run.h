@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "diagnosis/recent_lines.h"
@@ -10,6 +12,7 @@
 #include "facts/fact_collector.h"
 #include "facts/timeline.h"
 #include "log/event.h"
+#include "log/per_writer.h"
 #include "log/record.h"
 #include "signatures/rule_set.h"
 
@@ -26,23 +29,31 @@ struct Progress {
 class Run {
  public:
   void AddMilestone(const Milestone& milestone, const Record& record);
+  void AddStart(const Milestone& start, const Record& record);
   void AddRecord(const Record& record);
   // For a line that stands by itself, is no error and matches no rule.
   void AddPlainLine(const Record& record);
-  void AddEvent(const Event& event, std::vector<Hit> hits, bool post);
+  void AddEvent(const Event& event, std::vector<Hit> hits, bool post, Forms& forms);
+  // Copies what it has borrowed from records.
+  void Keep();
+  // Most runs of a crash loop are dropped, so what only judging needs waits for this.
+  void Finish();
 
   // Whether this start-up line begins another launch.
   bool IsEndedBy(const Milestone& start, const Record& record, bool post) const;
   bool HasTrouble() const;
+  // Whether the next line is shown with an error before it.
+  bool WantsContext() const { return recent_.newest() < context_wanted_until_; }
   // Whether it got under way and then simply stopped printing, as when it is killed from outside.
   bool BreaksOff() const;
-  // Whether both ended with the same error.
-  bool FailsLike(const Run& other) const;
+  // That of the sighting with which it ended, if it failed.
+  std::optional<uint64_t> KeyOfFailure() const;
+  bool FailsWith(uint64_t key) const;
   // Counts `other`, which fails like this one, as a launch of this run, unless it is the same launch pasted again.
   void Absorb(const Run& other, bool post);
   void KeepSightings(size_t most) { sightings_.Keep(most, timeline_.LastSuccess()); }
   // The next launch, with what it printed while importing, before the line that shows that it began.
-  Run Successor() const;
+  Run Successor();
 
   // Where the first trouble is; past the end if there is none.
   int64_t TroublePosition() const;
@@ -59,7 +70,7 @@ class Run {
 
   Logged& logged_so_far() { return logged_; }
   const Observations& logged() const { return logged_.observations; }
-  Neighbours& neighbours() { return neighbours_; }
+  NeighbourLog& neighbour_log() { return neighbour_log_; }
   const Neighbours& neighbours() const { return neighbours_; }
 
  private:
@@ -67,9 +78,18 @@ class Run {
 
   static constexpr size_t kNoProgress = SIZE_MAX;
 
+  struct Seat {
+    Roster::Voice voice;
+    size_t progress = kNoProgress;
+  };
+
   // An index into `progress_`, or kNoProgress.
   size_t PlaceOfProgress(const std::string& identity);
-  size_t Meet(const Writer& writer);
+  void AddContext();
+  [[gnu::always_inline]] Seat& SeatOf(const Writer& writer) {
+    return seats_.For(writer, [&] { return Meet(writer); });
+  }
+  Seat Meet(const Writer& writer);
   const Sighting* FinalTrouble() const;
 
   Sightings sightings_;
@@ -78,11 +98,12 @@ class Run {
   int64_t context_wanted_until_ = 0;
   Timeline timeline_;
   Logged logged_;
+  NeighbourLog neighbour_log_;
   Neighbours neighbours_;
   NameMap<int64_t> ranks_;
   std::vector<Progress> progress_;
   NameMap<size_t> progress_by_identity_;
-  PerWriter<size_t> progress_by_writer_;
+  PerWriter<Seat> seats_;
   std::vector<Progress> progress_before_hang_;
   int64_t hang_position_ = 0;
   int64_t end_position_ = 0;
@@ -91,5 +112,30 @@ class Run {
   PrintedTime latest_time_;
   int64_t launches_ = 1;
 };
+
+// Every line passes through these.
+
+[[gnu::always_inline]] inline void Run::AddMilestone(const Milestone& milestone, const Record& record) {
+  timeline_.Add(milestone.kind, record.position, record.origin().container);
+  if (timeline_.LastSuccess() == record.position) roster_.AddSuccess(record, milestone.kind == Milestone::Kind::kReady);
+}
+
+[[gnu::always_inline]] inline void Run::AddRecord(const Record& record) {
+  if (!record.message.empty()) end_position_ = record.position;
+  if (!record.time.empty()) latest_time_.Borrow(record.time);
+  roster_.Add(record, SeatOf(*record.writer).voice);
+  if (recent_.Add(record) && record.line <= context_wanted_until_) AddContext();
+}
+
+[[gnu::always_inline]] inline void Run::AddPlainLine(const Record& record) {
+  const Writer& writer = *record.writer;
+  if (!record.tagged || writer.identity.empty() || record.ImpliedLevel() > Level::kInfo) return;
+  size_t& place = SeatOf(writer).progress;
+  if (place == kNoProgress) place = PlaceOfProgress(writer.identity);
+  if (place == kNoProgress) return;
+  Progress& progress = progress_[place];
+  if (std::exchange(progress.writer, writer.number) != writer.number) progress.origin = writer.origin;
+  progress.mark.Borrow(record);
+}
 
 }  // namespace inferdiag::core

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <tuple>
+#include <utility>
 
 #include "base/hash.h"
 #include "base/limits.h"
@@ -12,23 +13,18 @@
 namespace inferdiag::core {
 namespace {
 
-constexpr size_t kKeyBytes = 300;
+constexpr size_t kUsualSightings = 16;
 // Output is delayed by buffers and collectors, but not by this much: a larger gap is another zone or another day.
 constexpr double kLongestDelaySeconds = 600;
 // Between hosts, more than this is as likely the error of a clock.
 constexpr double kLongestDelayBetweenHostsSeconds = 20;
 
-uint64_t KeyOf(const Event& event, const std::vector<Hit>& hits) {
-  const std::string& headline = event.headline().text;
-  uint64_t key = StableHash(Generalize(Head(headline, kKeyBytes)));
-  // "AssertionError" alone does not say which.
-  if (event.lines.size() > 1 && headline.find(' ') == std::string::npos) key = StableHash(event.lines[1].text, key);
-  for (const Hit& hit : hits) key = StableHash(hit.rule->id, key);
-  return key + (event.mention ? 1 : 0) + (event.IsTolerated() ? 2 : 0) + (event.introduces ? 4 : 0);
+uint64_t OccurrenceOf(const Event& event) {
+  return StableHash(event.headline().text, StableHash(event.time, event.origin.HashOfIdentity()));
 }
 
-uint64_t OccurrenceOf(const Event& event) {
-  return StableHash(event.headline().text, StableHash(event.time, StableHash(event.origin.Identity())));
+bool ArePrintedAlike(std::string_view one, std::string_view other) {
+  return !one.empty() && !other.empty() && Generalize(one) == Generalize(other);
 }
 
 bool ShowsItBetter(const Event& repeat, const Event& held) {
@@ -37,6 +33,15 @@ bool ShowsItBetter(const Event& repeat, const Event& held) {
 }
 
 }  // namespace
+
+uint64_t Sighting::KeyOf(const Event& event, const std::vector<Hit>& hits, Forms& forms) {
+  const std::string& headline = event.headline().text;
+  uint64_t key = GistOf(forms.Of(headline));
+  // "AssertionError" alone does not say which.
+  if (event.lines.size() > 1 && headline.find(' ') == std::string::npos) key = StableHash(event.lines[1].text, key);
+  for (const Hit& hit : hits) key = StableHash(hit.rule->id, key);
+  return key + (event.mention ? 1 : 0) + (event.IsTolerated() ? 2 : 0) + (event.introduces ? 4 : 0);
+}
 
 bool Sighting::IsTrouble() const {
   if (event.mention || event.IsTolerated()) return false;
@@ -48,7 +53,7 @@ bool Sighting::IsTrouble() const {
 
 bool OvertookByClock(const Event& later, const Event& earlier) {
   if (IsPlainlyInOrder(earlier.time, later.time)) return false;
-  if (later.origin.Identity() == earlier.origin.Identity() || Generalize(later.time) != Generalize(earlier.time)) {
+  if (later.origin.HashOfIdentity() == earlier.origin.HashOfIdentity() || !ArePrintedAlike(later.time, earlier.time)) {
     return false;
   }
   const double lead = SecondsBetween(later.time, earlier.time).value_or(0);
@@ -56,11 +61,12 @@ bool OvertookByClock(const Event& later, const Event& earlier) {
          lead < (later.origin.host == earlier.origin.host ? kLongestDelaySeconds : kLongestDelayBetweenHostsSeconds);
 }
 
-Sighting& Sightings::Add(const Event& event, std::vector<Hit> hits, std::string_view time, int64_t last_success) {
-  const uint64_t key = KeyOf(event, hits);
+Sighting& Sightings::Add(uint64_t key, const Event& event, std::vector<Hit> hits, std::string_view time,
+                         int64_t last_success) {
   auto held = std::ranges::find(all_, key, &Sighting::key);
   if (held == all_.end()) {
     Keep(limits::kSightingsPerRun - 1, last_success);
+    all_.reserve(kUsualSightings);
     held = all_.insert(all_.end(), {.key = key});
   }
   Sighting& sighting = *held;
@@ -82,10 +88,11 @@ Sighting& Sightings::Add(const Event& event, std::vector<Hit> hits, std::string_
   return sighting;
 }
 
-void Sightings::AddContext(const EventLine& line) {
+void Sightings::AddContext(int64_t number, std::string_view text) {
   for (Sighting& sighting : all_) {
-    const bool is_next = !sighting.context.empty() && sighting.context.back().number < line.number;
-    if (is_next && RecentLines::IsNear(line.number, sighting.event.headline().number)) sighting.context.push_back(line);
+    const int64_t last = sighting.packed_context.last_number();
+    if (last == 0 || last >= number || number - last > RecentLines::kLinesBefore + RecentLines::kLinesAfter) continue;
+    if (RecentLines::IsNear(number, sighting.event.headline().number)) sighting.packed_context.Add(number, text);
   }
 }
 
@@ -93,6 +100,13 @@ void Sightings::AddCounts(const Sightings& other) {
   for (Sighting& sighting : all_) {
     const auto same = std::ranges::find(other.all_, sighting.key, &Sighting::key);
     if (same != other.all_.end()) sighting.count += same->count;
+  }
+}
+
+void Sightings::Finish() {
+  for (Sighting& sighting : all_) {
+    sighting.context = std::exchange(sighting.packed_context, {}).Unpacked();
+    for (Hit& hit : sighting.hits) hit.LocateIn(sighting.event);
   }
 }
 

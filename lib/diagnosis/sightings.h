@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "diagnosis/packed_lines.h"
 #include "log/event.h"
 #include "signatures/rule_set.h"
 
@@ -23,7 +24,11 @@ struct Sighting {
   std::string first_time;
   std::string last_time;
   std::vector<EventLine> context;     // The lines round the event's headline.
+  PackedLines packed_context;         // Likewise, until the run has been scanned.
   std::vector<uint64_t> occurrences;  // By which a second paste is told from a second failure.
+
+  // The same for an event and its repeats.
+  static uint64_t KeyOf(const Event& event, const std::vector<Hit>& hits, Forms& forms);
 
   // Whether it could be a failure by itself, for all that is known before conditions are tried.
   bool IsTrouble() const;
@@ -38,12 +43,14 @@ bool OvertookByClock(const Event& later, const Event& earlier);
 class Sightings {
  public:
   // Gives the sighting that it is now part of.
-  Sighting& Add(const Event& event, std::vector<Hit> hits, std::string_view time, int64_t last_success);
+  Sighting& Add(uint64_t key, const Event& event, std::vector<Hit> hits, std::string_view time, int64_t last_success);
   // For a line that came after an event had ended.
-  void AddContext(const EventLine& line);
+  void AddContext(int64_t number, std::string_view text);
   // Adds the counts of those that `other` has too.
   void AddCounts(const Sightings& other);
   void Keep(size_t most, int64_t last_success);
+  // Gives each its context, and its hits their places and captures.
+  void Finish();
 
   const std::vector<Sighting>& all() const { return all_; }
   bool dropped_any() const { return dropped_any_; }

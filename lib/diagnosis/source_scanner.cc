@@ -15,9 +15,27 @@ SourceScanner::SourceScanner(const Catalog& catalog, Forms& forms, std::string n
       quotes_(catalog.dialect(), forms),
       source_{.name = std::move(name), .runs = {Run()}, .facts = FactCollector(catalog.facts())} {}
 
+[[gnu::always_inline]] inline void SourceScanner::Take(const Record& record) {
+  if (facts_->HasMilestoneIn(record.sifted()) && !record.IsByPerson()) TakeMilestone(record);
+  Run& run = source_.runs.back();
+  run.AddRecord(record);
+  source_.facts.Feed(record, run.logged_so_far());
+  if (rules_->HasNeighbourIn(record.sifted())) rules_->NoteNeighbours(record, run.neighbour_log());
+  if (assembler_.Feed(record, [this](const Event& event) { Take(event); })) return;
+  if (rules_->HasHitIn(record.sifted())) return Take(assembler_.EventOfLoneLine(record));
+  run.AddPlainLine(record);
+}
+
 void SourceScanner::Feed(std::string_view chunk) {
   if (!chunk.empty()) silent_seconds_ = 0;
-  reader_.Feed(chunk, [this](Record& record) { Filter(record); });
+  const auto keep = [this] { source_.runs.back().Keep(); };
+  const auto is_at_rest = [this] {
+    return assembler_.is_at_rest() && quotes_.is_at_rest() && source_.facts.is_at_rest() &&
+           !source_.runs.back().WantsContext();
+  };
+  const RecordReader::Terms terms{keep, is_at_rest};
+  reader_.Feed(
+      chunk, [this](Record& record) { Filter(record); }, &terms);
 }
 
 void SourceScanner::AddEvidence(const OutsideEvidence& evidence) {
@@ -29,12 +47,13 @@ void SourceScanner::AddEvidence(const OutsideEvidence& evidence) {
 }
 
 void SourceScanner::Observe(std::string_view line) {
-  reader_.Insert(line, [this](Record& record) {
-    if (record.line != 0) return Filter(record);
+  reader_.Insert(line, [this](Record& peeled) {
+    if (peeled.line != 0) return Filter(peeled);
     // It is nobody's message, so no quote or traceback that is still open may take it in.
     quotes_.Finish([this](const Record& unquoted) { Take(unquoted); });
     assembler_.FlushFinished([this](const Event& event) { Take(event); });
-    static const auto& observer = *new Writer{.stream = "\n"};
+    static const auto& observer = *new Writer{.stream = "\n", .stream_key = 1};
+    Record record = peeled;
     record.writer = &observer;
     record.SetMessage(record.formed(), *dialect_, *forms_);
     record.matches = dialect_->Sift(record.formed(), *forms_).matches;
@@ -51,7 +70,10 @@ ScannedSource SourceScanner::Finish() && {
   assembler_.Flush([this](const Event& event) { Take(event); });
   FoldLastRun();
   source_.facts.Finish();
-  for (Run& run : source_.runs) source_.facts.Settle(run.logged_so_far());
+  for (Run& run : source_.runs) {
+    source_.facts.Settle(run.logged_so_far());
+    run.Finish();
+  }
   source_.post = assembler_.is_post();
   source_.has_log = source_.has_log || assembler_.saw_log();
   source_.had_long_line = reader_.saw_overflow();
@@ -60,37 +82,34 @@ ScannedSource SourceScanner::Finish() && {
 
 void SourceScanner::Filter(Record& record) {
   source_.has_text = source_.has_text || !record.message.empty();
+  if (quotes_.LetsThrough(record)) return Take(record);
   quotes_.Feed(record, [this](const Record& unquoted) { Take(unquoted); });
 }
 
-void SourceScanner::Take(const Record& record) {
-  const Milestone* milestone = record.IsByPerson() ? nullptr : facts_->MilestoneOf(record.sifted());
-  if (milestone != nullptr) {
-    source_.has_log = source_.has_milestones = true;
-    if (milestone->kind == Milestone::Kind::kStart) {
-      // The error that ended the last run may still be open.
-      assembler_.FlushFinished([this](const Event& event) { Take(event); });
-      if (source_.runs.back().IsEndedBy(*milestone, record, assembler_.is_post())) StartRun();
-    }
-    source_.runs.back().AddMilestone(*milestone, record);
-  }
-  Run& run = source_.runs.back();
-  run.AddRecord(record);
-  source_.facts.Feed(record, run.logged_so_far());
-  if (rules_->HasNeighbourIn(record.sifted())) rules_->NoteNeighbours(record, run.neighbours());
-  if (assembler_.Feed(record, [this](const Event& event) { Take(event); })) return;
-  if (rules_->HasHitIn(record.sifted())) return Take(assembler_.EventOfLoneLine(record));
-  run.AddPlainLine(record);
+[[gnu::noinline]] void SourceScanner::Take(const Event& event) {
+  source_.runs.back().AddEvent(event, rules_->HitsIn(event, *forms_), assembler_.is_post(), *forms_);
 }
 
-void SourceScanner::Take(const Event& event) {
-  source_.runs.back().AddEvent(event, rules_->HitsIn(event, *forms_), assembler_.is_post());
+[[gnu::noinline]] void SourceScanner::TakeMilestone(const Record& record) {
+  const Milestone& milestone = *facts_->MilestoneOf(record.sifted());
+  source_.has_log = source_.has_milestones = true;
+  if (milestone.kind == Milestone::Kind::kStart) TakeStart(milestone, record);
+  source_.runs.back().AddMilestone(milestone, record);
+}
+
+[[gnu::noinline]] void SourceScanner::TakeStart(const Milestone& start, const Record& record) {
+  // The error that ended the last run may still be open.
+  assembler_.FlushFinished([this](const Event& event) { Take(event); });
+  if (source_.runs.back().IsEndedBy(start, record, assembler_.is_post())) StartRun();
+  source_.runs.back().AddStart(start, record);
 }
 
 void SourceScanner::FoldLastRun() {
   std::vector<Run>& runs = source_.runs;
   const auto last = runs.end() - 1;
-  const auto earlier = std::find_if(runs.begin(), last, [&](const Run& run) { return run.FailsLike(*last); });
+  const std::optional<uint64_t> failure = last->KeyOfFailure();
+  const auto earlier =
+      std::find_if(runs.begin(), last, [&](const Run& run) { return failure && run.FailsWith(*failure); });
   if (earlier == last) return;
   // A post is about its first failure, and a log about its last.
   const bool post = assembler_.is_post();
@@ -102,6 +121,7 @@ void SourceScanner::FoldLastRun() {
 void SourceScanner::StartRun() {
   assembler_.Flush([this](const Event& event) { Take(event); });
   std::vector<Run>& runs = source_.runs;
+  runs.back().Keep();
   Run next = runs.back().Successor();
   if (runs.back().BreaksOff() && !assembler_.is_post()) ++source_.broken_off_runs;
   FoldLastRun();

@@ -47,6 +47,8 @@ class SourceScanner {
   void Filter(Record& record);
   void Take(const Record& record);
   void Take(const Event& event);
+  void TakeMilestone(const Record& record);
+  void TakeStart(const Milestone& start, const Record& record);
   void FoldLastRun();
   void StartRun();
 

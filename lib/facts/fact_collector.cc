@@ -44,11 +44,8 @@ void FactCollector::Consider(const FactRules::Wording& wording, const Trial& tri
     constexpr size_t kMostUnreadBytes = 128 * limits::kKiB;
     if (logged.unread_bytes > kMostUnreadBytes) Settle(logged);
     logged.unread_bytes += sizeof(Logged::Line) + record.message.size();
-    logged.unread.push_back({&rule,
-                             &trial.pattern(),
-                             trial.Where(),
-                             std::string(record.message),
-                             {"", rule.authority, record.position, record.line}});
+    logged.unread.push_back(
+        {&rule, &trial.pattern(), std::string(record.message), {"", rule.authority, record.position, record.line}});
     return;
   }
   if (rule.then != FactRule::Then::kNothing) return Apply(rule, trial, record);
@@ -68,7 +65,8 @@ void FactCollector::Consider(const FactRules::Wording& wording, const Trial& tri
 void FactCollector::Settle(Logged& logged) const {
   logged.unread_bytes = 0;
   for (const Logged::Line& line : std::exchange(logged.unread, {})) {
-    Read(*line.rule, *line.pattern, line.spans.In(line.message), line.message, line.seen, logged.observations);
+    Read(*line.rule, *line.pattern, line.pattern->Find(line.message).value_or(Match()), line.message, line.seen,
+         logged.observations);
   }
 }
 

@@ -20,7 +20,6 @@ struct Logged {
   struct Line {
     const FactRule* rule;
     const Pattern* pattern;
-    Spans spans;
     std::string message;
     Observation seen;
   };
@@ -37,8 +36,9 @@ class FactCollector {
   explicit FactCollector(const FactRules& rules) : rules_(&rules) {}
 
   void Feed(const Record& record, Logged& logged) {
-    if (flag_reader_ || launches_.is_open() || rules_->facts().Matches(record.sifted())) Examine(record, logged);
+    if (!is_at_rest() || rules_->facts().Matches(record.sifted())) Examine(record, logged);
   }
+  bool is_at_rest() const { return !flag_reader_ && !launches_.is_open(); }
   void Settle(Logged& logged) const;
   void Finish();
 

@@ -14,11 +14,13 @@ FactRules::FactRules(std::vector<FactRule> facts, std::vector<Setting> settings,
   size_t number = 0;
   for (const FactRule& rule : facts_) {
     for (const Pattern& pattern : rule.patterns) {
-      fact_index_.Add(pattern, {&rule, number++, pattern.source().find("(?P<") != std::string_view::npos});
+      fact_index_.Add(pattern, {&rule, number++, pattern.MayCapture()});
     }
   }
   for (const Milestone& milestone : milestones_) {
-    for (const Pattern& pattern : milestone.patterns) milestone_index_.Add(pattern, &milestone);
+    const bool is_work = milestone.kind == Milestone::Kind::kBusy || milestone.kind == Milestone::Kind::kServed;
+    for (const Pattern& pattern : milestone.patterns)
+      milestone_index_.Add(pattern, &milestone, is_work ? Counting::kFirstAndLast : Counting::kEach);
   }
   for (const Setting& setting : settings_) {
     settings_by_name_.emplace(setting.id, &setting);

@@ -27,14 +27,9 @@ class FactRules {
   const PatternIndex<Wording>& facts() const { return fact_index_; }
   const std::vector<Milestone>& milestones() const { return milestones_; }
 
+  bool HasMilestoneIn(const Sifted& message) const { return milestone_index_.Matches(message); }
   // Both are null if there is none.
-  const Milestone* MilestoneOf(const Sifted& message) const {
-    const Milestone* first = nullptr;
-    milestone_index_.ForEachMatch(message, [&](const Milestone* milestone, const Trial& /*trial*/) {
-      if (first == nullptr) first = milestone;
-    });
-    return first;
-  }
+  const Milestone* MilestoneOf(const Sifted& message) const { return milestone_index_.FirstMatch(message); }
   const Setting* SettingNamed(std::string_view name) const;
 
   bool IsInteger(std::string_view fact) const;

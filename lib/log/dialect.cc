@@ -1,83 +1,39 @@
 #include "log/dialect.h"
 
-#include <absl/strings/ascii.h>
-
-#include <numeric>
+#include "base/lower_form.h"
 
 namespace inferdiag::core {
 namespace {
 
-template <typename Entry>
-std::vector<Pattern> PatternsOf(const std::vector<Entry>& entries) {
+std::vector<Pattern> PatternsOf(const std::vector<const Shape*>& shapes) {
   std::vector<Pattern> patterns;
-  patterns.reserve(entries.size());
-  for (const Entry& entry : entries) patterns.push_back(entry.pattern);
+  patterns.reserve(shapes.size());
+  for (const Shape* shape : shapes) patterns.push_back(shape->pattern);
   return patterns;
 }
 
-std::vector<int> CandidatesAmong(const PatternList& list, size_t size, std::string_view text, const Forms& forms) {
-  if (!forms.plain()) return list.CandidatesFor(text);
-  std::vector<int> all(size);
-  std::iota(all.begin(), all.end(), 0);
-  return all;
-}
-
-Level LevelNamed(std::string_view name) {
-  switch (absl::ascii_toupper(name.front())) {
-    case 'T':
-    case 'D':
-      return Level::kDebug;
-    case 'I':
-      return Level::kInfo;
-    case 'W':
-      return Level::kWarning;
-    case 'E':
-      return Lower(name) == "event" ? Level::kInfo : Level::kError;
-    case 'C':
-    case 'F':
-      return Level::kFatal;
-    default:
-      return Level::kUnknown;
+std::vector<const Shape*> WithoutLiterals(const std::vector<Shape>& shapes) {
+  std::vector<const Shape*> found;
+  for (const Shape& shape : shapes) {
+    if (shape.pattern.literals().empty()) found.push_back(&shape);
   }
-}
-
-Peeling PeelingBy(const Prefix& prefix, const Match& match, std::string_view text, Reliance& reliance) {
-  // RE2 cannot look ahead, so a pattern that must see the message's beginning captures it as "rest".
-  const std::string_view seen = match["rest"];
-  std::string_view rest = text.substr(seen.empty() ? match.end : static_cast<size_t>(seen.data() - text.data()));
-  Peeling peeling{.prefix = &prefix, .is_all = Trim(text.substr(match.end)).empty()};
-  for (const auto& [name, value] : match.groups) AddField(name, value, text, peeling);
-  if (prefix.suffix && !prefix.suffix->IsBlindToDigits()) reliance.Add(Span::Of(rest, text));
-  if (const std::optional<Match> suffix = prefix.suffix ? prefix.suffix->Find(rest) : std::nullopt) {
-    for (const auto& [name, value] : suffix->groups) AddField(name, value, text, peeling);
-    rest = rest.substr(0, suffix->begin);
-  }
-  peeling.rest = Span::Of(rest, text);
-  return peeling;
+  return found;
 }
 
 }  // namespace
-
-void AddField(std::string_view name, std::string_view value, std::string_view text, Peeling& peeling) {
-  const Span span = Span::Of(value, text);
-  if (name == "time") peeling.time = span;
-  if (name == "logger") peeling.logger = span;
-  if (name == "repeats") peeling.repeats = span;
-  if (name == "level") peeling.level = LevelNamed(value);
-  if (name == "partial") peeling.more_follows = true;
-  for (const std::string_view field : {"host", "container", "process", "pid", "rank", "device", "tag"}) {
-    if (name == field) peeling.names.push_back({field, span});
-  }
-}
 
 Dialect::Dialect(std::vector<Prefix> prefixes, std::vector<Shape> shapes, std::vector<Quote> quotes, PatternBank& bank)
     : bank_(bank),
       prefixes_(std::move(prefixes)),
       shapes_(std::move(shapes)),
       quotes_(std::move(quotes)),
-      prefix_patterns_(PatternsOf(prefixes_)),
-      shape_patterns_(PatternsOf(shapes_)),
+      ungated_shapes_(WithoutLiterals(shapes_)),
+      ungated_patterns_(PatternsOf(ungated_shapes_)),
+      gated_shapes_(bank),
       quote_starts_(bank) {
+  for (const Shape& shape : shapes_) {
+    if (!shape.pattern.literals().empty()) gated_shapes_.Add(shape.pattern, &shape);
+  }
   for (const Quote& quote : quotes_) quote_starts_.Add(quote.start, &quote);
 }
 
@@ -90,25 +46,24 @@ std::optional<Dialect::Quotation> Dialect::FirstQuoteIn(const Sifted& message) c
   return first;
 }
 
-std::unique_ptr<Peeling> Dialect::Peel(std::string_view text, bool after_header, const Forms& forms,
-                                       Reliance& reliance) const {
-  for (const int index : CandidatesAmong(prefix_patterns_, prefixes_.size(), text, forms)) {
-    const Prefix& prefix = prefixes_[index];
-    if (after_header && prefix.kind == Prefix::Kind::kTag) continue;
-    reliance.OnStart(prefix.pattern);
-    if (const std::optional<Match> match = prefix.pattern.MatchStartOf(text)) {
-      return std::make_unique<Peeling>(PeelingBy(prefix, *match, text, reliance));
-    }
-  }
-  return nullptr;
+[[gnu::noinline]] Form::Fit& Dialect::FitOf(std::string_view text, Form& form, Forms& forms) const {
+  return form.fit.For(text, [&](Reliance& reliance) { return Fit({text, &form}, forms, reliance); });
 }
 
-Form::Fit Dialect::Fit(std::string_view message, const Forms& forms, Reliance& reliance) const {
-  for (const int index : CandidatesAmong(shape_patterns_, shapes_.size(), message, forms)) {
-    reliance.OnStart(shapes_[index].pattern);
-    if (shapes_[index].pattern.OccursAtStartOf(message)) return {&shapes_[index]};
+Form::Fit Dialect::Fit(Formed message, Forms& forms, Reliance& reliance) const {
+  const Shape* gated = gated_shapes_.FirstMatch(Sift(message, forms));
+  gated_shapes_.AddReliance(*message.form, reliance);
+  const bool none_at_a_glance =
+      !forms.plain() && ungated_patterns_.GlanceAt(message.text).kind == PatternList::Glance::Kind::kNoMatch;
+  const LowerForm form(message.text);
+  for (const size_t index : none_at_a_glance ? ungated_patterns_.apart() : ungated_patterns_.all()) {
+    const Shape* shape = ungated_shapes_[index];
+    if (gated != nullptr && gated < shape) break;
+    if (!forms.plain() && !form.Meets(shape->pattern.needs())) continue;
+    reliance.OnStart(shape->pattern);
+    if (shape->pattern.OccursAtStartOf(message.text)) return {shape};
   }
-  return {};
+  return {gated};
 }
 
 }  // namespace inferdiag::core

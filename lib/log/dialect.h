@@ -9,32 +9,11 @@
 #include "base/pattern.h"
 #include "base/pattern_list.h"
 #include "log/pattern_index.h"
+#include "log/prefixes.h"
 
 namespace inferdiag::core {
 
-// Something that is printed before a message. docs/logs.md describes the fields of these entries.
-struct Prefix {
-  enum class Kind {
-    kTransport,   // Added to every line by whatever carried or kept the log.
-    kProcess,     // Added to every line of one process.
-    kTag,         // Likewise, but too plain a form to be trusted after a header.
-    kHeader,      // A logger's, which may be on a message's first line only.
-    kProgress,    // A progress bar that some other output ran into.
-    kDecoration,  // Says nothing about where the line is from.
-  };
-
-  std::string id;
-  Kind kind;
-  Pattern pattern;
-  std::optional<Pattern> suffix;
-  NameMap<std::string> json_fields;  // If the line is a JSON object: what each of its members holds.
-};
-
-constexpr auto NamesOf(Prefix::Kind /*unused*/) {
-  return EnumNames("transport", "process", "tag", "header", "progress", "decoration");
-}
-
-// What a message is, as far as its form tells.
+// What a message is, as far as its form tells. docs/logs.md describes the fields of these entries.
 struct Shape {
   enum class Kind {
     kPlain,
@@ -87,9 +66,6 @@ struct Quote {
   bool single_line;  // If the end is not on the first line, the quote ends with that line.
 };
 
-// Adds a prefix's capture, `value`, which lies within `text`. Names that are not a field's are ignored.
-void AddField(std::string_view name, std::string_view value, std::string_view text, Peeling& peeling);
-
 // All that is known of how logs are laid out. Immutable; earlier entries win.
 class Dialect {
  public:
@@ -104,22 +80,13 @@ class Dialect {
   Dialect(const Dialect&) = delete;
   Dialect& operator=(const Dialect&) = delete;
 
-  // Both are null if there is none, and last until the next text of that form is asked about.
-  const Peeling* PeelingOf(Formed text, bool after_header, const Forms& forms) const {
-    const auto ask = [&](auto& recall, bool without_tags) {
-      return recall.For(text.text, [&](Reliance& reliance) { return Peel(text.text, without_tags, forms, reliance); })
-          .get();
-    };
-    const Peeling* peeling = ask(text.form->peeling, false);
-    if (peeling == nullptr || !after_header || peeling->prefix->kind != Prefix::Kind::kTag) return peeling;
-    auto& other = text.form->peeling_after_header;
-    if (!other) other = std::make_unique<Recall<std::unique_ptr<Peeling>>>();
-    return ask(*other, true);
-  }
-  Form::Fit* FitOf(Formed message, const Forms& forms) const {
-    Form::Fit& fit =
-        message.form->fit.For(message.text, [&](Reliance& reliance) { return Fit(message.text, forms, reliance); });
-    return fit.shape == nullptr ? nullptr : &fit;
+  const Prefixes& prefixes() const { return prefixes_; }
+
+  // Null if it has no shape. It lasts until the next text of that form is asked about.
+  Form::Fit* FitOf(Formed message, Forms& forms) const {
+    Form::Fit* fit = message.form->fit.Settled();
+    if (fit == nullptr) fit = &FitOf(message.text, *message.form, forms);
+    return fit->shape == nullptr ? nullptr : fit;
   }
 
   Sifted Sift(Formed message, Forms& forms) const { return bank_.Sift(message, forms); }
@@ -127,15 +94,16 @@ class Dialect {
   std::optional<Quotation> FirstQuoteIn(const Sifted& message) const;
 
  private:
-  std::unique_ptr<Peeling> Peel(std::string_view text, bool after_header, const Forms& forms, Reliance& reliance) const;
-  Form::Fit Fit(std::string_view message, const Forms& forms, Reliance& reliance) const;
+  Form::Fit& FitOf(std::string_view text, Form& form, Forms& forms) const;
+  Form::Fit Fit(Formed message, Forms& forms, Reliance& reliance) const;
 
   const PatternBank& bank_;
-  std::vector<Prefix> prefixes_;
+  Prefixes prefixes_;
   std::vector<Shape> shapes_;
   std::vector<Quote> quotes_;
-  PatternList prefix_patterns_;
-  PatternList shape_patterns_;
+  std::vector<const Shape*> ungated_shapes_;
+  PatternList ungated_patterns_;
+  PatternIndex<const Shape*> gated_shapes_;
   PatternIndex<const Quote*> quote_starts_;
 };
 

@@ -1,26 +1,23 @@
 #include "log/event_assembler.h"
 
-#include <algorithm>
-
 #include "base/limits.h"
 
 namespace inferdiag::core {
 
 bool EventAssembler::Sort(const Record& record, EventSink sink) {
   mention_ = IsMention(record);
-  if (record.kind() == Shape::Kind::kFence && mention_) {
+  if (record.kind == Shape::Kind::kFence && mention_) {
     Flush(sink);
     return true;
   }
-  const auto stream = streams_.empty() && !ProcessStream::Opens(record) ? streams_.end() : StreamFor(record, sink);
-  if (stream != streams_.end()) {
-    if (previous_stream_ != stream->first) previous_stream_ = stream->first;
-    stream->second.Feed(record, mention_, sink);
-    if (stream->second.idle()) streams_.erase(stream);
+  if (OpenStreams::Entry* entry = StreamFor(record, sink)) {
+    previous_stream_ = entry->key;
+    entry->stream.Feed(record, mention_, sink);
+    if (entry->stream.idle()) streams_.Remove(*entry);
     return true;
   }
   if (record.message.empty()) return true;
-  previous_stream_.clear();
+  previous_stream_.reset();
   if (record.ImpliedLevel() < Level::kError) return false;
   sink(EventOfLoneLine(record));
   return true;
@@ -33,18 +30,18 @@ const Event& EventAssembler::EventOfLoneLine(const Record& record) {
 }
 
 void EventAssembler::Flush(EventSink sink) {
-  for (auto& [name, stream] : streams_) stream.Close(sink);
-  streams_.clear();
+  streams_.ForEach([&](ProcessStream& stream) { stream.Close(sink); });
+  streams_.Clear();
 }
 
 void EventAssembler::FlushFinished(EventSink sink) {
-  for (auto& [name, stream] : streams_) {
+  streams_.ForEach([&](ProcessStream& stream) {
     if (!stream.awaits_exception()) stream.Close(sink);
-  }
+  });
 }
 
 bool EventAssembler::IsMention(const Record& record) {
-  const Shape::Kind kind = record.kind();
+  const Shape::Kind kind = record.kind;
   if (record.tagged || ProcessStream::Opens(record)) {
     saw_log_ = saw_program_output_ = true;
     return kind == Shape::Kind::kCode;
@@ -70,25 +67,21 @@ bool EventAssembler::IsMention(const Record& record) {
   }
 }
 
-NameMap<ProcessStream>::iterator EventAssembler::StreamFor(const Record& record, EventSink sink) {
-  const auto own = streams_.find(record.stream());
+OpenStreams::Entry* EventAssembler::StreamFor(const Record& record, EventSink sink) {
+  if (OpenStreams::Entry* own = streams_.Find(record.writer->stream_key)) return own;
   // A tag is often on the first line of a message only, so a line that lacks just that goes with the one before.
-  const bool may_go_on = !record.has_header && record.kind() != Shape::Kind::kTraceback &&
-                         record.kind() != Shape::Kind::kCrash && record.kind() != Shape::Kind::kDumpedProcess &&
-                         previous_stream_.starts_with(record.stream());
-  if (own != streams_.end()) return own;
-  if (const auto previous = may_go_on ? streams_.find(previous_stream_) : streams_.end(); previous != streams_.end()) {
-    return previous;
-  }
-  if (!ProcessStream::Opens(record)) return streams_.end();
+  const bool may_go_on = previous_stream_ && !record.has_header && record.kind != Shape::Kind::kTraceback &&
+                         record.kind != Shape::Kind::kCrash && record.kind != Shape::Kind::kDumpedProcess;
+  OpenStreams::Entry* previous = may_go_on ? streams_.Find(*previous_stream_) : nullptr;
+  if (previous != nullptr && previous->name.starts_with(record.stream())) return previous;
+  if (!ProcessStream::Opens(record)) return nullptr;
 
   if (streams_.size() >= limits::kProcesses) {
-    const auto quietest =
-        std::ranges::min_element(streams_, {}, [](const auto& entry) { return entry.second.last_position(); });
-    quietest->second.Close(sink);
-    streams_.erase(quietest);
+    OpenStreams::Entry& quietest = streams_.Quietest();
+    quietest.stream.Close(sink);
+    streams_.Remove(quietest);
   }
-  return streams_.try_emplace(record.stream()).first;
+  return &streams_.Add(*record.writer);
 }
 
 }  // namespace inferdiag::core

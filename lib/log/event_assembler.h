@@ -1,10 +1,9 @@
 #pragma once
 
-#include <string>
+#include <optional>
 
-#include "base/text.h"
 #include "log/event.h"
-#include "log/process_stream.h"
+#include "log/open_streams.h"
 #include "log/record.h"
 
 namespace inferdiag::core {
@@ -15,10 +14,10 @@ class EventAssembler {
  public:
   // Most lines stand by themselves and are no error. For those it passes nothing on and returns false, and the caller
   // asks for their event if it wants one.
-  [[nodiscard]] bool Feed(const Record& record, EventSink sink) {
-    const bool is_ordinary = record.tagged && record.fit == nullptr && record.level < Level::kError;
-    if (!is_ordinary || !streams_.empty() || record.message.empty()) return Sort(record, sink);
-    saw_log_ = saw_program_output_ = true;
+  [[nodiscard, gnu::always_inline]] bool Feed(const Record& record, EventSink sink) {
+    const bool is_ordinary = record.fit == nullptr && record.level < Level::kError && !record.message.empty();
+    if (!is_ordinary || (!is_at_rest() && MayGoOn(record))) return Sort(record, sink);
+    if (record.tagged) saw_log_ = saw_program_output_ = true;
     mention_ = false;
     return false;
   }
@@ -29,18 +28,21 @@ class EventAssembler {
   // Ends all but tracebacks that are still being printed.
   void FlushFinished(EventSink sink);
 
+  bool is_at_rest() const { return streams_.size() == 0; }
   // Whether a person wrote the text and pasted logs into it.
   bool is_post() const { return is_post_; }
   // Whether any line had the form of a program's output.
   bool saw_log() const { return saw_log_; }
 
  private:
+  bool MayGoOn(const Record& record) { return previous_stream_ || streams_.Find(record.writer->stream_key) != nullptr; }
   bool Sort(const Record& record, EventSink sink);
   bool IsMention(const Record& record);
-  NameMap<ProcessStream>::iterator StreamFor(const Record& record, EventSink sink);
+  // Null if the record neither goes on with an event nor opens one.
+  OpenStreams::Entry* StreamFor(const Record& record, EventSink sink);
 
-  NameMap<ProcessStream> streams_;
-  std::string previous_stream_;
+  OpenStreams streams_;
+  std::optional<uint64_t> previous_stream_;  // The key of the one that took the last message.
   Event single_line_;
   bool mention_ = false;  // Of the last record.
   bool fenced_ = false;

@@ -2,6 +2,8 @@
 
 #include <absl/strings/ascii.h>
 
+#include <array>
+
 #include "base/text.h"
 
 namespace inferdiag::core {
@@ -17,24 +19,10 @@ uint64_t OpeningOf(Formed text) {
   return text.form->opening = StableHash({opening.data(), size});
 }
 
-Form* Forms::Add(std::string_view text, uint64_t hash) {
-  if (count_ % kFormsPerBlock == 0) blocks_.push_back(std::make_unique<std::array<Form, kFormsPerBlock>>());
-  Form& form = (*blocks_.back())[count_++ % kFormsPerBlock];
-  // With an allowance for its entry, a peeling and a layout.
-  Charge(sizeof(Form) + 160);
-  uint32_t continuations = 0;
-  for (const char byte : text) continuations += IsUtf8Continuation(byte) ? 1 : 0;
-  form.size = text.size();
-  form.width = text.size() - continuations;
-  if (!plain()) by_hash_.Set(hash, &form);
-  return &form;
-}
-
-void Forms::Forget() {
-  by_hash_ = {};
-  blocks_.clear();
-  count_ = bytes_ = 0;
-  ++generation_;
+uint64_t GistOf(Formed text) {
+  constexpr size_t kBytes = 300;
+  if (text.form->gist == 0) text.form->gist = StableHash(Generalize(Head(text.text, kBytes)));
+  return text.form->gist;
 }
 
 }  // namespace inferdiag::core

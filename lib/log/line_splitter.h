@@ -1,16 +1,17 @@
 #pragma once
 
-#include <algorithm>
+#include <array>
 #include <cstdint>
-#include <cstring>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "base/limits.h"
+#include "base/vector_scan.h"
 
 namespace inferdiag::core {
 
-struct Form;
+struct LineForm;
 
 // A line, or a part of one.
 struct Line {
@@ -22,10 +23,11 @@ struct Line {
 
   int64_t number = 0;  // From 1, by line feeds.
   std::string_view text;
-  Form* form = nullptr;  // Once the text has been made plain.
+  LineForm* form = nullptr;
   Part part = Part::kFirst;
-  bool in_chunk = false;  // The text lasts as long as the chunk, and not only until the next line.
+  bool lasts = false;     // The text lasts as long as the chunk, and not only until the next line.
   bool may_go_on = true;  // Its line feed has not been seen.
+  bool is_echo = false;
 };
 
 // Cuts bytes into lines, for `sink(Line)`. Where the chunks end makes no difference to their numbers, parts and texts.
@@ -33,47 +35,29 @@ class LineSplitter {
  public:
   template <typename Sink>
   void Feed(std::string_view chunk, const Sink& sink) {
-    const char* at = chunk.data();
-    const char* const stop = at + chunk.size();
-    const auto next = [&](char byte) {
-      const void* const found = at == stop ? nullptr : std::memchr(at, byte, stop - at);
-      return found == nullptr ? stop : static_cast<const char*>(found);
-    };
-    // Each is looked for again only when it has been passed.
-    for (const char *line_feed = next('\n'), *carriage_return = next('\r'); at != stop;) {
-      const char* const end = std::min(line_feed, carriage_return);
-      const size_t room = limits::kLineBytes - held_.size();
-      Line line{number_, {at, end}, nullptr, part_, held_.empty()};
-      if (line.text.size() > room) {
-        line.text = line.text.substr(0, room);
-        part_ = Line::Part::kOverflow;
-        saw_overflow_ = true;
-        at += room;
-      } else if (end == stop) {
-        break;
-      } else if (line_feed != stop && line_feed - end <= 1) {
-        line.may_go_on = false;
-        part_ = Line::Part::kFirst;
-        ++number_;
-        at = line_feed + 1;
-        line_feed = next('\n');
-      } else {
-        part_ = Line::Part::kRedrawn;
-        at = end + 1;
+    constexpr size_t kBlockBytes = 2 * limits::kKiB;
+    std::array<uint16_t, kBlockBytes + kSpareOffsets> offsets;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    size_t begin = 0;
+    for (size_t block = 0; block < chunk.size(); block += kBlockBytes) {
+      for (const uint16_t offset :
+           std::span(offsets).first(FindBreaks(chunk.substr(block, kBlockBytes), offsets.data()))) {
+        const size_t end = block + offset;
+        if (chunk[end] == '\n' && end > begin) [[likely]] {
+          EndPart({chunk.data() + begin, end - begin}, true, sink);
+          begin = end + 1;
+        } else if (end >= begin) {
+          const bool crlf = chunk.substr(end).starts_with("\r\n");
+          EndPart({chunk.data() + begin, end - begin}, crlf || chunk[end] == '\n', sink);
+          begin = end + (crlf ? 2 : 1);
+        }
       }
-      if (carriage_return < at) carriage_return = next('\r');
-      if (!line.in_chunk) line.text = held_.append(line.text);
-      // The nothing between CR and LF is no line.
-      if (!line.text.empty() || line.part == Line::Part::kFirst) sink(line);
-      if (!line.in_chunk) held_.clear();
     }
-    held_.append(at, stop);
+    held_ += WithoutOverflow(chunk.substr(begin), sink);
   }
 
   template <typename Sink>
   void Finish(const Sink& sink) {
-    if (!held_.empty()) sink(Line{number_, held_, nullptr, part_});
-    held_.clear();
+    if (!held_.empty()) Pass("", true, sink);
   }
 
   void CountAfresh() { number_ = 1; }
@@ -81,6 +65,40 @@ class LineSplitter {
   bool saw_overflow() const { return saw_overflow_; }
 
  private:
+  template <typename Sink>
+  [[gnu::always_inline]] void EndPart(std::string_view text, bool ends_line, const Sink& sink) {
+    if (held_.empty() && !text.empty() && text.size() <= limits::kLineBytes) [[likely]] {
+      sink(Line{number_, text, nullptr, part_, true, !ends_line});
+    } else {
+      Pass(WithoutOverflow(text, sink), !ends_line, sink);
+    }
+    number_ += ends_line ? 1 : 0;
+    part_ = ends_line ? Line::Part::kFirst : Line::Part::kRedrawn;
+  }
+
+  // Passes on all that is over the limit.
+  template <typename Sink>
+  std::string_view WithoutOverflow(std::string_view text, const Sink& sink) {
+    while (held_.size() + text.size() > limits::kLineBytes) {
+      const size_t room = limits::kLineBytes - held_.size();
+      Pass(text.substr(0, room), true, sink);
+      text.remove_prefix(room);
+      part_ = Line::Part::kOverflow;
+      saw_overflow_ = true;
+    }
+    return text;
+  }
+
+  // With what is held before it.
+  template <typename Sink>
+  [[gnu::noinline]] void Pass(std::string_view text, bool may_go_on, const Sink& sink) {
+    const bool lasts = held_.empty();
+    if (!lasts) text = held_.append(text);
+    // The nothing between CR and LF is no line.
+    if (!text.empty() || part_ == Line::Part::kFirst) sink(Line{number_, text, nullptr, part_, lasts, may_go_on});
+    held_.clear();
+  }
+
   std::string held_;
   int64_t number_ = 1;
   Line::Part part_ = Line::Part::kFirst;

@@ -1,5 +1,6 @@
 #include "log/origin.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 
 namespace inferdiag::core {
@@ -40,6 +41,11 @@ std::string Origin::Identity() const {
   if (!pid && rank) own += '#' + std::to_string(*rank);
   if (host.empty() && container.empty()) return own;
   return host + '/' + container + '/' + own;
+}
+
+uint64_t Origin::HashOfIdentity() const {
+  const int64_t number = pid ? *pid + 1 : -1 - rank.value_or(-1);
+  return StableHash(host, StableHash(container, StableHash(process, (number + 1) * kHashSeed)));
 }
 
 }  // namespace inferdiag::core

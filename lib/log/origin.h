@@ -25,6 +25,7 @@ struct Origin {
   std::string ProcessLabel() const;
   // Equal for two lines of one process; empty if nothing is known.
   std::string Identity() const;
+  uint64_t HashOfIdentity() const;
 };
 
 }  // namespace inferdiag::core

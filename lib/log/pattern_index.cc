@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 namespace inferdiag::core {
 namespace {
 
 // Engines print their settings on lines of many kilobytes, in which most literals occur somewhere.
 constexpr size_t kLongTextBytes = 400;
+constexpr size_t kUsualCandidates = 2;
 
 bool OccursAtLiterals(const Pattern& pattern, std::string_view text, const LowerForm& form,
                       std::span<const LiteralGate::Occurrence> literals) {
@@ -30,6 +32,10 @@ bool OccursAtLiterals(const Pattern& pattern, std::string_view text, const Lower
 }
 
 }  // namespace
+
+[[gnu::noinline]] Form::Matches PatternBank::MatchesOf(std::string_view text, Form& form, Forms& forms) const {
+  return form.matches.For(text, [&](Reliance& reliance) { return Try({text, &form}, forms, reliance); });
+}
 
 Form::Matches PatternBank::Try(Formed message, Forms& forms, Reliance& reliance) const {
   Form& form = *message.form;
@@ -55,14 +61,20 @@ std::vector<Form::Candidate> PatternBank::CandidatesIn(std::string_view text) co
   for (auto first = all.begin(); first != all.end();) {
     const uint32_t key = first->key;
     const auto last = std::find_if(first, all.end(), [key](const auto& literal) { return literal.key != key; });
-    Form::Candidate candidate{key, index_bits_[key]};
-    const auto ask = [&](Reliance& reliance) {
-      reliance.OnSearch(patterns_[key]);
-      return Form::Found{OccursAtLiterals(patterns_[key], text, form, {first, last})};
-    };
-    const bool matches = candidate.found.For(text, ask).matches;
-    if (matches || candidate.found.Settled() == nullptr) candidates.push_back(std::move(candidate));
-    first = last;
+    const Pattern& pattern = patterns_[key];
+    const std::span<const LiteralGate::Occurrence> literals(std::exchange(first, last), last);
+    Reliance on_digits(text);
+    if (!pattern.IsBlindToDigits()) {
+      if (!form.Meets(pattern.needs())) continue;
+      on_digits.OnSearch(pattern);
+    }
+    const bool matches = OccursAtLiterals(pattern, text, form, literals);
+    if (!matches && on_digits.span().size == 0) continue;
+    candidates.reserve(kUsualCandidates);
+    candidates.emplace_back(CandidateFor(key)).found.For(text, [&](Reliance& reliance) {
+      reliance.Add(on_digits.span());
+      return Form::Found{matches};
+    });
   }
   return candidates;
 }
@@ -70,7 +82,7 @@ std::vector<Form::Candidate> PatternBank::CandidatesIn(std::string_view text) co
 std::vector<Form::Candidate> PatternBank::CandidatesWithoutGate(std::string_view text) const {
   std::vector<Form::Candidate> candidates;
   for (uint32_t key = 0; key < patterns_.size(); ++key) {
-    if (patterns_[key].OccursIn(text)) candidates.push_back({key, index_bits_[key]});
+    if (patterns_[key].OccursIn(text)) candidates.push_back(CandidateFor(key));
   }
   return candidates;
 }

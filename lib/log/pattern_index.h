@@ -5,7 +5,7 @@
 
 #include "base/lazy.h"
 #include "base/literal_gate.h"
-#include "log/form.h"
+#include "log/forms.h"
 
 namespace inferdiag::core {
 
@@ -45,30 +45,40 @@ class Trial {
   Recall<Form::Found>& recall_;
 };
 
+// Which of the lines that match a pattern make a difference to a scan. See Echoes.
+enum class Counting { kEach, kFirstAndLast };
+
 // Every pattern that is tried on each message, behind one gate. Immutable once it has been searched.
 class PatternBank {
  public:
   uint8_t NextIndexBit() { return 1U << indexes_++; }
-  uint32_t Add(const Pattern& pattern, uint8_t index_bit) {
+  uint32_t Add(const Pattern& pattern, uint8_t index_bit, Counting counting) {
     patterns_.push_back(pattern);
-    index_bits_.push_back(index_bit);
+    uses_.push_back({index_bit, counting == Counting::kEach});
     return patterns_.size() - 1;
   }
 
   const Pattern& operator[](uint32_t key) const { return patterns_[key]; }
 
   Sifted Sift(Formed message, Forms& forms) const {
-    const auto ask = [this, message, &forms](Reliance& reliance) { return Try(message, forms, reliance); };
-    return {message.text, message.form, message.form->matches.For(message.text, ask)};
+    const Form::Matches* settled = message.form->matches.Settled();
+    return {message.text, message.form, settled != nullptr ? *settled : MatchesOf(message.text, *message.form, forms)};
   }
 
  private:
+  struct Use {
+    uint8_t index_bit;
+    bool each_counts;
+  };
+
+  Form::Candidate CandidateFor(uint32_t key) const { return {key, uses_[key].index_bit, uses_[key].each_counts}; }
+  Form::Matches MatchesOf(std::string_view text, Form& form, Forms& forms) const;
   Form::Matches Try(Formed message, Forms& forms, Reliance& reliance) const;
   std::vector<Form::Candidate> CandidatesIn(std::string_view text) const;
   std::vector<Form::Candidate> CandidatesWithoutGate(std::string_view text) const;
 
   std::vector<Pattern> patterns_;
-  std::vector<uint8_t> index_bits_;
+  std::vector<Use> uses_;
   Once<LiteralGate> gate_;
   unsigned indexes_ = 0;
 };
@@ -79,8 +89,8 @@ class PatternIndex {
  public:
   explicit PatternIndex(PatternBank& bank) : bank_(&bank), bit_(bank.NextIndexBit()) {}
 
-  void Add(const Pattern& pattern, Value value) {
-    first_ = bank_->Add(pattern, bit_) - values_.size();
+  void Add(const Pattern& pattern, Value value, Counting counting = Counting::kEach) {
+    first_ = bank_->Add(pattern, bit_, counting) - values_.size();
     values_.push_back(std::move(value));
   }
 
@@ -97,6 +107,22 @@ class PatternIndex {
       if (!message.matches.Has(number++) || candidate.index_bit != bit_) continue;
       const Trial trial((*bank_)[candidate.key], message.text, candidate.found);
       if (!bits_are_shared || trial.Occurs()) take(values_[candidate.key - first_], trial);
+    }
+  }
+
+  // For values that are pointers. Null if none matches.
+  Value FirstMatch(const Sifted& message) const {
+    Value first = nullptr;
+    ForEachMatch(message, [&](Value value, const Trial& /*trial*/) {
+      if (first == nullptr) first = value;
+    });
+    return first;
+  }
+
+  // What the matches of a form that has been sifted rest on.
+  void AddReliance(const Form& form, Reliance& reliance) const {
+    for (const Form::Candidate& candidate : form.candidates) {
+      if (candidate.index_bit == bit_) reliance.Add(candidate.found.relied());
     }
   }
 

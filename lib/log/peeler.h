@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "log/dialect.h"
+#include "log/layout.h"
 #include "log/line_splitter.h"
 #include "log/record.h"
 
@@ -14,27 +15,57 @@ class Peeler {
  public:
   Peeler(const Dialect& dialect, Forms& forms) : dialect_(&dialect), forms_(&forms) { Begin(0); }
 
-  void Feed(const Line& line, RecordSink sink);
+  [[gnu::always_inline]] void Feed(const Line& line, RecordSink sink) {
+    const LineForm::Layout& layout = line.form->layout;
+    if (line.may_go_on || line.part != Line::Part::kFirst || !is_at_rest()) return WorkOut(line, sink);
+    if (layout.form == nullptr && !LayOut(line.text, *line.form, *dialect_, *forms_)) return WorkOut(line, sink);
+
+    Record record;
+    record.SetMessage({layout.message.In(line.text), layout.form}, *dialect_, *forms_);
+    if (!UnknownPrefixOf(record).empty()) return WorkOut(line, sink);
+    record.line = line.number;
+    record.position = ++position_;
+    record.writer = &writers_.Of(layout.naming, line.text);
+    record.level = layout.level;
+    record.has_header = layout.has_header;
+    record.tagged = layout.tagged;
+    record.lasts = line.lasts;
+    record.indent = layout.indent;
+    record.time.Borrow(layout.time.In(line.text), line.lasts);
+    record.logger.Borrow(layout.logger.In(line.text), true);
+    sink(record);
+  }
+  // For a line that is left out, which only one that is at rest may be.
+  void Skip() { ++position_; }
+  bool is_at_rest() const { return learned_size_ == 0 && pieces_.empty(); }
   void Finish(RecordSink sink);
+  // Between lines.
+  void KeepInBounds();
 
  private:
-  void Follow(const Form::Layout& layout, const Line& line, RecordSink sink);
+  // Whatever stands before a frame is a prefix, and the traceback's other lines will have it too.
+  static std::string_view UnknownPrefixOf(const Record& record) {
+    return record.kind == Shape::Kind::kFrame ? Trim(record.ShapeGroup("lead")) : std::string_view();
+  }
+
+  // For a line that has no layout, or is not a whole one.
   void WorkOut(const Line& line, RecordSink sink);
   void Begin(int64_t line);
   void Resume();
-  void Peel(Formed text, size_t budget, RecordSink sink);
+  void Peel(FormedLine text, size_t budget, RecordSink sink);
   // False if the line is not the JSON that it looked like.
   bool Unpack(const Prefix& prefix, std::string_view text, size_t budget, RecordSink sink);
-  void Apply(const Peeling& peeling, std::string_view text, bool in_stream);
+  void Apply(const Peeling& peeling, std::string_view text);
   void JoinPieces(std::string_view piece, bool more_follow, size_t budget, RecordSink sink);
-  void Emit(Formed text, RecordSink sink);
-  Formed WithoutLearnedPrefix(Formed text);
+  void Emit(FormedLine text, RecordSink sink);
+  FormedLine WithoutLearnedPrefix(FormedLine text);
 
   const Dialect* dialect_;
   Forms* forms_;
   Writers writers_;
-  Record record_;
+  Record record_;                    // The last that was worked out.
   std::optional<Record> transport_;  // What the outermost prefixes said, which holds for every part of the line.
+  bool text_lasts_ = false;          // Of what is being worked out.
   int64_t position_ = 0;
   std::string pieces_;  // A long line that a container runtime cut up.
   int64_t pieces_line_ = 0;

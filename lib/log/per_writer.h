@@ -14,7 +14,7 @@ class PerWriter {
  public:
   // `make()` gives the value for a writer that is new, or has been forgotten.
   template <typename Make>
-  Value& For(const Writer& writer, const Make& make) {
+  [[gnu::always_inline]] Value& For(const Writer& writer, const Make& make) {
     const size_t place = writer.number % (2 * limits::kProcesses);
     if (place >= slots_.size() || slots_[place].number != writer.number) [[unlikely]] {
       Fill(place, {writer.number, make()});

@@ -4,13 +4,15 @@
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.h"
 #include "base/files.h"
 #include "base/formatted.h"
 #include "base/pattern.h"
+#include "base/text_store.h"
 #include "log/decoder.h"
-#include "log/form.h"
+#include "log/forms.h"
 
 namespace inferdiag::core {
 namespace {
@@ -29,15 +31,17 @@ const Pattern& Unwanted() {
 }
 
 // Spares most logs the pattern's compiling. It takes one digit as any other.
-bool MayHoldUnwanted(std::string_view text) {
-  for (const std::string_view start :
-       {"\x1B", "&nbsp;", "\xC2\xA0", "\xE2\x80", "\xE2\x90", "\xE3\x80\x80", "\xEF\xBB"}) {
-    if (text.find(start) != std::string_view::npos) return true;
-  }
+bool MayHoldUnwanted(std::string_view text, bool has_odd_byte = true) {
+  static constexpr std::array kStarts = {"\x1B",     "&nbsp;",       "\xC2\xA0", "\xE2\x80",
+                                         "\xE2\x90", "\xE3\x80\x80", "\xEF\xBB"};
+  const auto is_there = [&](std::string_view start) { return text.find(start) != std::string_view::npos; };
+  if (has_odd_byte && std::ranges::any_of(kStarts, is_there)) return true;
   if (text.ends_with("^M")) return true;
   for (size_t bracket = text.find('['); bracket != std::string_view::npos; bracket = text.find('[', bracket + 1)) {
     size_t end = bracket + 1;
     while (end < text.size() && (absl::ascii_isdigit(text[end]) || text[end] == ';')) ++end;
+    // Without parameters it takes an escape, however that is spelt, and not the space before "[main.py:1]".
+    if (end == bracket + 1 && (bracket == 0 || text[bracket - 1] == ' ')) continue;
     if (end < text.size() && (text[end] == 'm' || text[end] == 'K' || text[end] == 'A')) return true;
   }
   return false;
@@ -51,16 +55,18 @@ std::string_view PlainFormOf(const Match& match) {
 
 // Whole logs are coloured, so that is not left to the pattern. A truncated file has holes of NULs, and UTF-16 with no
 // mark has one beside each ASCII character.
-std::unique_ptr<Form::Bleached> BleachingOf(std::string_view text) {
-  if (text.find("\x1B[") == std::string_view::npos && text.find('\0') == std::string_view::npos) return nullptr;
+std::unique_ptr<LineForm::Bleached> BleachingOf(std::string_view text) {
+  const bool has_nul = text.find('\0') != std::string_view::npos;
+  if (!has_nul && text.find("\x1B[") == std::string_view::npos) return nullptr;
+  const auto next = [&](size_t from) { return has_nul ? from : text.find('\x1B', from); };
   const auto is_parameter = [](char byte) { return absl::ascii_isdigit(byte) || byte == ';' || byte == '?'; };
-  auto bleached = std::make_unique<Form::Bleached>();
+  auto bleached = std::make_unique<LineForm::Bleached>();
   size_t begin = 0;
   const auto keep_until = [&](size_t end) {
     if (end > begin) bleached->kept.push_back(Span::Of(text.substr(begin, end - begin), text));
     bleached->size += end - begin;
   };
-  for (size_t at = 0; at < text.size(); ++at) {
+  for (size_t at = next(0); at < text.size(); at = next(at + 1)) {
     size_t last = at;
     if (text[at] == '\x1B' && text.substr(at + 1).starts_with('[')) {
       for (last += 2; last < text.size() && is_parameter(text[last]);) ++last;
@@ -76,13 +82,12 @@ std::unique_ptr<Form::Bleached> BleachingOf(std::string_view text) {
   return bleached;
 }
 
-Formed Bleach(Formed line, Forms& forms, std::string& buffer) {
-  Form::Bleached& bleached = *line.form->bleached;
-  if (buffer.size() < bleached.size) buffer.resize(bleached.size);
-  char* out = buffer.data();
+FormedLine Bleach(FormedLine line, Forms& forms, TextStore& store) {
+  LineForm::Bleached& bleached = *line.form->bleached;
+  char* out = store.Room(bleached.size);
+  const std::string_view text(out, bleached.size);
   for (const Span span : bleached.kept) out = std::copy_n(line.text.data() + span.begin, span.size, out);
-  const std::string_view text(buffer.data(), bleached.size);
-  if (bleached.form == nullptr) bleached.form = forms.Of(text).form;
+  if (bleached.form == nullptr) bleached.form = forms.OfLine(text).form;
   return {text, bleached.form};
 }
 
@@ -101,15 +106,15 @@ std::string PlainText(std::string_view text) {
   return MayHoldUnwanted(text) ? WithoutUnwanted(text) : std::string(text);
 }
 
-Formed PlainText(Formed line, Forms& forms, std::string& buffer) {
-  if (!line.form->bleached && !line.form->is_plain) {
+FormedLine PlainText(FormedLine line, Forms& forms, TextStore& store) {
+  if (line.form->has_odd_byte && !line.form->bleached && !line.form->is_plain) {
     line.form->bleached = BleachingOf(line.text);
-    if (line.form->bleached) forms.Charge(sizeof(Form::Bleached) + line.form->bleached->kept.size() * sizeof(Span));
+    if (line.form->bleached) forms.Charge(sizeof(LineForm::Bleached) + line.form->bleached->kept.size() * sizeof(Span));
   }
-  if (line.form->bleached) line = Bleach(line, forms, buffer);
-  Form& form = *line.form;
+  if (line.form->bleached) line = Bleach(line, forms, store);
+  LineForm& form = *line.form;
   if (!form.is_plain) {
-    form.is_always_plain = form.is_always_plain || !MayHoldUnwanted(line.text);
+    form.is_always_plain = form.is_always_plain || !MayHoldUnwanted(line.text, form.has_odd_byte);
     if (form.is_always_plain) return line;
     form.is_plain = std::make_unique<Recall<bool>>();
   }
@@ -118,8 +123,7 @@ Formed PlainText(Formed line, Forms& forms, std::string& buffer) {
     return !Unwanted().OccursIn(line.text);
   };
   if (form.is_plain->For(line.text, is_plain)) return line;
-  buffer = WithoutUnwanted(line.text);
-  return forms.Of(buffer);
+  return forms.OfLine(store.Copy(WithoutUnwanted(line.text)));
 }
 
 std::string PlainDocument(const std::string& name, std::string_view bytes, size_t most) {

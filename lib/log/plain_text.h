@@ -6,13 +6,14 @@
 namespace inferdiag::core {
 
 class Forms;
-struct Formed;
+class TextStore;
+struct FormedLine;
 
 // Drops terminal escapes, also as pasting mangles them, and invisible characters; makes odd spaces and curly quotes
 // plain.
 std::string PlainText(std::string_view text);
-// Likewise for a line of a log. Its text is the line's or a view of `buffer`.
-Formed PlainText(Formed line, Forms& forms, std::string& buffer);
+// Likewise for a line of a log. Its text is the line's or in the store.
+FormedLine PlainText(FormedLine line, Forms& forms, TextStore& store);
 
 // For a small file that a person may have saved or pasted: decoded, made plain, and with line feeds for line ends.
 // Throws if it is empty, no text, or more than `most` bytes.

@@ -1,6 +1,7 @@
 #include "log/process_stream.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "base/limits.h"
@@ -17,7 +18,7 @@ constexpr size_t kMostBlanksInMessage = 2;
 Match ShapeMatch(const Record& record) { return record.ShapeSpans().In(record.message); }
 
 void AddOrigin(const Record& record, Origin& origin) {
-  if (record.kind() != Kind::kBlock && record.kind() != Kind::kError) return;
+  if (record.kind != Kind::kBlock && record.kind != Kind::kError) return;
   Origin printed;
   for (const auto& [name, value] : ShapeMatch(record).groups) printed.Set(name, value);
   origin.CompleteFrom(printed);
@@ -28,7 +29,7 @@ bool IsFrame(Kind kind) { return kind == Kind::kFrame || kind == Kind::kNativeFr
 }  // namespace
 
 bool ProcessStream::Opens(const Record& record) {
-  switch (record.kind()) {
+  switch (record.kind) {
     case Kind::kTraceback:
     case Kind::kFrame:
     case Kind::kException:
@@ -73,9 +74,9 @@ void ProcessStream::Feed(const Record& record, bool mention, EventSink sink) {
   // Messages, and a vendor's blocks above all, have lines that look like a person's.
   const bool new_paragraph = std::exchange(blanks_, 0) > 0;
   const bool by_person =
-      record.kind() == Kind::kProse ? new_paragraph || !has_block_ : new_paragraph && record.kind() == Kind::kRemark;
+      record.kind == Kind::kProse ? new_paragraph || !has_block_ : new_paragraph && record.kind == Kind::kRemark;
   if (mention && by_person) Close(sink);
-  if (record.kind() == Kind::kFallback && state_ == State::kMessage && event_.kind == Event::Kind::kException) {
+  if (record.kind == Kind::kFallback && state_ == State::kMessage && event_.kind == Event::Kind::kException) {
     event_.level = Level::kWarning;
     Close(sink);
   }
@@ -87,7 +88,7 @@ void ProcessStream::Feed(const Record& record, bool mention, EventSink sink) {
 }
 
 bool ProcessStream::FeedFrames(const Record& record, EventSink sink) {
-  const Kind kind = record.kind();
+  const Kind kind = record.kind;
   const bool indented = frame_indent_ > 0 && record.indent >= frame_indent_;
   const bool source_expected = wants_source_ && (indented || frame_indent_ == 0);
   if (kind == Kind::kFrame) {
@@ -121,7 +122,7 @@ bool ProcessStream::FeedFrames(const Record& record, EventSink sink) {
 
 bool ProcessStream::FeedMessage(const Record& record) {
   if (!IsSameVoice(record) || event_.lines.size() >= limits::kEventLines) return false;
-  switch (record.kind()) {
+  switch (record.kind) {
     case Kind::kNativeFrame:
       // Beside Python's frames, those of the C++ code that threw only blur where the exception was raised.
       if (event_.frames.empty() || innermost_first_) {
@@ -145,8 +146,8 @@ bool ProcessStream::FeedMessage(const Record& record) {
     case Kind::kFiller:
       return true;
     default:
-      if (record.kind() != Kind::kPlain && Opens(record) && record.level < Level::kError) return false;
-      if (record.kind() == Kind::kTraceback || record.kind() == Kind::kChain || record.kind() == Kind::kCrash) {
+      if (record.kind != Kind::kPlain && Opens(record) && record.level < Level::kError) return false;
+      if (record.kind == Kind::kTraceback || record.kind == Kind::kChain || record.kind == Kind::kCrash) {
         return false;
       }
       if (wants_source_ && record.indent > 0) return true;
@@ -157,7 +158,7 @@ bool ProcessStream::FeedMessage(const Record& record) {
 }
 
 bool ProcessStream::FeedStack(const Record& record) {
-  const Kind kind = record.kind();
+  const Kind kind = record.kind;
   const bool crashed = event_.kind == Event::Kind::kCrash;
   if (IsFrame(kind)) {
     if (!in_other_thread_) AddFrame(record);
@@ -177,7 +178,7 @@ bool ProcessStream::FeedStack(const Record& record) {
 }
 
 void ProcessStream::Start(const Record& record, bool mention, EventSink sink) {
-  const Kind kind = record.kind();
+  const Kind kind = record.kind;
   if (kind == Kind::kTraceback) return StartTraceback(record, mention, sink);
   Close(sink);
   switch (kind) {
@@ -255,21 +256,23 @@ void ProcessStream::StartTraceback(const Record& record, bool mention, EventSink
 }
 
 void ProcessStream::Open(const Record& record, bool mention, Event::Kind kind, State state) {
-  const bool chained = std::exchange(chained_, false) && event_.chain != 0;
-  const Event previous = std::exchange(event_, {});
-  Describe(record, mention, event_);
-  event_.kind = kind;
-  if (chained) {
+  std::ranges::move(event_.frames, std::back_inserter(spare_frames_));
+  if (std::exchange(chained_, false) && event_.chain != 0) {
+    const Event previous = std::exchange(event_, {});
+    Describe(record, mention, event_);
     event_.chain = previous.chain;
     event_.origin.CompleteFrom(previous.origin);
     if (event_.level == Level::kUnknown) event_.level = previous.level;
     if (event_.time.empty()) event_.time = previous.time;
+  } else {
+    Describe(record, mention, event_);
   }
+  event_.kind = kind;
   if (std::exchange(ignored_, false) && state == State::kFrames) event_.level = Level::kWarning;
 
   state_ = state;
   bytes_ = record.message.size();
-  logger_ = record.logger;
+  logger_ = record.HashOfLogger();
   level_ = record.level;
   frame_indent_ = strays_ = 0;
   wants_source_ = in_other_thread_ = has_header_line_ = false;
@@ -289,16 +292,25 @@ void ProcessStream::Close(EventSink sink) {
   sink(event_);
 }
 
+void ProcessStream::Reset() {
+  event_.chain = 0;
+  blanks_ = 0;
+  chained_ = ignored_ = false;
+  dumped_process_.reset();
+}
+
 bool ProcessStream::IsSameVoice(const Record& record) const {
   if (!record.has_header) return true;
   // A header that is only a time may be on every line, or may start another process's message.
-  if (record.logger == 0 && record.level == Level::kUnknown) return state_ == State::kFrames && record.indent > 0;
-  return record.level == level_ && record.logger == logger_ && (state_ == State::kFrames || logger_ != 0);
+  if (record.logger.empty() && record.level == Level::kUnknown) return state_ == State::kFrames && record.indent > 0;
+  return record.level == level_ && record.HashOfLogger() == logger_ && (state_ == State::kFrames || logger_ != 0);
 }
 
 void ProcessStream::SetHeadline(const Record& record, std::string_view text) {
   event_.kind = Event::Kind::kException;
-  event_.lines = {{record.line, std::string(text)}};
+  event_.lines.resize(1);
+  event_.lines[0].number = record.line;
+  event_.lines[0].text = text;
   event_.repeats = std::max(event_.repeats, record.repeats);
   event_.origin.CompleteFrom(record.origin());
   // A bare assertion says what it is only in its source line.
@@ -316,25 +328,27 @@ void ProcessStream::AddLine(const Record& record) {
 }
 
 void ProcessStream::AddFrame(const Record& record) {
+  const std::string_view path = record.ShapeGroup("path");
+  const std::string_view function = record.ShapeGroup("function");
   // A bare address says nothing.
-  if (record.ShapeGroup("path").empty() && record.ShapeGroup("function").empty()) return;
+  if (path.empty() && function.empty()) return;
   std::vector<Frame>& frames = event_.frames;
   if (frames.size() == limits::kFrames) {
     if (innermost_first_) return;
     frames.erase(frames.begin() + limits::kFrames / 4);
   }
-  constexpr size_t kUsualFrames = 16;
-  frames.reserve(kUsualFrames);
-  std::string& text = frames.emplace_back(Frame{record.line}).text;
-  text.reserve(limits::kFrameBytes);
-  text.append(record.ShapeGroup("path")).append(":").append(record.ShapeGroup("function"));
+  if (spare_frames_.empty()) spare_frames_.emplace_back().text.reserve(limits::kFrameBytes);
+  auto& [line, text] = frames.emplace_back(std::move(spare_frames_.back()));
+  spare_frames_.pop_back();
+  line = record.line;
+  text.assign(path.substr(0, limits::kFrameBytes + 1)).append(":").append(function.substr(0, limits::kFrameBytes));
   text.resize(Head(text, limits::kFrameBytes).size());
   if (state_ != State::kFrames) return;
   frame_indent_ = record.indent;
   wants_source_ = true;
   has_source_ = false;
   strays_ = 0;
-  if (record.has_header) std::tie(logger_, level_) = std::tie(record.logger, record.level);
+  if (record.has_header) std::tie(logger_, level_) = std::pair(record.HashOfLogger(), record.level);
 }
 
 void ProcessStream::AddSource(const Record& record, std::string_view source) {

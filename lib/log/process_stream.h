@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "log/event.h"
 #include "log/record.h"
@@ -19,6 +20,8 @@ class ProcessStream {
 
   void Feed(const Record& record, bool mention, EventSink sink);
   void Close(EventSink sink);
+  // For another writer, once it is closed.
+  void Reset();
 
   // Nothing is open or pending, so the stream can be forgotten.
   bool idle() const { return state_ == State::kIdle && !chained_ && !ignored_ && !dumped_process_; }
@@ -48,6 +51,7 @@ class ProcessStream {
 
   State state_ = State::kIdle;
   Event event_;
+  std::vector<Frame> spare_frames_;  // For the memory that their texts have.
   size_t bytes_ = 0;
   int64_t last_position_ = 0;
 

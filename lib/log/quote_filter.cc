@@ -6,14 +6,14 @@
 
 namespace inferdiag::core {
 
-void QuoteFilter::FeedInQuote(Record& record, RecordSink sink) {
+void QuoteFilter::Feed(Record& record, RecordSink sink) {
   if (record.overflow && line_ended_in_quote_) return;
   line_ended_in_quote_ = false;
   if (open_ == nullptr) return Pass(record, sink);
 
   // A logger that starts another message shows that the quote's end was lost.
-  const bool own_stream = record.stream() == open_stream_;
-  if (own_stream && record.has_header && (record.logger == 0 || record.logger != open_logger_)) {
+  const bool own_stream = record.writer->stream_key == open_stream_;
+  if (own_stream && record.has_header && (record.logger.empty() || record.HashOfLogger() != open_logger_)) {
     Release(false, sink);
     record.SetMessage(record.formed(), *dialect_, *forms_);
     return Pass(record, sink);
@@ -44,8 +44,8 @@ void QuoteFilter::Pass(Record& record, RecordSink sink) {
     rest.remove_prefix(line_ended_in_quote_ ? rest.size() : end->end);
     if (!end && !quotation->quote->single_line) {
       open_ = quotation->quote;
-      open_stream_ = record.stream();
-      open_logger_ = record.logger;
+      open_stream_ = record.writer->stream_key;
+      open_logger_ = record.HashOfLogger();
     }
   }
   record.SetMessage(forms_->Of(Trim(unquoted.append(rest))), *dialect_, *forms_);
@@ -54,10 +54,10 @@ void QuoteFilter::Pass(Record& record, RecordSink sink) {
 }
 
 void QuoteFilter::Release(bool closed, RecordSink sink) {
-  const std::string stream = std::exchange(open_stream_, {});
+  const uint64_t stream = open_stream_;
   held_bytes_ = 0;
   for (Held& held : std::exchange(held_, {})) {
-    if (closed && held.writer->stream == stream) continue;
+    if (closed && held.writer->stream_key == stream) continue;
     held.record.SetMessage(forms_->Of(held.message), *dialect_, *forms_);
     Pass(held.record, sink);
   }

@@ -14,13 +14,15 @@ class QuoteFilter {
  public:
   QuoteFilter(const Dialect& dialect, Forms& forms) : dialect_(&dialect), forms_(&forms) {}
 
-  // The records that it passes on are sifted.
-  template <typename Sink>
-  void Feed(Record& record, const Sink& sink) {
-    if (open_ != nullptr || line_ended_in_quote_) return FeedInQuote(record, sink);
+  // Whether a record has nothing to do with quotes. It is then sifted, and need not be fed.
+  [[gnu::always_inline]] bool LetsThrough(Record& record) {
+    if (!is_at_rest()) return false;
     record.matches = dialect_->Sift(record.formed(), *forms_).matches;
-    return dialect_->HasQuoteIn(record.sifted()) ? Pass(record, sink) : sink(record);
+    return !dialect_->HasQuoteIn(record.sifted());
   }
+  // The records that it passes on are sifted.
+  void Feed(Record& record, RecordSink sink);
+  bool is_at_rest() const { return open_ == nullptr && !line_ended_in_quote_; }
   void Finish(RecordSink sink) { Release(false, sink); }
 
  private:
@@ -31,14 +33,13 @@ class QuoteFilter {
     std::shared_ptr<const Writer> writer;
   };
 
-  void FeedInQuote(Record& record, RecordSink sink);
   void Pass(Record& record, RecordSink sink);
   void Release(bool closed, RecordSink sink);
 
   const Dialect* dialect_;
   Forms* forms_;
   const Quote* open_ = nullptr;
-  std::string open_stream_;
+  uint64_t open_stream_ = 0;
   uint64_t open_logger_ = 0;
   bool line_ended_in_quote_ = false;
   std::vector<Held> held_;

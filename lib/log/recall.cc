@@ -4,6 +4,10 @@
 
 #include <algorithm>
 
+#include "base/lower_form.h"
+#include "base/pattern_analysis.h"
+#include "base/vector_scan.h"
+
 namespace inferdiag::core {
 
 Spans::Spans(const Match& match, std::string_view text) : begin_(match.begin), end_(match.end) {
@@ -17,35 +21,41 @@ Match Spans::In(std::string_view text) const {
   return match;
 }
 
-std::string_view Spans::Group(std::string_view name, std::string_view text) const {
-  for (const auto& [held, span] : groups_) {
-    if (held == name) return span.In(text);
-  }
-  return {};
-}
-
 // A text matches only where its form does, and from there no further than the form's longest match.
 
 void Reliance::OnSearch(const Pattern& pattern) {
-  if (pattern.IsBlindToDigits()) return;
-  if (!exact_) return Add(Span::Of(text_, text_));
+  if (!MayTellDigits(pattern)) return;
+  // A text this long seldom comes again with other digits.
+  constexpr size_t kMostBytesWorthSearching = 1024;
+  if (text_.size() > kMostBytesWorthSearching) return Add(Span::Of(text_, text_));
   constexpr int kMostSearches = 4;
-  const std::string form = FormOf(text_);
   size_t from = 0;
   for (int searches = 0; searches < kMostSearches; ++searches) {
-    const std::optional<Match> match = pattern.ForForms().Find(form, from);
+    const std::optional<Match> match = pattern.ForForms().Find(text_, from);
     if (!match) return;
-    Add(Span::Of(text_.substr(match->begin, match->end - match->begin), text_));
+    AddContexts(pattern, text_.substr(match->begin, match->end - match->begin));
     from = match->begin + 1;
   }
-  if (from < text_.size()) Add(Span::Of(text_.substr(from), text_));
+  if (from < text_.size()) AddContexts(pattern, text_.substr(from));
 }
 
 void Reliance::OnStart(const Pattern& pattern) {
-  if (pattern.IsBlindToDigits()) return;
-  if (!exact_) return Add(Span::Of(text_, text_));
-  if (const auto match = pattern.ForForms().MatchStartOf(FormOf(text_)))
-    Add(Span::Of(text_.substr(0, match->end), text_));
+  if (!MayTellDigits(pattern)) return;
+  AddContexts(pattern, text_.substr(0, pattern.ForForms().LengthAtStartOf(text_).value_or(0)));
+}
+
+bool Reliance::MayTellDigits(const Pattern& pattern) const {
+  return !pattern.IsBlindToDigits() && LowerForm(text_).Meets(pattern.digit_contexts());
+}
+
+void Reliance::AddContexts(const Pattern& pattern, std::string_view part) {
+  const LowerForm form(part);
+  std::string_view contexts = pattern.digit_contexts();
+  for (std::string_view context; !(context = TakeLiteral(contexts)).empty();) {
+    if (!Holds(form.text(), context)) continue;
+    const size_t first = form.text().find(context);
+    Add(Span::Of(part.substr(first, form.text().rfind(context) + context.size() - first), text_));
+  }
 }
 
 void Reliance::Add(Span span) {

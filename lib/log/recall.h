@@ -2,6 +2,7 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <string_view>
@@ -23,6 +24,7 @@ struct Span {
     return {static_cast<uint32_t>(part.data() - text.data()), static_cast<uint32_t>(part.size())};
   }
   std::string_view In(std::string_view text) const { return {text.data() + begin, size}; }
+  bool operator==(const Span&) const = default;
 };
 
 // A match, kept for other texts of the form.
@@ -34,7 +36,12 @@ class Spans {
   size_t end() const { return end_; }
   Match In(std::string_view text) const;
   std::string_view Whole(std::string_view text) const { return text.substr(begin_, end_ - begin_); }
-  std::string_view Group(std::string_view name, std::string_view text) const;
+  [[gnu::always_inline]] std::string_view Group(std::string_view name, std::string_view text) const {
+    for (const auto& [held, span] : groups_) {
+      if (held == name) return span.In(text);
+    }
+    return {};
+  }
 
  private:
   uint32_t begin_;
@@ -45,8 +52,7 @@ class Spans {
 // The part of a text whose digits an answer rests on. It is told of each pattern that was tried.
 class Reliance {
  public:
-  // To be `exact` takes compiling another pattern, which is not worth it for a form that has come only once.
-  Reliance(std::string_view text, bool exact) : text_(text), exact_(exact) {}
+  explicit Reliance(std::string_view text) : text_(text) {}
 
   void OnSearch(const Pattern& pattern);
   void OnStart(const Pattern& pattern);
@@ -55,8 +61,11 @@ class Reliance {
   Span span() const { return span_; }
 
  private:
+  // The digits in `part` that the pattern may tell from others.
+  void AddContexts(const Pattern& pattern, std::string_view part);
+  bool MayTellDigits(const Pattern& pattern) const;
+
   std::string_view text_;
-  bool exact_;
   Span span_;
 };
 
@@ -68,23 +77,42 @@ class Recall {
   // `ask(reliance)` gives the answer for `text`. The reference lasts until the next call.
   template <typename Ask>
   [[gnu::always_inline]] Answer& For(std::string_view text, const Ask& ask) {
-    if (Settled() != nullptr) return first_;
-    Answer* known = asked_ > 0 ? Known(text) : nullptr;
+    if (is_settled_) [[likely]] {
+      return settled_;
+    }
+    Answer* known = variants_ ? Known(text) : nullptr;
     return known != nullptr ? *known : Learn(text, ask);
   }
 
-  // The answer for every text of the form, if there is one.
-  Answer* Settled() { return asked_ > 0 && relied_.size == 0 ? &first_ : nullptr; }
-  Span relied() const { return relied_; }
+  // Null unless there is one answer for every text of the form.
+  Answer* Settled() { return is_settled_ ? &settled_ : nullptr; }
+  bool is_settled() const { return is_settled_; }
+  // Once it has been asked, the same for texts that it knows to have one answer.
+  uint64_t KeyFor(std::string_view text) const {
+    if (!variants_) return 0;
+    return DigitsOf(variants_->relied, text) * kHashSeed + std::bit_cast<uint64_t>(variants_->relied);
+  }
+  Span relied() const { return variants_ ? variants_->relied : Span(); }
 
  private:
   static constexpr size_t kMostVariants = 16;
 
-  [[gnu::noinline]] Answer* Known(std::string_view text) {
-    const size_t digits = DigitsOf(text);
-    if (digits == first_digits_) return &first_;
-    if (!others_) return nullptr;
-    for (auto& [other_digits, answer] : *others_) {
+  struct Variants {
+    Span relied;
+    absl::InlinedVector<std::pair<uint64_t, Answer>, 2> by_digits;
+  };
+
+  // Mostly they are a status or a code, which is its own key.
+  static uint64_t DigitsOf(Span relied, std::string_view text) {
+    if (relied.size > sizeof(uint64_t)) return StableHash(relied.In(text));
+    uint64_t digits = 0;
+    for (const char byte : relied.In(text)) digits = digits << 8U | static_cast<uint8_t>(byte);
+    return digits;
+  }
+
+  Answer* Known(std::string_view text) {
+    const uint64_t digits = DigitsOf(variants_->relied, text);
+    for (auto& [other_digits, answer] : variants_->by_digits) {
       if (other_digits == digits) return &answer;
     }
     return nullptr;
@@ -92,28 +120,23 @@ class Recall {
 
   template <typename Ask>
   [[gnu::noinline]] Answer& Learn(std::string_view text, const Ask& ask) {
-    Reliance reliance(text, asked_ > 0);
-    if (asked_ > 1) reliance.Add(relied_);
+    Reliance reliance(text);
+    reliance.Add(relied());
     Answer answer = ask(reliance);
-    const Span relied = std::exchange(relied_, reliance.span());
-    const bool afresh = asked_ < 2 || relied.size != relied_.size;
-    asked_ = std::min(asked_ + 1, 2);
-    if (afresh || (others_ && others_->size() == kMostVariants)) {
-      others_.reset();
-      first_digits_ = DigitsOf(text);
-      return first_ = std::move(answer);
+    const Span span = reliance.span();
+    if (span.size == 0) {
+      is_settled_ = true;
+      return settled_ = std::move(answer);
     }
-    if (!others_) others_ = std::make_unique<std::vector<std::pair<size_t, Answer>>>();
-    return others_->emplace_back(DigitsOf(text), std::move(answer)).second;
+    if (!variants_) variants_ = std::make_unique<Variants>();
+    if (variants_->relied != span || variants_->by_digits.size() == kMostVariants) variants_->by_digits.clear();
+    variants_->relied = span;
+    return variants_->by_digits.emplace_back(DigitsOf(span, text), std::move(answer)).second;
   }
 
-  size_t DigitsOf(std::string_view text) const { return StableHash(relied_.In(text)); }
-
-  Answer first_{};
-  Span relied_;
-  int asked_ = 0;
-  size_t first_digits_ = 0;
-  std::unique_ptr<std::vector<std::pair<size_t, Answer>>> others_;
+  Answer settled_{};
+  bool is_settled_ = false;
+  std::unique_ptr<Variants> variants_;
 };
 
 }  // namespace inferdiag::core

@@ -7,59 +7,67 @@
 
 #include "base/clipped.h"
 #include "log/dialect.h"
-#include "log/form.h"
 #include "log/writer.h"
 
 namespace inferdiag::core {
 
 using PrintedTime = Clipped<47>;
 
-// One line with its prefixes peeled. What it points to lasts only while it is being passed on.
+// One line with its prefixes peeled. What it points to lasts only while it is being passed on, but see `lasts`.
 struct Record {
   int64_t line = 0;
   int64_t position = 0;  // Rises with each record, even within a line.
   const Writer* writer = nullptr;
-  PrintedTime time;
-  uint64_t logger = 0;  // A hash of its name; zero if there is none.
   Level level = Level::kUnknown;
   bool has_header = false;
   bool tagged = false;    // Has a prefix that only a program would write.
   bool overflow = false;  // Goes on from the record before.
+  bool lasts = false;     // The message may be borrowed until the chunk ends.
   int64_t repeats = 1;
   size_t indent = 0;
   std::string_view message;  // Without surrounding white space.
   Form* form = nullptr;      // These two are the message's.
   Form::Fit* fit = nullptr;  // Null if it has no shape.
-  Form::Matches matches;     // From the QuoteFilter on.
+  Shape::Kind kind = Shape::Kind::kPlain;
+  Form::Matches matches;  // From the QuoteFilter on.
+  PrintedTime time;
+  Clipped<UINT8_MAX> logger;
 
   const Origin& origin() const { return writer->origin; }
   const std::string& stream() const { return writer->stream; }
+  // Zero if there is none.
+  uint64_t HashOfLogger() const { return logger.empty() ? 0 : StableHash(logger); }
   Formed formed() const { return {message, form}; }
   Sifted sifted() const { return {message, form, matches}; }
-  Shape::Kind kind() const { return fit == nullptr ? Shape::Kind::kPlain : fit->shape->kind; }
-  bool IsByPerson() const { return !tagged && (kind() == Shape::Kind::kProse || kind() == Shape::Kind::kCode); }
+  bool IsByPerson() const { return !tagged && (kind == Shape::Kind::kProse || kind == Shape::Kind::kCode); }
 
   // The header's, or else what the message's shape implies.
   Level ImpliedLevel() const {
     if (level != Level::kUnknown || fit == nullptr) return level;
     using enum Shape::Kind;
-    if (kind() == kError) return Level::kError;
-    if (kind() == kWarning || kind() == kIgnored || kind() == kFallback) return Level::kWarning;
-    return kind() == kInformation ? Level::kInfo : Level::kUnknown;
+    if (kind == kError) return Level::kError;
+    if (kind == kWarning || kind == kIgnored || kind == kFallback) return Level::kWarning;
+    return kind == kInformation ? Level::kInfo : Level::kUnknown;
   }
 
   // Where the shape's pattern matched. It must have a shape.
   const Spans& ShapeSpans() const {
-    if (!fit->spans)
-      fit->spans = std::make_unique<Spans>(fit->shape->pattern.MatchStartOf(message).value_or(Match()), message);
+    if (!fit->spans) FindShapeSpans();
     return *fit->spans;
   }
-  std::string_view ShapeGroup(std::string_view name) const { return ShapeSpans().Group(name, message); }
+  [[gnu::noinline]] void FindShapeSpans() const {
+    fit->spans = std::make_unique<Spans>(fit->shape->pattern.MatchStartOf(message).value_or(Match()), message);
+  }
+  [[gnu::always_inline]] std::string_view ShapeGroup(std::string_view name) const {
+    return ShapeSpans().Group(name, message);
+  }
 
-  void SetMessage(Formed text, const Dialect& dialect, const Forms& forms) {
+  void SetMessage(Formed text, const Dialect& dialect, Forms& forms) {
     message = text.text;
+    lasts = false;
     form = text.form;
     fit = overflow || message.empty() ? nullptr : dialect.FitOf(text, forms);
+    kind = fit == nullptr ? Shape::Kind::kPlain : fit->shape->kind;
   }
 };
 

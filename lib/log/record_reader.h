@@ -1,7 +1,11 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "log/line_splitter.h"
 #include "log/peeler.h"
@@ -13,10 +17,18 @@ namespace inferdiag::core {
 // Decoded bytes to records. A copy goes on by itself from the same place.
 class RecordReader {
  public:
-  RecordReader(const Dialect& dialect, Forms& forms)
-      : forms_(&forms), unwrapper_(dialect, forms), peeler_(dialect, forms) {}
+  // Whoever takes the records may offer these, to be served faster.
+  struct Terms {
+    // Copies what was borrowed from records, which is about to go. It must not throw.
+    absl::FunctionRef<void()> keep;
+    // Whether nothing is open that a routine line could be part of, so that Echoes may be left out.
+    absl::FunctionRef<bool()> is_at_rest;
+  };
 
-  void Feed(std::string_view chunk, RecordSink sink);
+  RecordReader(const Dialect& dialect, Forms& forms)
+      : dialect_(&dialect), forms_(&forms), unwrapper_(dialect, forms), peeler_(dialect, forms) {}
+
+  void Feed(std::string_view chunk, RecordSink sink, const Terms* terms = nullptr);
   void Finish(RecordSink sink);
   // A line that is not of the input, and has the number 0. It comes after all that has been fed.
   void Insert(std::string_view text, RecordSink sink);
@@ -26,11 +38,21 @@ class RecordReader {
   bool saw_overflow() const { return splitter_.saw_overflow(); }
 
  private:
-  void Take(Line line, RecordSink sink);
+  // A plain line that the unwrapper cannot yet see far enough beyond.
+  struct Waiting {
+    Line line;
+    std::string text;
+  };
+  class Batch;
 
+  // Passes on all but the last `spared` lines, which then wait.
+  void Read(Batch& batch, size_t spared, RecordSink sink, const Terms* terms = nullptr);
+  void Wait(std::span<const Line> lines);
+
+  const Dialect* dialect_;
   Forms* forms_;
   LineSplitter splitter_;
-  std::string plain_;
+  std::vector<Waiting> waiting_;
   Unwrapper unwrapper_;
   Peeler peeler_;
 };

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
-#include <bit>
+#include <span>
 #include <string>
-#include <vector>
 
 #include "log/dialect.h"
 #include "log/line_splitter.h"
@@ -14,55 +14,36 @@ namespace inferdiag::core {
 // neighbours never pass, each time followed by something that no line would start with.
 class Unwrapper {
  public:
+  static constexpr size_t kRowsInSight = 12;
+
   Unwrapper(const Dialect& dialect, Forms& forms) : dialect_(&dialect), forms_(&forms) {}
 
-  // Takes a line and gives an earlier one, or null. What it gives lasts until the next call.
-  const Line* Exchange(const Line& line);
-  // Likewise for a line that it still has, until it is empty.
-  const Line* Release();
-  bool empty() const { return count_ == 0; }
-
-  // Copies the lines that it has, whose texts it otherwise only points to. Call it before copying the unwrapper.
-  void Keep();
+  // Takes the first of the rows. Gives a line, which lasts until the next call, or null if that goes on.
+  [[gnu::always_inline]] const Line* Take(std::span<const Line> rows) {
+    const Line& row = rows.front();
+    const uint32_t width = row.form->width;
+    if (width > edge_) edge_ = 0;
+    const bool goes_on = rows.size() > 1 && rows[1].form->start != Start::kCertain && GoesOn(rows);
+    widths_behind_[taken_++ % widths_behind_.size()] = width;
+    if (EndsParagraph(row)) widths_behind_.fill(0);
+    return goes_on || joining_ ? Join(row, goes_on) : &row;
+  }
 
  private:
-  static constexpr size_t kLookahead = 12;
-  static constexpr size_t kLookbehind = 4;
+  using Start = LineForm::Start;
 
-  struct Row {
-    Row() = default;
-    // Only of a row that has been kept.
-    Row(const Row& other)
-        : line(other.line), width(other.width), ends_paragraph(other.ends_paragraph), bytes(other.bytes) {
-      line.text = std::string_view(bytes).substr(0, line.text.size());
-    }
-    Row& operator=(const Row&) = delete;
+  static bool EndsParagraph(const Line& row) { return row.form->ends_paragraph || row.part != Line::Part::kFirst; }
 
-    Line line;
-    uint32_t width = 0;
-    bool ends_paragraph = true;
-    std::string bytes;  // It only grows, so that keeping a line is one copy.
-  };
-
-  enum class Start { kNone, kPossible, kCertain };
-
-  const Row& Ahead(size_t distance) const { return rows_[(first_ + distance) % rows_.size()]; }
-  Row& Ahead(size_t distance) { return rows_[(first_ + distance) % rows_.size()]; }
-  void RenewForms();
-  const Line* Join(const Row& row, bool goes_on);
-  bool MayBeAtEdge(size_t width) const;
-  bool IsAtEdge(size_t width);
-  bool GoesOn();
-  Start StartOf(const Row& row);
+  const Line* Join(const Line& row, bool goes_on);
+  bool GoesOn(std::span<const Line> rows);
+  bool MayBeAtEdge(std::span<const Line> rows) const;
+  bool IsAtEdge(std::span<const Line> rows);
+  Start StartOf(const Line& row);
 
   const Dialect* dialect_;
   Forms* forms_;
-  uint64_t generation_ = 0;  // Of the rows' forms.
-  std::array<Row, std::bit_ceil(kLookahead + 1)> rows_;
-  size_t first_ = 0;
-  size_t count_ = 0;
-  size_t borrowed_ = 0;  // How many of the newest lines have not been kept.
-  std::array<uint32_t, kLookbehind> widths_behind_{};
+  size_t taken_ = 0;
+  std::array<uint32_t, 4> widths_behind_{};
   size_t edge_ = 0;  // Zero while none is known.
   bool keeps_spaces_ = false;
   std::string joined_;

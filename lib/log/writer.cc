@@ -1,6 +1,7 @@
 #include "log/writer.h"
 
 #include <algorithm>
+#include <array>
 
 namespace inferdiag::core {
 
@@ -9,15 +10,16 @@ Writers::Writers() {
   nobody->self = nobody_ = nobody;
 }
 
-const Writer& Writers::Add(uint64_t key, const Writer& writer, std::span<const Peeling::Name> names,
-                           std::string_view text, bool in_stream) {
+[[gnu::noinline]] const Writer& Writers::Add(uint64_t key, const Writer& writer, const Peeling& peeling,
+                                             std::string_view text) {
   const auto named = std::make_shared<Writer>(writer);
-  if (std::ranges::count(names, "process", &Peeling::Name::field) > 0) named->origin.pid.reset();
-  for (const auto& [field, span] : names) {
+  if (std::ranges::count(peeling.names, "process", &Peeling::Name::field) > 0) named->origin.pid.reset();
+  for (const auto& [field, span] : peeling.names) {
     const std::string_view value = Head(span.In(text), limits::kValueBytes);
     named->origin.Set(field, value);
-    if (in_stream && field != "device") named->stream.append(value) += '/';
+    if (peeling.in_stream && field != "device") named->stream.append(value) += '/';
   }
+  if (!named->stream.empty()) named->stream_key = StableHash(named->stream);
   named->identity = named->origin.Identity();
   named->self = named;
   named->key = key;
@@ -26,10 +28,18 @@ const Writer& Writers::Add(uint64_t key, const Writer& writer, std::span<const P
   return *named;
 }
 
-void Writers::ForgetAllBut(const Writer& kept) {
-  const std::shared_ptr<const Writer> held = kept.self.lock();
+[[gnu::noinline]] const Writer& Writers::StepByStep(const Naming& naming, std::string_view line) {
+  const Writer* writer = nobody_.get();
+  for (const auto& [peeling, begin] : naming.steps()) writer = &Named(*writer, *peeling, line.substr(begin));
+  return *writer;
+}
+
+void Writers::KeepInBounds(const Writer& one, const Writer& other) {
+  if (by_key_.size() <= 4 * limits::kProcesses) return;
+  const std::array kept = {one.self.lock(), other.self.lock()};
   by_key_ = {};
-  by_key_.Set(held->key, held);
+  recent_ = {};
+  for (const std::shared_ptr<const Writer>& writer : kept) by_key_.Set(writer->key, writer);
 }
 
 }  // namespace inferdiag::core

@@ -1,15 +1,16 @@
 #pragma once
 
+#include <array>
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 
 #include "base/hash.h"
 #include "base/hash_table.h"
 #include "base/limits.h"
-#include "log/form.h"
+#include "log/naming.h"
 #include "log/origin.h"
+#include "log/peeling.h"
 
 namespace inferdiag::core {
 
@@ -17,6 +18,7 @@ namespace inferdiag::core {
 struct Writer {
   Origin origin;
   std::string stream;                // The tags that all its lines carry, outermost first.
+  uint64_t stream_key = 0;           // A hash of that; zero if there are none.
   std::string identity;              // The origin's.
   std::weak_ptr<const Writer> self;  // For whoever keeps a record.
   uint64_t key = 0;                  // A hash of its names.
@@ -30,30 +32,38 @@ class Writers {
 
   const Writer& nobody() const { return *nobody_; }
 
-  // `writer` with what one prefix adds. A header's names are not part of the stream.
-  const Writer& Named(const Writer& writer, std::span<const Peeling::Name> names, std::string_view text,
-                      bool in_stream) {
-    uint64_t key = writer.key + (in_stream ? 1 : 0);
-    // A name's field is text that lasts as long as the catalogue, so its address will do.
-    for (const auto& [field, value] : names) {
-      key = StableHash(value.In(text), key + reinterpret_cast<uintptr_t>(field.data()) * kHashSeed);
-    }
+  // `writer` with what one prefix adds.
+  const Writer& Named(const Writer& writer, const Peeling& peeling, std::string_view text) {
+    uint64_t key = writer.key;
+    for (const Peeling::Name& name : peeling.names) key = StableHash(name.value.In(text), peeling.SeedFor(name, key));
     const std::shared_ptr<const Writer>* found = by_key_.Find(key);
-    return found != nullptr ? **found : Add(key, writer, names, text, in_stream);
+    return found != nullptr ? **found : Add(key, writer, peeling, text);
   }
 
-  // Over the limit, forgets all but one.
-  void KeepInBounds(const Writer& kept) {
-    if (by_key_.size() > 4 * limits::kProcesses) ForgetAllBut(kept);
+  const Writer& Of(const Naming& naming, std::string_view line) {
+    const uint64_t key = naming.KeyIn(line);
+    Recent& recent = recent_[key % recent_.size()];
+    if (recent.key != key || key == 0) [[unlikely]] {
+      recent = {key, &StepByStep(naming, line)};
+    }
+    return *recent.writer;
   }
+
+  // Over the limit, forgets all but these.
+  void KeepInBounds(const Writer& one, const Writer& other);
 
  private:
-  const Writer& Add(uint64_t key, const Writer& writer, std::span<const Peeling::Name> names, std::string_view text,
-                    bool in_stream);
-  void ForgetAllBut(const Writer& kept);
+  struct Recent {
+    uint64_t key = 0;  // A Naming's.
+    const Writer* writer = nullptr;
+  };
+
+  const Writer& StepByStep(const Naming& naming, std::string_view line);
+  const Writer& Add(uint64_t key, const Writer& writer, const Peeling& peeling, std::string_view text);
 
   std::shared_ptr<const Writer> nobody_;
   HashTable<std::shared_ptr<const Writer>> by_key_;
+  std::array<Recent, 128> recent_;
   uint64_t count_ = 0;
 };
 

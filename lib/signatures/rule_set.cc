@@ -14,13 +14,14 @@ namespace {
               Formatted("%s: rules[%s].%s: nothing has the id \"%s\"", rule.file, rule.id, key, id));
 }
 
-Captures BoundedCaptures(const Match& match) {
-  Captures captures;
-  for (const auto& [name, text] : match.groups) captures.emplace(name, Head(text, limits::kValueBytes));
-  return captures;
-}
-
 }  // namespace
+
+void Hit::LocateIn(const Event& event) {
+  const Match match = pattern->Find(on_frame ? event.frames[index].text : event.lines[index].text).value_or(Match());
+  begin = match.begin;
+  end = match.end;
+  captures = match.CapturesWithin(limits::kValueBytes);
+}
 
 RuleSet::RuleSet(Contents contents, PatternBank& bank)
     : bank_(bank),
@@ -39,7 +40,9 @@ RuleSet::RuleSet(Contents contents, PatternBank& bank)
   for (uint32_t index = 0; index < rules_.size(); ++index) {
     for (const Pattern& pattern : contents_.outlines[index].dump_patterns) dump_patterns_.Add(pattern, index);
   }
-  for (const Pattern& pattern : contents_.neighbour_patterns) neighbour_patterns_.Add(pattern, {});
+  uint32_t number = 0;
+  for (const Pattern& pattern : contents_.neighbour_patterns)
+    neighbour_patterns_.Add(pattern, number++, Counting::kFirstAndLast);
 }
 
 const Rule& RuleSet::At(uint32_t index) const {
@@ -76,8 +79,9 @@ void RuleSet::AddHits(const PatternIndex<uint32_t>& index, const Parts& parts, b
     const std::string& text = parts[at].text;
     index.ForEachMatch(bank_.Sift(forms.Of(text), forms), [&](uint32_t rule, const Trial& trial) {
       if (std::ranges::count(hits, rules_[rule].Peek(), &Hit::rule) > 0) return;
-      const Spans& found = trial.Where();
-      hits.push_back({&At(rule), on_frame, at, found.begin(), found.end(), BoundedCaptures(found.In(text))});
+      constexpr size_t kUsualHits = 4;
+      hits.reserve(kUsualHits);
+      hits.push_back({&At(rule), &trial.pattern(), on_frame, at});
     });
   }
 }
@@ -89,20 +93,6 @@ std::vector<Hit> RuleSet::HitsIn(const Event& event, Forms& forms) const {
     AddHits(dump_patterns_, event.frames, true, forms, hits);
   }
   return hits;
-}
-
-void RuleSet::NoteNeighbours(const Record& record, Neighbours& neighbours) const {
-  neighbour_patterns_.ForEachMatch(record.sifted(), [&](std::monostate /*unused*/, const Trial& trial) {
-    if (const auto seen = neighbours.find(trial.pattern().source()); seen != neighbours.end()) {
-      seen->second.last = record.position;
-    } else {
-      neighbours.emplace(trial.pattern().source(),
-                         Neighbour{record.position,
-                                   record.position,
-                                   {record.line, std::string(Head(record.message, limits::kEvidenceBytes))},
-                                   BoundedCaptures(trial.Where().In(record.message))});
-    }
-  });
 }
 
 const Rule* RuleSet::Find(std::string_view id) const {

@@ -3,7 +3,6 @@
 #include <functional>
 #include <string_view>
 #include <unordered_map>
-#include <variant>
 #include <vector>
 
 #include "base/lazy.h"
@@ -12,6 +11,7 @@
 #include "log/record.h"
 #include "signatures/code_table.h"
 #include "signatures/condition.h"
+#include "signatures/neighbour_log.h"
 #include "signatures/rule.h"
 
 namespace inferdiag::core {
@@ -19,13 +19,15 @@ namespace inferdiag::core {
 // A rule whose pattern matched an event. Its conditions wait until the whole input has been read.
 struct Hit {
   const Rule* rule = nullptr;
+  const Pattern* pattern = nullptr;  // Null in a partial result.
   bool on_frame = false;
   size_t index = 0;  // Into the event's lines, or its frames.
-  size_t begin = 0;
+  size_t begin = 0;  // These three are set by LocateIn().
   size_t end = 0;
   Captures captures;
 
   bool OnHeadline() const { return !on_frame && index == 0; }
+  void LocateIn(const Event& event);
 };
 
 // All the rules, indexed for matching. Each is read when first needed. Immutable; where all else is equal, earlier
@@ -55,7 +57,10 @@ class RuleSet {
   std::vector<Hit> HitsIn(const Event& event, Forms& forms) const;
   bool HasHitIn(const Sifted& message) const { return line_patterns_.Matches(message); }
   bool HasNeighbourIn(const Sifted& message) const { return neighbour_patterns_.Matches(message); }
-  void NoteNeighbours(const Record& record, Neighbours& neighbours) const;
+  void NoteNeighbours(const Record& record, NeighbourLog& log) const {
+    neighbour_patterns_.ForEachMatch(record.sifted(),
+                                     [&](uint32_t number, const Trial& trial) { log.Add(number, trial, record); });
+  }
 
   // Both by id or alias. Find() gives null if there is none, and throws if the rule refers to an id that is not there.
   bool Has(std::string_view id) const { return by_id_.contains(id); }
@@ -80,7 +85,7 @@ class RuleSet {
   std::unordered_map<std::string_view, uint32_t> by_id_;
   PatternIndex<uint32_t> line_patterns_;
   PatternIndex<uint32_t> dump_patterns_;
-  PatternIndex<std::monostate> neighbour_patterns_;
+  PatternIndex<uint32_t> neighbour_patterns_;
 };
 
 }  // namespace inferdiag::core

@@ -25,6 +25,35 @@ TEST(RequiredLiterals, AreTheLongestThatEveryMatchNeeds) {
   EXPECT_THAT(LiteralsOf("显存不足"), ElementsAre("显存不足"));
 }
 
+TEST(RequiredLiterals, RunOnIntoANamedGroup) {
+  EXPECT_THAT(LiteralsOf(R"(kit(?P<version>2\.0(?:\.\d+)?))"), ElementsAre("kit2.0"));
+}
+
+std::vector<std::string> InClause(std::string_view clause) {
+  std::vector<std::string> literals;
+  while (clause.size() > 1) literals.emplace_back(TakeLiteral(clause));
+  return literals;
+}
+
+TEST(DigitContexts, AreTheLiteralsRoundEachDigitThatIsToldApart) {
+  EXPECT_THAT(InClause(DigitContextsOf(R"(\| 200 \|.*POST /v1/)")), ElementsAre("| 000 |", "post /v0/"));
+  EXPECT_THAT(InClause(DigitContextsOf(R"((?i:Running): [1-9]x?)")), ElementsAre(": 0"));
+  EXPECT_THAT(InClause(DigitContextsOf(R"((?P<v1>\d{2,3}) [0-9a-f]+\x1b)")), IsEmpty());
+}
+
+TEST(DigitContexts, AreAnyDigitWhereThereIsNoTelling) {
+  for (const char* source : {"code 1+", "code [a-f1]", "code [^0]", "code [1-]", R"(code \x31)", R"(\Qcode 1\E)"}) {
+    EXPECT_THAT(InClause(DigitContextsOf(source)), ElementsAre("0")) << source;
+  }
+}
+
+TEST(Phrases, AreFoundOnlyInAPatternThatIsNothingElse) {
+  EXPECT_THAT(InClause(PhrasesOf(R"(No GPU 0\.|a\|b|显存)")), ElementsAre("No GPU 0.", "a|b", "显存"));
+  for (const char* source : {"^out", "out.", "outs?", "(?i)out", "[1]", R"(out\b)", R"(out\x41)", "out|", "ou{2}t"}) {
+    EXPECT_EQ(PhrasesOf(source), "") << source;
+  }
+}
+
 TEST(RequiredLiterals, AreNoneIfAMatchCanDoWithout) {
   EXPECT_THAT(LiteralsOf(R"(E[A-Z]\d+)"), IsEmpty());
   EXPECT_THAT(LiteralsOf(R"(out of memory|\d+)"), IsEmpty());

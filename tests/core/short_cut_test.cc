@@ -1,55 +1,83 @@
 // Each short cut of the scan, against the plain way to the same answer.
 
-#include <absl/strings/ascii.h>
 #include <gmock/gmock.h>
 
-#include <algorithm>
+#include <array>
 #include <map>
-#include <random>
 
 #include "base/hash_table.h"
 #include "base/pattern_list.h"
-#include "base/vector_scan.h"
 #include "catalog/catalog_builder.h"
 #include "diagnosis/scanner.h"
+#include "dice.h"
+#include "log/record_reader.h"
 
 namespace inferdiag::core {
 namespace {
 
-class Dice {
- public:
-  size_t Below(size_t bound) { return engine_() % bound; }
+#ifdef INFERDIAG_SLOWED
+constexpr size_t kOneIn = 20;
+#else
+constexpr size_t kOneIn = 1;
+#endif
 
-  std::string Text(size_t size, std::string_view alphabet) {
-    std::string text(size, '\0');
-    for (char& byte : text) byte = alphabet[Below(alphabet.size())];
-    return text;
-  }
-
-  std::string WithOtherDigits(std::string text) {
-    for (char& byte : text) {
-      if (absl::ascii_isdigit(byte) && Below(3) == 0) byte = static_cast<char>('0' + Below(10));
-    }
-    return text;
-  }
-
- private:
-  std::mt19937 engine_{1};  // NOLINT(cert-msc*): a failure must come again.
-};
-
-std::string ExportOf(std::string_view log, const std::shared_ptr<Forms>& forms) {
+// Each chunk is spoilt once it has been fed, so that whatever still points into it shows.
+std::string ExportOf(std::string_view log, const std::shared_ptr<Forms>& forms, size_t chunk_size = SIZE_MAX) {
   Scanner scanner(BuiltInCatalog(), forms);
-  scanner.Feed("log", log);
+  for (std::string chunk; !log.empty(); log.remove_prefix(chunk.size())) {
+    chunk = log.substr(0, chunk_size);
+    scanner.Feed("log", chunk);
+    chunk.assign(chunk.size(), '?');
+  }
   return scanner.Export();
+}
+
+// Long stretches of a few messages, in which # is a digit, with anything else between them.
+std::string ServingLog(Dice& dice, size_t stretches) {
+  static constexpr std::array<std::string_view, 11> kRoutine = {
+      "(APIServer pid=7) INFO:     10.0.0.#:5### - \"POST /v1/completions HTTP/1.1\" 200 OK\n",
+      "(APIServer pid=7) INFO:     10.0.0.#:5### - \"POST /v1/completions HTTP/1.1\" #00 OK\n",
+      "(APIServer pid=7) INFO 03-14 10:##:## [loggers.py:12] Engine 000: Avg prompt throughput: #.# tokens/s\n",
+      "\x1B[1;36m(Worker_TP# pid=30)\x1B[0;0m INFO 03-14 10:##:## [runner.py:5] Batch of ## tokens\n",
+      "(Worker_TP1 pid=31) WARNING 03-14 10:##:## [runner.py:9] Step ## was slow\r\n",
+      "(Worker_TP1 pid=31) step ## is done\n",
+      "[2025-03-14 10:##:## TP#] Decode batch. running-req: ##\n",
+      "api-#  | [2025-03-14 10:##:##] INFO:     10.0.0.1:4### - \"POST /generate HTTP/1.1\" 200 OK\n",
+      "api-#  | INFO:     10.0.0.1:4### - \"GET /health HTTP/1.1\" 200 OK\n",
+      "(RayWorkerWrapper pid=9#, ip=10.0.0.#) INFO 03-14 10:##:## [worker.py:3] Step ##\n",
+      "[rank#]: [2025-03-14 10:##:##] [INFO] heartbeat\n"};
+  static constexpr std::array<std::string_view, 14> kOther = {
+      "INFO 03-14 10:00:## [api_server.py:1] vLLM API server version 0.10.#\n",
+      "(APIServer pid=7) INFO:     Application startup complete.\n",
+      "(APIServer pid=7) INFO:     Shutting down\n",
+      "(Worker_TP1 pid=31) Traceback (most recent call last):\n(Worker_TP1 pid=31)   File \"/v/a.py\", line #, in "
+      "run\n",
+      "(Worker_TP1 pid=31) RuntimeError: CUDA error: an illegal memory access was encountered\n",
+      "(APIServer pid=7) ERROR 03-14 10:##:## [serving.py:2] Request # failed\n",
+      "(Worker_TP1 pid=31) WARNING 03-14 10:##:## [shm_broadcast.py:4] No available shared memory broadcast block "
+      "found in 60 seconds.\n",
+      "(APIServer pid=7) INFO 03-14 10:##:## [logger.py:4] Received request a: prompt: 'one\n",
+      "(APIServer pid=7) two', params: SamplingParams(n=1)\n",
+      "vllm serve acme/model-# \\\n",
+      "job # >> File \"/v/b.py\", line 1, in main\n",
+      "Loading:  #0%|  | #/9 [00:0#<00:01]\rLoading: 100%|##| 9/9 [00:0#<00:00]\n",
+      "2025-03-14T10:00:0#.1Z stdout P the first piece \n",
+      "\n"};
+  std::string log;
+  const auto add = [&](std::string_view text) {
+    for (const char byte : text) log += byte == '#' ? static_cast<char>('0' + dice.Below(4)) : byte;
+  };
+  for (; stretches > 0; --stretches) {
+    const std::array<size_t, 3> few = {dice.Below(kRoutine.size()), dice.Below(kRoutine.size()), dice.Below(3)};
+    const size_t kinds = 1 + dice.Below(few.size());
+    for (size_t lines = dice.Below(90); lines > 0; --lines) add(kRoutine.at(few.at(dice.Below(kinds))));
+    for (size_t lines = dice.Below(3); lines > 0; --lines) add(kOther.at(dice.Below(kOther.size())));
+  }
+  return log;
 }
 
 // An export has all that a scan has learnt. The fast scans share their forms, so that each meets what the others left.
 TEST(FastScan, LearnsWhatAPlainScanDoes) {
-#ifdef INFERDIAG_SLOWED
-  constexpr size_t kOneIn = 20;
-#else
-  constexpr size_t kOneIn = 1;
-#endif
   const auto fast = std::make_shared<Forms>();
   const auto plain = std::make_shared<Forms>(Forms::Mode::kPlain);
   Dice dice;
@@ -67,75 +95,68 @@ TEST(FastScan, LearnsWhatAPlainScanDoes) {
   EXPECT_GT(compared, 500 / kOneIn);
 }
 
-class VectorScan : public testing::TestWithParam<Lanes> {
- protected:
-  static constexpr size_t kSizes = 140;  // Past several of the widest blocks.
-  Dice dice_;
-};
-INSTANTIATE_TEST_SUITE_P(Each, VectorScan, testing::Values(Lanes::kBaseline, Lanes::kWidest));
-
-TEST_P(VectorScan, WritesTheForm) {
-  for (size_t size = 0; size < kSizes; ++size) {
-    const std::string text = dice_.Text(size, "/059:@AMZ[`az\xB0\xC1");
-    std::string wanted = text;
-    std::ranges::replace_if(wanted, absl::ascii_isdigit, '0');
-    std::string form(size, '?');
-    WriteForm(text, form.data(), Case::kKept, GetParam());
-    EXPECT_EQ(form, wanted);
-    WriteForm(text, form.data(), Case::kLower, GetParam());
-    EXPECT_EQ(form, absl::AsciiStrToLower(wanted));
+TEST(FastScan, LearnsWhatAPlainScanDoesOfAServersLog) {
+  const auto fast = std::make_shared<Forms>();
+  Dice dice;
+  for (size_t trial = 0; trial < 20 / kOneIn; ++trial) {
+    const std::string log = ServingLog(dice, 8);
+    ExportOf(log, fast);
+    ASSERT_EQ(ExportOf(log, fast), ExportOf(log, std::make_shared<Forms>(Forms::Mode::kPlain))) << log;
   }
 }
 
-TEST_P(VectorScan, FindsALiteralOnlyInsideTheText) {
-  for (size_t trial = 0; trial < 20 * kSizes; ++trial) {
-    const std::string bytes = dice_.Text(trial % kSizes + kOverreadBytes, "ab\xE6");
-    const std::string_view text(bytes.data(), trial % kSizes);
-    const std::string literal = dice_.Text(1 + dice_.Below(6), "ab\xE6");
-    EXPECT_EQ(Holds(text, literal, GetParam()), text.find(literal) != std::string::npos) << text << " " << literal;
+// Chunks of a line or so have no echoes, and lend nothing.
+TEST(Echoes, MakeNoDifferenceByBeingLeftOut) {
+  const auto forms = std::make_shared<Forms>();
+  Dice dice;
+  for (size_t trial = 0; trial < 600 / kOneIn; ++trial) {
+    const std::string log = ServingLog(dice, 1 + dice.Below(10));
+    const std::string wanted = ExportOf(log, forms, 80);
+    ASSERT_EQ(ExportOf(log, forms, 2000 + dice.Below(30'000)), wanted) << log;
   }
 }
 
-TEST_P(VectorScan, FindsEachWindowOfTheFilter) {
-  constexpr uint32_t kFilter = 0x12345678;
-  constexpr unsigned kShift = 27;
-  for (size_t size = 0; size < kSizes; ++size) {
-    const std::string text = dice_.Text(size, "abcXYZ 0\xE6");
-    std::vector<uint32_t> wanted;
-    for (uint32_t at = 0; at + kWindowBytes <= size; ++at) {
-      if (((kFilter >> (HashOfWindow(&text[at]) >> kShift)) & 1U) != 0) wanted.push_back(at);
-    }
-    std::vector<uint32_t> found;
-    FindWindows(text, {&kFilter, 1}, kShift, found, GetParam());
-    std::ranges::sort(found);
-    EXPECT_EQ(found, wanted);
-  }
+TEST(Echoes, AreLeftOutOnlyForOneWhoIsAtRest) {
+  constexpr int kLines = 300;
+  std::string log;
+  for (int line = 0; line < kLines; ++line)
+    log += "[2025-03-14 10:00:00 TP1] Decode batch " + std::to_string(100 + line) + "\n";
+  Forms forms;
+  const auto records_if = [&](bool at_rest) {
+    const auto keep = [] {};
+    const auto is_at_rest = [&] { return at_rest; };
+    const RecordReader::Terms terms{keep, is_at_rest};
+    int count = 0;
+    const auto take = [&](const Record& /*record*/) { ++count; };
+    RecordReader reader(BuiltInCatalog()->dialect(), forms);
+    reader.Feed(log, take, &terms);
+    reader.Finish(take);
+    return count;
+  };
+  EXPECT_EQ(records_if(false), kLines);
+  EXPECT_LT(records_if(true), kLines / 10);
 }
 
 // The first pattern needs a state for each of the 2^21 endings that a text can have.
 TEST(PatternList, HidesNoMatchWhenItsAutomatonRunsOutOfMemory) {
-  const std::vector<Pattern> patterns = {Pattern("[ab]*a[ab]{20}$"), Pattern("[ab]*bb$")};
-  for (const int64_t memory : {100, 20'000, 4'000'000}) {
-    const PatternList list(patterns, memory);
-    Dice dice;
-    for (int trial = 0; trial < 1200; ++trial) {
-      const std::string text = dice.Text(100, "ab");
-      const std::vector<int> candidates = list.CandidatesFor(text);
-      ASSERT_TRUE(text[text.size() - 21] != 'a' || std::ranges::count(candidates, 0) == 1) << memory;
-      ASSERT_TRUE(!text.ends_with("bb") || std::ranges::count(candidates, 1) == 1) << memory;
-    }
+  const PatternList list({Pattern("[ab]*a[ab]{20}$"), Pattern("[ab]*bb$")});
+  Dice dice;
+  size_t taken = 0;
+  for (int trial = 0; trial < 1000; ++trial) {
+    const std::string text = dice.Text(400, "ab");
+    const PatternList::Glance glance = list.GlanceAt(text);
+    if (glance.kind == PatternList::Glance::Kind::kNotTaken) continue;
+    ++taken;
+    ASSERT_EQ(glance.kind == PatternList::Glance::Kind::kMatch, text[text.size() - 21] == 'a' || text.ends_with("bb"));
   }
+  EXPECT_GT(taken, 400);
 }
 
-TEST(HashOfForm, IgnoresDigitsAndNothingElse) {
-  Dice dice;
-  for (size_t size = 1; size < 70; ++size) {
-    const std::string text = dice.Text(size, "a:/ 0189");
-    EXPECT_EQ(HashOfForm(text, 1), HashOfForm(dice.WithOtherDigits(text), 1));
-    for (size_t at = 0; at < size; ++at) {
-      EXPECT_NE(HashOfForm(text, 1), HashOfForm(std::string(text).replace(at, 1, ";"), 1));
-    }
-  }
+TEST(PatternList, SetsApartWhatItCannotTryAtOnce) {
+  EXPECT_THAT(PatternList({Pattern("a(?P<x>b)"), Pattern(".*c"), Pattern("status 7"), Pattern("(?P<x>d)")}).apart(),
+              testing::ElementsAre(1, 2));
+  // Too large together.
+  EXPECT_EQ(PatternList(std::vector(2000, Pattern("(?:a|bc){1000}"))).apart().size(), 2000);
 }
 
 TEST(HashTable, HoldsWhatAMapDoes) {

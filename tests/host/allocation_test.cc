@@ -1,6 +1,7 @@
 // A program of its own, since it replaces operator new.
 
 #include <gtest/gtest.h>
+#include <malloc.h>
 
 #include <cstdint>
 #include <cstdlib>
@@ -11,26 +12,43 @@
 
 namespace {
 
-// The allocation that brings this to 0 fails. It only falls while `counting`.
-int64_t countdown = 0;
-bool counting = false;
+// What runs out: the allocation that takes the last of it fails.
+enum class Budget { kNone, kAllocations, kBytes };
+Budget budget = Budget::kNone;
+int64_t left = 0;
+bool ran_out = false;
+
+void* Allocate(size_t size) {
+  const bool fails = (budget == Budget::kAllocations && --left == 0) ||
+                     (budget == Budget::kBytes && left <= static_cast<int64_t>(size));
+  ran_out = ran_out || fails;
+  void* memory = fails ? nullptr : std::malloc(size);
+  if (budget == Budget::kBytes) left -= static_cast<int64_t>(malloc_usable_size(memory));
+  return memory;
+}
+
+void Free(void* memory) {
+  if (budget == Budget::kBytes) left += static_cast<int64_t>(malloc_usable_size(memory));
+  std::free(memory);
+}
 
 }  // namespace
 
 void* operator new(size_t size) {
-  void* memory = counting && --countdown == 0 ? nullptr : std::malloc(size);
+  void* memory = Allocate(size);
   if (memory == nullptr) throw std::bad_alloc();
   return memory;
 }
-void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept {
-  return counting && --countdown == 0 ? nullptr : std::malloc(size);
-}
+void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept { return Allocate(size); }
+void* operator new(size_t size, std::align_val_t /*alignment*/) { return operator new(size); }
 void* operator new[](size_t size) { return operator new(size); }
 void* operator new[](size_t size, const std::nothrow_t& tag) noexcept { return operator new(size, tag); }
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, size_t /*size*/) noexcept { std::free(memory); }
-void operator delete[](void* memory) noexcept { std::free(memory); }
-void operator delete[](void* memory, size_t /*size*/) noexcept { std::free(memory); }
+void operator delete(void* memory) noexcept { Free(memory); }
+void operator delete(void* memory, size_t /*size*/) noexcept { Free(memory); }
+void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { Free(memory); }
+void operator delete(void* memory, size_t /*size*/, std::align_val_t /*alignment*/) noexcept { Free(memory); }
+void operator delete[](void* memory) noexcept { Free(memory); }
+void operator delete[](void* memory, size_t /*size*/) noexcept { Free(memory); }
 
 // These two libraries lose what they were building when an allocation fails. A leak of our own is still found.
 // NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*,readability-identifier-naming): LeakSanitizer calls it by this name.
@@ -41,20 +59,21 @@ extern "C" __attribute__((visibility("default"))) const char* __lsan_default_sup
 namespace inferdiag::test {
 namespace {
 
-// What `work` gives if its nth allocation fails; nothing if that is reported.
-std::optional<std::string> WithFailure(int64_t nth, const std::function<std::string()>& work) {
+// What `work` gives with that much to spend; nothing if a failure is reported.
+std::optional<std::string> Within(Budget kind, int64_t amount, const std::function<std::string()>& work) {
   std::optional<std::string> result;
-  countdown = nth;
-  counting = true;
+  left = amount;
+  ran_out = false;
+  budget = kind;
   try {
     result = work();
   } catch (const Error& error) {
-    counting = false;
-    EXPECT_EQ(error.status(), INFERDIAG_OUT_OF_MEMORY) << "allocation " << nth << ": " << error.what();
+    budget = Budget::kNone;
+    EXPECT_EQ(error.status(), INFERDIAG_OUT_OF_MEMORY) << "with " << amount << ": " << error.what();
   } catch (const std::bad_alloc&) {
     // From the C++ header or the test, as no exception leaves the library.
   }
-  counting = false;
+  budget = Budget::kNone;
   return result;
 }
 
@@ -65,21 +84,30 @@ constexpr int64_t kStep = 37;
 constexpr int64_t kStep = 1;
 #endif
 
-// Fails later and later allocations, until `work` makes fewer than that. A failure may be made good, as
-// std::stable_sort does, but must never change the answer.
-void Sweep(const std::function<std::string()>& work, const std::string& expected, int64_t (*next)(int64_t)) {
+// Gives `work` more and more, until that is enough. A failure may be made good, as std::stable_sort does, but must
+// never change the answer.
+void Sweep(Budget kind, const std::function<std::string()>& work, const std::string& expected,
+           int64_t (*next)(int64_t)) {
   int reported = 0;
-  for (int64_t nth = 1; nth == 1 || countdown <= 0; nth = next(nth)) {
-    const std::optional<std::string> result = WithFailure(nth, work);
-    ASSERT_EQ(result.value_or(expected), expected) << "allocation " << nth;
+  for (int64_t amount = 1; amount == 1 || ran_out; amount = next(amount)) {
+    const std::optional<std::string> result = Within(kind, amount, work);
+    ASSERT_EQ(result.value_or(expected), expected) << "with " << amount;
     reported += result ? 0 : 1;
   }
   EXPECT_GT(reported, 0);
   EXPECT_EQ(work(), expected);
 }
 
+// Enough to have prefixes and shapes tried all at once, which takes compiling.
+std::string ManyForms() {
+  std::string log;
+  for (size_t size = 1; size < 600; ++size) log.append(size, 'x') += '\n';
+  return log;
+}
+
 void ExpectEachFailureIsReported(const std::function<std::string()>& work) {
-  Sweep(work, work(), [](int64_t nth) { return nth + kStep; });
+  ASSERT_FALSE(Diagnose(ManyForms()).root_cause());
+  Sweep(Budget::kAllocations, work, work(), [](int64_t nth) { return nth + kStep; });
 }
 
 TEST(AllocationFailure, InADiagnosis) {
@@ -137,9 +165,19 @@ TEST(AllocationFailure, InLoadingLeavesTheCatalogUsable) {
            Compat({.device = "T4"}, Language::kEnglish, catalog).Render();
   };
   const Catalog catalog = Builder().Build();
-  Sweep([&] { return load(catalog); }, load({}), [](int64_t nth) { return nth + nth * kStep / (kStep + 8) + 1; });
-  // Now what is compiled on first use.
-  Sweep([&] { return Work(catalog); }, Work(), [](int64_t nth) { return nth + 23 * kStep; });
+  Sweep(
+      Budget::kAllocations, [&] { return load(catalog); }, load({}),
+      [](int64_t nth) { return nth + nth * kStep / (kStep + 8) + 1; });
+}
+
+// RE2's parser does not survive a failure, so the library looks for room first. Only a real shortage shows that.
+TEST(AllocationFailure, InCompilingIsFoundBeforehand) {
+  const Catalog catalog = Builder().Build();
+  const auto work = [](const Catalog& with) {
+    return Diagnose(ManyForms(), Language::kEnglish, with).Render() + Work(with);
+  };
+  Sweep(
+      Budget::kBytes, [&] { return work(catalog); }, work({}), [](int64_t bytes) { return bytes + 4000 * kStep; });
 }
 
 }  // namespace

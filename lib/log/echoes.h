@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "log/dialect.h"
+#include "log/line_splitter.h"
+
+namespace inferdiag::core {
+
+// Finds the lines that a scan may leave out. A *routine* line is a program's, is no error, has no shape, and matches
+// only patterns of which just the first and last matches count. In a stretch of those, one is an *echo* if its writer
+// printed two like it before and prints another after.
+//
+// So whatever keeps state from routine lines may keep the first, that there was a second, and the last; but no count.
+class Echoes {
+ public:
+  // The lines before an error are its context.
+  static constexpr size_t kKeptAtEnd = 8;
+
+  Echoes(const Dialect& dialect, Forms& forms) : dialect_(dialect), forms_(forms) {}
+
+  // Says no to most that are not, at little cost.
+  static bool MayBeRoutine(const Line& line) {
+    const LineForm& form = *line.form;
+    return form.layout.tagged && form.layout.level < Level::kError && form.start == LineForm::Start::kCertain &&
+           !line.may_go_on && line.part == Line::Part::kFirst;
+  }
+
+  // Whether a stretch that is worth marking may begin with the first of the lines.
+  static bool MayBeginAt(std::span<const Line> lines) {
+    return lines.size() > kKeptAtEnd &&
+           (lines[0].form == lines[kKeptAtEnd].form || lines[0].form == lines[kKeptAtEnd - 1].form) &&
+           MayBeRoutine(lines[0]);
+  }
+  // Marks those of the stretch that `lines` begin with, and returns its length.
+  size_t Mark(std::span<Line> lines);
+
+ private:
+  struct Like {
+    uint64_t key = 0;
+    size_t last = 0;  // Counted over all stretches.
+    size_t count = 0;
+  };
+
+  bool EachCounts(const Line& line) const;
+
+  const Dialect& dialect_;
+  Forms& forms_;
+  std::array<Like, 256> likes_;
+  size_t seen_ = 0;
+};
+
+}  // namespace inferdiag::core
