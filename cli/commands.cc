@@ -53,7 +53,8 @@ int Diagnose(const Arguments& arguments) {
   if (paths.empty() && InputIsTerminal()) throw std::invalid_argument("name a log, or `-` to paste one");
   if (paths.empty()) paths.emplace_back(kStandardInput);
 
-  Scanner scanner(CatalogOf(arguments));
+  // Never destroyed: the program ends next, and a long scan leaves thousands of pieces to free.
+  static Scanner& scanner = *new Scanner(CatalogOf(arguments));
   for (const std::string& path : paths) {
     if (path != kStandardInput) {
       scanner.FeedPath(path);

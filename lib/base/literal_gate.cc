@@ -80,8 +80,8 @@ std::vector<LiteralGate::Occurrence> LiteralGate::In(std::string_view text, cons
   windows.reserve(kUsual);
   FindWindows(lower, filter_, shift_, windows);
   std::vector<Occurrence> found;
-  std::array<uint32_t, 16>
-      last_keys{};  // Plus one. Numbers abound, and one that is not exact says all that more would.
+  // Numbers abound, and one occurrence that is not exact says all that more would. These are keys plus one.
+  std::array<uint32_t, 16> last_keys{};
   size_t thin_at = kUsual * kUsual * kUsual;
   const auto confirm = [&](const Literal& literal, uint32_t begin) {
     const std::string_view wanted(literal.text, literal.size);

@@ -18,7 +18,7 @@ class RecentLines {
   static constexpr int64_t kLinesBefore = 8;
   static constexpr int64_t kLinesAfter = 3;
   static constexpr uint8_t kLineBytes = 240;
-  static_assert(kLinesBefore <= Echoes::kKeptAtEnd);
+  static_assert(kLinesBefore <= Echoes::kKeptAtEnd && kLinesAfter <= Echoes::kKeptAtStart);
 
   static bool IsNear(int64_t line, int64_t centre) {
     return line > 0 && line >= centre - kLinesBefore && line <= centre + kLinesAfter;
@@ -30,6 +30,7 @@ class RecentLines {
     if (count_ == 0) ring_.resize(kLines);
     Kept& kept = ring_[count_++ % kLines];
     kept.number = newest_ = record.line;
+    kept.echoes = record.echoes;
     kept.text.Borrow(record.message, record.lasts);
     return true;
   }
@@ -47,12 +48,16 @@ class RecentLines {
   int64_t newest() const { return newest_; }
   std::string_view NewestText() const { return ring_[(count_ - 1) % kLines].text; }
 
-  // Those that are still here, in order.
+  // Those that would still be here if no echo had been left out, in order.
   void CopyNear(int64_t centre, PackedLines& lines) const {
     lines.Clear();
     lines.Reserve(kLinesBefore + 1 + kLinesAfter, (kLinesBefore + 1) * kLineBytes / 2);
     size_t first = count_;
-    while (first > 0 && count_ - first < kLines && ring_[(first - 1) % kLines].number >= centre - kLinesBefore) --first;
+    for (; first > 0; --first) {
+      const Kept& kept = ring_[(first - 1) % kLines];
+      const size_t echoes_since = ring_[(count_ - 1) % kLines].echoes - kept.echoes;
+      if (count_ - first + echoes_since >= kLines || kept.number < centre - kLinesBefore) break;
+    }
     for (size_t at = first; at < count_; ++at) {
       const Kept& kept = ring_[at % kLines];
       if (IsNear(kept.number, centre)) lines.Add(kept.number, kept.text);
@@ -64,6 +69,7 @@ class RecentLines {
 
   struct Kept {
     int64_t number = 0;
+    size_t echoes = 0;
     Clipped<kLineBytes> text;
   };
 

@@ -42,7 +42,7 @@ void Run::Finish() {
   return {};
 }
 
-void Run::AddEvent(const Event& event, std::vector<Hit> hits, bool post, Forms& forms) {
+void Run::AddEvent(const Event& event, std::vector<Hit> hits, Formed headline, bool post) {
   if (hits.empty() && !event.IsError()) {
     if (event.kind != Event::Kind::kMessage || event.level > Level::kInfo || !event.tagged) return;
     if (const size_t place = PlaceOfProgress(event.origin.Identity()); place != kNoProgress) {
@@ -57,7 +57,7 @@ void Run::AddEvent(const Event& event, std::vector<Hit> hits, bool post, Forms& 
   }
   // The pieces of a post are not in order of time, so there a success outdates nothing.
   const int64_t last_success = post ? 0 : timeline_.LastSuccess();
-  const uint64_t key = Sighting::KeyOf(event, hits, forms);
+  const uint64_t key = Sighting::KeyOf(event, hits, headline);
   Sighting& sighting = sightings_.Add(key, event, std::move(hits),
                                       event.time.empty() ? std::string_view(latest_time_) : event.time, last_success);
   roster_.AddTrouble(event, sighting.key, last_success);

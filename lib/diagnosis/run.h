@@ -33,7 +33,7 @@ class Run {
   void AddRecord(const Record& record);
   // For a line that stands by itself, is no error and matches no rule.
   void AddPlainLine(const Record& record);
-  void AddEvent(const Event& event, std::vector<Hit> hits, bool post, Forms& forms);
+  void AddEvent(const Event& event, std::vector<Hit> hits, Formed headline, bool post);
   // Copies what it has borrowed from records.
   void Keep();
   // Most runs of a crash loop are dropped, so what only judging needs waits for this.
@@ -42,8 +42,6 @@ class Run {
   // Whether this start-up line begins another launch.
   bool IsEndedBy(const Milestone& start, const Record& record, bool post) const;
   bool HasTrouble() const;
-  // Whether the next line is shown with an error before it.
-  bool WantsContext() const { return recent_.newest() < context_wanted_until_; }
   // Whether it got under way and then simply stopped printing, as when it is killed from outside.
   bool BreaksOff() const;
   // That of the sighting with which it ended, if it failed.

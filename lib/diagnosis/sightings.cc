@@ -34,11 +34,11 @@ bool ShowsItBetter(const Event& repeat, const Event& held) {
 
 }  // namespace
 
-uint64_t Sighting::KeyOf(const Event& event, const std::vector<Hit>& hits, Forms& forms) {
-  const std::string& headline = event.headline().text;
-  uint64_t key = GistOf(forms.Of(headline));
+uint64_t Sighting::KeyOf(const Event& event, const std::vector<Hit>& hits, Formed headline) {
+  uint64_t key = GistOf(headline);
   // "AssertionError" alone does not say which.
-  if (event.lines.size() > 1 && headline.find(' ') == std::string::npos) key = StableHash(event.lines[1].text, key);
+  if (event.lines.size() > 1 && headline.text.find(' ') == std::string_view::npos)
+    key = StableHash(event.lines[1].text, key);
   for (const Hit& hit : hits) key = StableHash(hit.rule->id, key);
   return key + (event.mention ? 1 : 0) + (event.IsTolerated() ? 2 : 0) + (event.introduces ? 4 : 0);
 }

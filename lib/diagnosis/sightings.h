@@ -28,7 +28,7 @@ struct Sighting {
   std::vector<uint64_t> occurrences;  // By which a second paste is told from a second failure.
 
   // The same for an event and its repeats.
-  static uint64_t KeyOf(const Event& event, const std::vector<Hit>& hits, Forms& forms);
+  static uint64_t KeyOf(const Event& event, const std::vector<Hit>& hits, Formed headline);
 
   // Whether it could be a failure by itself, for all that is known before conditions are tried.
   bool IsTrouble() const;

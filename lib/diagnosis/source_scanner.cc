@@ -22,16 +22,15 @@ SourceScanner::SourceScanner(const Catalog& catalog, Forms& forms, std::string n
   source_.facts.Feed(record, run.logged_so_far());
   if (rules_->HasNeighbourIn(record.sifted())) rules_->NoteNeighbours(record, run.neighbour_log());
   if (assembler_.Feed(record, [this](const Event& event) { Take(event); })) return;
-  if (rules_->HasHitIn(record.sifted())) return Take(assembler_.EventOfLoneLine(record));
+  if (rules_->HasHitIn(record.sifted())) return Take(assembler_.EventOfLoneLine(record), record.formed());
   run.AddPlainLine(record);
 }
 
 void SourceScanner::Feed(std::string_view chunk) {
   if (!chunk.empty()) silent_seconds_ = 0;
   const auto keep = [this] { source_.runs.back().Keep(); };
-  const auto is_at_rest = [this] {
-    return assembler_.is_at_rest() && quotes_.is_at_rest() && source_.facts.is_at_rest() &&
-           !source_.runs.back().WantsContext();
+  const auto is_at_rest = [this](const Writer& writer) {
+    return assembler_.IsAtRest(writer) && quotes_.is_at_rest() && source_.facts.is_at_rest();
   };
   const RecordReader::Terms terms{keep, is_at_rest};
   reader_.Feed(
@@ -86,8 +85,10 @@ void SourceScanner::Filter(Record& record) {
   quotes_.Feed(record, [this](const Record& unquoted) { Take(unquoted); });
 }
 
-[[gnu::noinline]] void SourceScanner::Take(const Event& event) {
-  source_.runs.back().AddEvent(event, rules_->HitsIn(event, *forms_), assembler_.is_post(), *forms_);
+void SourceScanner::Take(const Event& event) { Take(event, forms_->Of(event.headline().text)); }
+
+[[gnu::noinline]] void SourceScanner::Take(const Event& event, Formed headline) {
+  source_.runs.back().AddEvent(event, rules_->HitsIn(event, headline, *forms_), headline, assembler_.is_post());
 }
 
 [[gnu::noinline]] void SourceScanner::TakeMilestone(const Record& record) {

@@ -47,6 +47,7 @@ class SourceScanner {
   void Filter(Record& record);
   void Take(const Record& record);
   void Take(const Event& event);
+  void Take(const Event& event, Formed headline);
   void TakeMilestone(const Record& record);
   void TakeStart(const Milestone& start, const Record& record);
   void FoldLastRun();

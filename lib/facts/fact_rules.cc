@@ -18,9 +18,12 @@ FactRules::FactRules(std::vector<FactRule> facts, std::vector<Setting> settings,
     }
   }
   for (const Milestone& milestone : milestones_) {
-    const bool is_work = milestone.kind == Milestone::Kind::kBusy || milestone.kind == Milestone::Kind::kServed;
-    for (const Pattern& pattern : milestone.patterns)
-      milestone_index_.Add(pattern, &milestone, is_work ? Counting::kFirstAndLast : Counting::kEach);
+    using enum Milestone::Kind;
+    // These three begin and end things, and the others only show how far the engine has come.
+    const bool each_counts = milestone.kind == kStart || milestone.kind == kReady || milestone.kind == kShutdown;
+    for (const Pattern& pattern : milestone.patterns) {
+      milestone_index_.Add(pattern, &milestone, each_counts ? Counting::kEach : Counting::kFirstAndLast);
+    }
   }
   for (const Setting& setting : settings_) {
     settings_by_name_.emplace(setting.id, &setting);

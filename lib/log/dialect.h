@@ -83,7 +83,7 @@ class Dialect {
   const Prefixes& prefixes() const { return prefixes_; }
 
   // Null if it has no shape. It lasts until the next text of that form is asked about.
-  Form::Fit* FitOf(Formed message, Forms& forms) const {
+  [[gnu::always_inline]] Form::Fit* FitOf(Formed message, Forms& forms) const {
     Form::Fit* fit = message.form->fit.Settled();
     if (fit == nullptr) fit = &FitOf(message.text, *message.form, forms);
     return fit->shape == nullptr ? nullptr : fit;

@@ -3,34 +3,40 @@
 #include <algorithm>
 
 namespace inferdiag::core {
-
 namespace {
 
-// The same for lines that are alike. Zero for one that is not routine, though patterns may yet say so of others.
-inline uint64_t KeyOf(const Line& line) {
-  if (!Echoes::MayBeRoutine(line)) return 0;
+bool IsShapeless(const Line& line) {
+  const Form::Fit* fit = Echoes::MayBeRoutine(line) ? line.form->layout.form->fit.Settled() : nullptr;
+  return fit != nullptr && fit->shape == nullptr;
+}
+
+// The same for lines that are alike. Zero if that takes more to tell.
+uint64_t KeyOf(const Line& line) {
   const LineForm::Layout& layout = line.form->layout;
-  const Form::Fit* fit = layout.form->fit.Settled();
   const uint64_t writer = layout.naming.KeyIn(line.text);
-  if (fit == nullptr || fit->shape != nullptr || writer == 0) return 0;
   const uint64_t digits = layout.form->matches.KeyFor(layout.message.In(line.text));
-  return hashing::Fold(writer + digits, reinterpret_cast<uintptr_t>(line.form) * kHashSeed);
+  return writer == 0 ? 0 : hashing::Fold(writer + digits, reinterpret_cast<uintptr_t>(line.form) * kHashSeed);
 }
 
 }  // namespace
 
-size_t Echoes::Mark(std::span<Line> lines) {
+size_t Echoes::Mark(std::span<Line> lines, absl::FunctionRef<bool(const Line&)> stands_alone) {
   size_t length = 0;
   // A line without a time is given that of the one before it.
   size_t since_untimed = seen_;
   for (; length < lines.size(); ++length) {
     const Line& line = lines[length];
+    const bool as_before = length > 0 && line.form == lines[length - 1].form && line.IsWhole();
+    if (!as_before && !IsShapeless(line)) break;
     const uint64_t key = KeyOf(line);
     Like& like = likes_[key % likes_.size()];
-    if (key == 0 || (like.key != key && EachCounts(line))) break;
-    if (like.key != key || like.last < seen_) like.count = 0;
+    if (key == 0) break;
+    if (like.key != key || like.last < seen_) {
+      if (EachCounts(line) || !stands_alone(line)) break;
+      like.count = 0;
+    }
     const bool timed = line.form->layout.time.size > 0;
-    if (like.count > 2 && (!timed || like.last >= since_untimed)) lines[like.last - seen_].is_echo = true;
+    if (like.count > kKeptAtStart && (!timed || like.last >= since_untimed)) lines[like.last - seen_].is_echo = true;
     like = {key, seen_ + length, like.count + 1};
     if (!timed) since_untimed = seen_ + length;
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <array>
 #include <cstdint>
 #include <span>
@@ -9,14 +11,15 @@
 
 namespace inferdiag::core {
 
-// Finds the lines that a scan may leave out. A *routine* line is a program's, is no error, has no shape, and matches
-// only patterns of which just the first and last matches count. In a stretch of those, one is an *echo* if its writer
-// printed two like it before and prints another after.
+// Finds the lines that a scan may leave out. A *routine* line is a program's, is no error, has no shape, is part of
+// nothing that is open, and matches only patterns of which just the first and last matches count. In a stretch of
+// those, one is an *echo* if its writer printed a few like it before and prints another after.
 //
 // So whatever keeps state from routine lines may keep the first, that there was a second, and the last; but no count.
 class Echoes {
  public:
-  // The lines before an error are its context.
+  // Of a stretch, since the lines round an error are its context.
+  static constexpr size_t kKeptAtStart = 3;
   static constexpr size_t kKeptAtEnd = 8;
 
   Echoes(const Dialect& dialect, Forms& forms) : dialect_(dialect), forms_(forms) {}
@@ -25,7 +28,7 @@ class Echoes {
   static bool MayBeRoutine(const Line& line) {
     const LineForm& form = *line.form;
     return form.layout.tagged && form.layout.level < Level::kError && form.start == LineForm::Start::kCertain &&
-           !line.may_go_on && line.part == Line::Part::kFirst;
+           line.IsWhole();
   }
 
   // Whether a stretch that is worth marking may begin with the first of the lines.
@@ -35,7 +38,7 @@ class Echoes {
            MayBeRoutine(lines[0]);
   }
   // Marks those of the stretch that `lines` begin with, and returns its length.
-  size_t Mark(std::span<Line> lines);
+  size_t Mark(std::span<Line> lines, absl::FunctionRef<bool(const Line&)> stands_alone);
 
  private:
   struct Like {

@@ -16,7 +16,7 @@ class EventAssembler {
   // asks for their event if it wants one.
   [[nodiscard, gnu::always_inline]] bool Feed(const Record& record, EventSink sink) {
     const bool is_ordinary = record.fit == nullptr && record.level < Level::kError && !record.message.empty();
-    if (!is_ordinary || (!is_at_rest() && MayGoOn(record))) return Sort(record, sink);
+    if (!is_ordinary || !IsAtRest(*record.writer)) return Sort(record, sink);
     if (record.tagged) saw_log_ = saw_program_output_ = true;
     mention_ = false;
     return false;
@@ -28,14 +28,16 @@ class EventAssembler {
   // Ends all but tracebacks that are still being printed.
   void FlushFinished(EventSink sink);
 
-  bool is_at_rest() const { return streams_.size() == 0; }
+  // Whether no open event could take the writer's next line.
+  [[gnu::always_inline]] bool IsAtRest(const Writer& writer) {
+    return streams_.size() == 0 || (!previous_stream_ && streams_.Find(writer.stream_key) == nullptr);
+  }
   // Whether a person wrote the text and pasted logs into it.
   bool is_post() const { return is_post_; }
   // Whether any line had the form of a program's output.
   bool saw_log() const { return saw_log_; }
 
  private:
-  bool MayGoOn(const Record& record) { return previous_stream_ || streams_.Find(record.writer->stream_key) != nullptr; }
   bool Sort(const Record& record, EventSink sink);
   bool IsMention(const Record& record);
   // Null if the record neither goes on with an event nor opens one.

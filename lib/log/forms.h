@@ -17,13 +17,11 @@
 
 namespace inferdiag::core {
 
-// Of its first members, which every line needs. It may be null.
+// What every line needs of a form is at its start.
 inline void Prefetch(const void* form) {
-  constexpr uintptr_t kCacheLineBytes = 64;
-  for (uintptr_t line = 0; line < 2; ++line) {
-    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(form) +
-                                                     line * kCacheLineBytes));  // NOLINT(performance-no-int-to-ptr)
-  }
+  constexpr size_t kCacheLineBytes = 64;
+  __builtin_prefetch(form);
+  __builtin_prefetch(static_cast<const char*>(form) + kCacheLineBytes);
 }
 
 // The forms that a scan has met, in bounded memory. They are of one catalogue. Not thread-safe.

@@ -21,12 +21,13 @@ bool FitsInLayout(const Peeling& peeling) {
   if (!form.peeling.is_settled()) return false;
   LineForm::Layout layout;
   std::string_view text = line;
-  for (size_t count = 1; peeling != nullptr; ++count) {
+  for (size_t count = 1; peeling != nullptr && !IsMessage(*peeling, text); ++count) {
     if (!FitsInLayout(*peeling) || count == limits::kPrefixesPerLine) return false;
     if (peeling->time.size > 0) layout.time = Span::Of(peeling->time.In(text), line);
     if (peeling->logger.size > 0) layout.logger = Span::Of(peeling->logger.In(text), line);
     layout.level = peeling->level.value_or(layout.level);
     layout.has_header = layout.has_header || peeling->prefix->kind == Prefix::Kind::kHeader;
+    layout.has_transport = layout.has_transport || peeling->prefix->kind == Prefix::Kind::kTransport;
     layout.tagged = layout.tagged || peeling->prefix->Tags();
     if (!peeling->names.empty()) layout.naming.Add(*peeling, text, line);
     text = peeling->RestOf(text);

@@ -26,6 +26,7 @@ struct LineForm {
     uint32_t indent = 0;
     Level level = Level::kUnknown;
     bool has_header = false;
+    bool has_transport = false;
     bool tagged = false;
     Naming naming;
   };

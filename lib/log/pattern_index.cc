@@ -63,12 +63,10 @@ std::vector<Form::Candidate> PatternBank::CandidatesIn(std::string_view text) co
     const auto last = std::find_if(first, all.end(), [key](const auto& literal) { return literal.key != key; });
     const Pattern& pattern = patterns_[key];
     const std::span<const LiteralGate::Occurrence> literals(std::exchange(first, last), last);
-    Reliance on_digits(text);
-    if (!pattern.IsBlindToDigits()) {
-      if (!form.Meets(pattern.needs())) continue;
-      on_digits.OnSearch(pattern);
-    }
+    if (!pattern.IsBlindToDigits() && !form.Meets(pattern.needs())) continue;
     const bool matches = OccursAtLiterals(pattern, text, form, literals);
+    Reliance on_digits(text);
+    on_digits.OnSearch(pattern);
     if (!matches && on_digits.span().size == 0) continue;
     candidates.reserve(kUsualCandidates);
     candidates.emplace_back(CandidateFor(key)).found.For(text, [&](Reliance& reliance) {

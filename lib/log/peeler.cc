@@ -15,6 +15,13 @@ constexpr size_t kDockerPieceBytes = 16 * limits::kKiB;
 
 }  // namespace
 
+bool Peeler::StandsApart(const Line& part) {
+  const LineForm::Layout& layout = part.form->layout;
+  if (layout.has_transport || layout.message.size == 0) return false;
+  if (part.part == Line::Part::kFirst) Begin(part.number);
+  return !transport_ && record_.line == part.number;
+}
+
 [[gnu::noinline]] void Peeler::WorkOut(const Line& line, RecordSink sink) {
   text_lasts_ = line.lasts;
   if (line.part == Line::Part::kOverflow) {
@@ -61,17 +68,13 @@ void Peeler::Resume() {
 void Peeler::Peel(FormedLine text, size_t budget, RecordSink sink) {
   for (; budget > 0; --budget) {
     const Peeling* peeling = dialect_->prefixes().PeelingOf(text, record_.has_header, *forms_);
-    if (peeling == nullptr) break;
+    if (peeling == nullptr || IsMessage(*peeling, text.text)) break;
     const Prefix::Kind kind = peeling->prefix->kind;
     if (!peeling->prefix->json_fields.empty()) {
       if (Unpack(*peeling->prefix, text.text, budget - 1, sink)) return;
       break;
     }
-    if (kind == Prefix::Kind::kProgress) {
-      // A progress bar with nothing after it is the message.
-      if (Trim(text.text.substr(peeling->size)).empty()) break;
-      Resume();
-    }
+    if (kind == Prefix::Kind::kProgress) Resume();
     Apply(*peeling, text.text);
     if (kind == Prefix::Kind::kTransport) {
       if (!record_.tagged) transport_ = record_;
@@ -155,6 +158,7 @@ void Peeler::Emit(FormedLine text, RecordSink sink) {
   record_.SetMessage(forms_->Trimmed(text), *dialect_, *forms_);
   record_.lasts = text_lasts_;
   record_.position = ++position_;
+  record_.echoes = echoes_;
   record_.indent = static_cast<size_t>(record_.message.data() - text.text.data());
   if (const std::string_view prefix = UnknownPrefixOf(record_); learned_size_ == 0 && !prefix.empty()) {
     learned_size_ = record_.indent + prefix.size();

@@ -17,15 +17,17 @@ class Peeler {
 
   [[gnu::always_inline]] void Feed(const Line& line, RecordSink sink) {
     const LineForm::Layout& layout = line.form->layout;
-    if (line.may_go_on || line.part != Line::Part::kFirst || !is_at_rest()) return WorkOut(line, sink);
+    if (!is_at_rest() || line.end == Line::End::kNone || line.part == Line::Part::kOverflow) return WorkOut(line, sink);
     if (layout.form == nullptr && !LayOut(line.text, *line.form, *dialect_, *forms_)) return WorkOut(line, sink);
+    if (!line.IsWhole() && !StandsApart(line)) return WorkOut(line, sink);
 
     Record record;
     record.SetMessage({layout.message.In(line.text), layout.form}, *dialect_, *forms_);
     if (!UnknownPrefixOf(record).empty()) return WorkOut(line, sink);
     record.line = line.number;
     record.position = ++position_;
-    record.writer = &writers_.Of(layout.naming, line.text);
+    record.echoes = echoes_;
+    record.writer = &WriterOf(line);
     record.level = layout.level;
     record.has_header = layout.has_header;
     record.tagged = layout.tagged;
@@ -35,8 +37,15 @@ class Peeler {
     record.logger.Borrow(layout.logger.In(line.text), true);
     sink(record);
   }
+  // Of a line that has a layout.
+  [[gnu::always_inline]] const Writer& WriterOf(const Line& line) {
+    return writers_.Of(line.form->layout.naming, line.text);
+  }
   // For a line that is left out, which only one that is at rest may be.
-  void Skip() { ++position_; }
+  void Skip() {
+    ++position_;
+    ++echoes_;
+  }
   bool is_at_rest() const { return learned_size_ == 0 && pieces_.empty(); }
   void Finish(RecordSink sink);
   // Between lines.
@@ -48,7 +57,9 @@ class Peeler {
     return record.kind == Shape::Kind::kFrame ? Trim(record.ShapeGroup("lead")) : std::string_view();
   }
 
-  // For a line that has no layout, or is not a whole one.
+  // Whether a part of a line, which has a layout, shares no prefix with the other parts.
+  bool StandsApart(const Line& part);
+  // For a line that its layout does not do for.
   void WorkOut(const Line& line, RecordSink sink);
   void Begin(int64_t line);
   void Resume();
@@ -67,6 +78,7 @@ class Peeler {
   std::optional<Record> transport_;  // What the outermost prefixes said, which holds for every part of the line.
   bool text_lasts_ = false;          // Of what is being worked out.
   int64_t position_ = 0;
+  size_t echoes_ = 0;
   std::string pieces_;  // A long line that a container runtime cut up.
   int64_t pieces_line_ = 0;
   std::string learned_prefix_;  // Generalized; seen before a frame, and in no known dialect.

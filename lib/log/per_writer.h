@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -15,7 +16,7 @@ class PerWriter {
   // `make()` gives the value for a writer that is new, or has been forgotten.
   template <typename Make>
   [[gnu::always_inline]] Value& For(const Writer& writer, const Make& make) {
-    const size_t place = writer.number % (2 * limits::kProcesses);
+    const size_t place = writer.number % kPlaces;
     if (place >= slots_.size() || slots_[place].number != writer.number) [[unlikely]] {
       Fill(place, {writer.number, make()});
     }
@@ -23,13 +24,15 @@ class PerWriter {
   }
 
  private:
+  static constexpr size_t kPlaces = 2 * limits::kProcesses;
+
   struct Slot {
     uint64_t number = UINT64_MAX;
     Value value{};
   };
 
   [[gnu::noinline]] void Fill(size_t place, const Slot& slot) {
-    if (place >= slots_.size()) slots_.resize(place + 1);
+    if (place >= slots_.size()) slots_.resize(std::bit_ceil(place + 1));
     slots_[place] = slot;
   }
 

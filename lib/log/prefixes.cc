@@ -21,8 +21,9 @@ Peeling& PeelingOfHead(std::string_view text, size_t length, const void* matcher
   return forms.PeelingOf(text.substr(0, length + 1), reinterpret_cast<uintptr_t>(matcher) * kHashSeed + length);
 }
 
-void Fill(Peeling& peeling, const Prefix& prefix, std::string_view text) {
-  const Match match = prefix.pattern.MatchStartOf(text).value_or(Match());
+void Fill(Peeling& peeling, const Prefix& prefix, std::string_view text, size_t length) {
+  const Match match =
+      prefix.pattern.MayCapture() ? prefix.pattern.MatchStartOf(text).value_or(Match()) : Match{0, length};
   // RE2 cannot look ahead, so a pattern that must see the message's beginning captures it as "rest".
   const std::string_view seen = match["rest"];
   peeling.size = seen.empty() ? match.end : seen.data() - text.data();
@@ -93,7 +94,7 @@ const Peeling* Prefixes::FirstAmong(std::span<const size_t> candidates, std::str
     if (peeling == nullptr || std::ranges::binary_search(patterns_.apart(), index)) {
       peeling = prefix.pattern.IsBlindToDigits() ? &PeelingOfHead(text, *length, &prefix, forms) : &forms.NewPeeling();
     }
-    if (peeling->prefix == nullptr) Fill(*peeling, prefix, text);
+    if (peeling->prefix == nullptr) Fill(*peeling, prefix, text, *length);
     return peeling;
   }
   return nullptr;

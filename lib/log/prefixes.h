@@ -36,6 +36,11 @@ constexpr auto NamesOf(Prefix::Kind /*unused*/) {
   return EnumNames("transport", "process", "tag", "header", "progress", "decoration");
 }
 
+// A progress bar with nothing after it is no prefix.
+inline bool IsMessage(const Peeling& peeling, std::string_view text) {
+  return peeling.prefix->kind == Prefix::Kind::kProgress && Trim(text.substr(peeling.size)).empty();
+}
+
 // Finds the first prefix that a text begins with. Immutable.
 class Prefixes {
  public:

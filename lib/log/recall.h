@@ -2,6 +2,7 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <memory>
@@ -90,7 +91,7 @@ class Recall {
   // Once it has been asked, the same for texts that it knows to have one answer.
   uint64_t KeyFor(std::string_view text) const {
     if (!variants_) return 0;
-    return DigitsOf(variants_->relied, text) * kHashSeed + std::bit_cast<uint64_t>(variants_->relied);
+    return hashing::Fold(DigitsOf(variants_->relied, text), kHashSeed) + std::bit_cast<uint64_t>(variants_->relied);
   }
   Span relied() const { return variants_ ? variants_->relied : Span(); }
 
@@ -104,10 +105,9 @@ class Recall {
 
   // Mostly they are a status or a code, which is its own key.
   static uint64_t DigitsOf(Span relied, std::string_view text) {
-    if (relied.size > sizeof(uint64_t)) return StableHash(relied.In(text));
-    uint64_t digits = 0;
-    for (const char byte : relied.In(text)) digits = digits << 8U | static_cast<uint8_t>(byte);
-    return digits;
+    if (relied.size > sizeof(uint64_t) || text.size() < sizeof(uint64_t)) return StableHash(relied.In(text));
+    const size_t begin = std::min<size_t>(relied.begin, text.size() - sizeof(uint64_t));
+    return hashing::Load<uint64_t>(&text[begin]) >> 8 * (relied.begin - begin) << 8 * (sizeof(uint64_t) - relied.size);
   }
 
   Answer* Known(std::string_view text) {

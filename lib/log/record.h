@@ -17,6 +17,7 @@ using PrintedTime = Clipped<47>;
 struct Record {
   int64_t line = 0;
   int64_t position = 0;  // Rises with each record, even within a line.
+  size_t echoes = 0;     // How many lines have been left out so far.
   const Writer* writer = nullptr;
   Level level = Level::kUnknown;
   bool has_header = false;
@@ -62,7 +63,7 @@ struct Record {
     return ShapeSpans().Group(name, message);
   }
 
-  void SetMessage(Formed text, const Dialect& dialect, Forms& forms) {
+  [[gnu::always_inline]] void SetMessage(Formed text, const Dialect& dialect, Forms& forms) {
     message = text.text;
     lasts = false;
     form = text.form;

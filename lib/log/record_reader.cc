@@ -93,14 +93,15 @@ void RecordReader::Read(Batch& batch, size_t spared, RecordSink sink, const Term
   std::optional<Echoes> echoes;
   if (terms != nullptr && passed > Echoes::kKeptAtEnd) echoes.emplace(*dialect_, *forms_);
   for (size_t at = 0, marked = echoes ? 0 : passed; at < passed; ++at) {
-    if (at >= marked && Echoes::MayBeginAt(lines.subspan(at)) && peeler_.is_at_rest() && terms->is_at_rest()) {
-      marked = at + echoes->Mark(lines.subspan(at, passed - at)) + 1;
+    if (at >= marked && Echoes::MayBeginAt(lines.subspan(at)) && peeler_.is_at_rest()) {
+      const auto stands_alone = [&](const Line& line) { return terms->is_at_rest(peeler_.WriterOf(line)); };
+      marked = at + echoes->Mark(lines.subspan(at, passed - at), stands_alone) + 1;
     }
     if (lines[at].is_echo) {
       peeler_.Skip();
       continue;
     }
-    if (at + kFetchedAhead < lines.size()) Prefetch(lines[at + kFetchedAhead].form->layout.form);
+    if (const Form* ahead = lines[std::min(at + kFetchedAhead, passed - 1)].form->layout.form) Prefetch(ahead);
     if (const Line* whole = unwrapper_.Take(lines.subspan(at))) peeler_.Feed(*whole, sink);
   }
   Wait(lines.subspan(passed));

@@ -21,8 +21,8 @@ class RecordReader {
   struct Terms {
     // Copies what was borrowed from records, which is about to go. It must not throw.
     absl::FunctionRef<void()> keep;
-    // Whether nothing is open that a routine line could be part of, so that Echoes may be left out.
-    absl::FunctionRef<bool()> is_at_rest;
+    // Whether nothing is open that this writer's next line could be part of, so that Echoes may be left out.
+    absl::FunctionRef<bool(const Writer&)> is_at_rest;
   };
 
   RecordReader(const Dialect& dialect, Forms& forms)

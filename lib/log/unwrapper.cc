@@ -20,6 +20,14 @@ bool MayStartLine(std::string_view text, const Form::Fit* fit) {
   return table || text.starts_with("  ");
 }
 
+// Rows of a table, or one message printed again, are also of one width; but they begin alike.
+bool BeginAlike(std::string_view one, std::string_view other) {
+  constexpr size_t kBytes = 12;
+  one = one.substr(0, kBytes);
+  other = other.substr(0, kBytes);
+  return one == other || Generalize(one) == Generalize(other);
+}
+
 }  // namespace
 
 [[gnu::noinline]] const Line* Unwrapper::Join(const Line& row, bool goes_on) {
@@ -63,6 +71,10 @@ bool Unwrapper::MayBeAtEdge(std::span<const Line> rows) const {
 bool Unwrapper::IsAtEdge(std::span<const Line> rows) {
   if (!MayBeAtEdge(rows)) return false;
   const size_t width = rows[0].form->width;
+  const auto breaks_after = [&](size_t at) {
+    return StartOf(rows[at + 1]) == Start::kNone && !BeginAlike(rows[at].text, rows[at + 1].text);
+  };
+  if (rows[1].form->width == width && !breaks_after(0)) return false;
   size_t end = 0;
   size_t as_wide = 0;
   for (; end < std::min(rows.size(), kRowsInSight) && !EndsParagraph(rows[end]); ++end) {
@@ -70,21 +82,9 @@ bool Unwrapper::IsAtEdge(std::span<const Line> rows) {
     as_wide += rows[end].form->width == width ? 1 : 0;
   }
   if (as_wide < 2) return false;
-  // Rows of a table, or one message printed again, are also of one width; but they begin alike.
-  const auto begin_alike = [](std::string_view one, std::string_view other) {
-    constexpr size_t kBytes = 12;
-    one = one.substr(0, kBytes);
-    other = other.substr(0, kBytes);
-    return one == other || Generalize(one) == Generalize(other);
-  };
   size_t breaks = 0;
   for (size_t at = 0; at + 1 < end && breaks < 2; ++at) {
-    if (rows[at].form->width != width) continue;
-    if (StartOf(rows[at + 1]) == Start::kNone && !begin_alike(rows[at].text, rows[at + 1].text)) {
-      ++breaks;
-    } else if (rows[at + 1].form->width == width && at == 0) {
-      return false;
-    }
+    if (rows[at].form->width == width && breaks_after(at)) ++breaks;
   }
   return breaks >= 2;
 }

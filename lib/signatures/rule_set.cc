@@ -72,25 +72,22 @@ Rule RuleSet::Read(const Outline& outline) const {
   return rule;
 }
 
-template <typename Parts>
-void RuleSet::AddHits(const PatternIndex<uint32_t>& index, const Parts& parts, bool on_frame, Forms& forms,
-                      std::vector<Hit>& hits) const {
-  for (size_t at = 0; at < parts.size(); ++at) {
-    const std::string& text = parts[at].text;
-    index.ForEachMatch(bank_.Sift(forms.Of(text), forms), [&](uint32_t rule, const Trial& trial) {
-      if (std::ranges::count(hits, rules_[rule].Peek(), &Hit::rule) > 0) return;
-      constexpr size_t kUsualHits = 4;
-      hits.reserve(kUsualHits);
-      hits.push_back({&At(rule), &trial.pattern(), on_frame, at});
-    });
-  }
+void RuleSet::AddHits(const Sifted& text, bool on_frame, size_t index, std::vector<Hit>& hits) const {
+  (on_frame ? dump_patterns_ : line_patterns_).ForEachMatch(text, [&](uint32_t rule, const Trial& trial) {
+    if (std::ranges::count(hits, rules_[rule].Peek(), &Hit::rule) > 0) return;
+    constexpr size_t kUsualHits = 4;
+    hits.reserve(kUsualHits);
+    hits.push_back({&At(rule), &trial.pattern(), on_frame, index});
+  });
 }
 
-std::vector<Hit> RuleSet::HitsIn(const Event& event, Forms& forms) const {
+std::vector<Hit> RuleSet::HitsIn(const Event& event, Formed headline, Forms& forms) const {
+  const auto sift = [&](std::string_view text) { return bank_.Sift(forms.Of(text), forms); };
   std::vector<Hit> hits;
-  AddHits(line_patterns_, event.lines, false, forms, hits);
+  AddHits(bank_.Sift(headline, forms), false, 0, hits);
+  for (size_t at = 1; at < event.lines.size(); ++at) AddHits(sift(event.lines[at].text), false, at, hits);
   if (event.kind == Event::Kind::kDump || event.kind == Event::Kind::kCrash) {
-    AddHits(dump_patterns_, event.frames, true, forms, hits);
+    for (size_t at = 0; at < event.frames.size(); ++at) AddHits(sift(event.frames[at].text), true, at, hits);
   }
   return hits;
 }

@@ -54,7 +54,7 @@ class RuleSet {
   RuleSet(Contents contents, PatternBank& bank);
 
   // The first hit of each rule.
-  std::vector<Hit> HitsIn(const Event& event, Forms& forms) const;
+  std::vector<Hit> HitsIn(const Event& event, Formed headline, Forms& forms) const;
   bool HasHitIn(const Sifted& message) const { return line_patterns_.Matches(message); }
   bool HasNeighbourIn(const Sifted& message) const { return neighbour_patterns_.Matches(message); }
   void NoteNeighbours(const Record& record, NeighbourLog& log) const {
@@ -75,9 +75,7 @@ class RuleSet {
  private:
   const Rule& At(uint32_t index) const;
   Rule Read(const Outline& outline) const;
-  template <typename Parts>
-  void AddHits(const PatternIndex<uint32_t>& index, const Parts& parts, bool on_frame, Forms& forms,
-               std::vector<Hit>& hits) const;
+  void AddHits(const Sifted& text, bool on_frame, size_t index, std::vector<Hit>& hits) const;
 
   const PatternBank& bank_;
   Contents contents_;

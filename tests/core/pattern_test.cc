@@ -70,7 +70,9 @@ TEST(LiteralGate, HidesNoMatchOfABuiltInRule) {
         const auto occurs = [&](const Pattern& pattern) { return pattern.OccursIn(line); };
         if (std::ranges::none_of(rule.patterns, occurs)) continue;
         ++matches;
-        EXPECT_EQ(std::ranges::count(rules.HitsIn({.lines = {{1, std::string(line)}}}, forms), &rule, &Hit::rule), 1)
+        EXPECT_EQ(std::ranges::count(rules.HitsIn({.lines = {{1, std::string(line)}}}, forms.Of(line), forms), &rule,
+                                     &Hit::rule),
+                  1)
             << line;
       }
     }

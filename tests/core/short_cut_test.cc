@@ -124,7 +124,7 @@ TEST(Echoes, AreLeftOutOnlyForOneWhoIsAtRest) {
   Forms forms;
   const auto records_if = [&](bool at_rest) {
     const auto keep = [] {};
-    const auto is_at_rest = [&] { return at_rest; };
+    const auto is_at_rest = [&](const Writer& /*writer*/) { return at_rest; };
     const RecordReader::Terms terms{keep, is_at_rest};
     int count = 0;
     const auto take = [&](const Record& /*record*/) { ++count; };

@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 #include <malloc.h>
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <functional>
@@ -18,11 +20,13 @@ Budget budget = Budget::kNone;
 int64_t left = 0;
 bool ran_out = false;
 
-void* Allocate(size_t size) {
+constexpr size_t kAlignment = alignof(std::max_align_t);
+
+void* Allocate(size_t size, size_t alignment) {
   const bool fails = (budget == Budget::kAllocations && --left == 0) ||
                      (budget == Budget::kBytes && left <= static_cast<int64_t>(size));
   ran_out = ran_out || fails;
-  void* memory = fails ? nullptr : std::malloc(size);
+  void* memory = fails ? nullptr : memalign(std::max(alignment, kAlignment), size);
   if (budget == Budget::kBytes) left -= static_cast<int64_t>(malloc_usable_size(memory));
   return memory;
 }
@@ -34,13 +38,13 @@ void Free(void* memory) {
 
 }  // namespace
 
-void* operator new(size_t size) {
-  void* memory = Allocate(size);
+void* operator new(size_t size, std::align_val_t alignment) {
+  void* memory = Allocate(size, static_cast<size_t>(alignment));
   if (memory == nullptr) throw std::bad_alloc();
   return memory;
 }
-void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept { return Allocate(size); }
-void* operator new(size_t size, std::align_val_t /*alignment*/) { return operator new(size); }
+void* operator new(size_t size) { return operator new (size, std::align_val_t{kAlignment}); }
+void* operator new(size_t size, const std::nothrow_t& /*tag*/) noexcept { return Allocate(size, kAlignment); }
 void* operator new[](size_t size) { return operator new(size); }
 void* operator new[](size_t size, const std::nothrow_t& tag) noexcept { return operator new(size, tag); }
 void operator delete(void* memory) noexcept { Free(memory); }
