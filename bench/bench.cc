@@ -72,8 +72,8 @@ void CheckCause(benchmark::State& state, const Report& report) {
   if (!report.root_cause() || report.root_cause()->id() != kCause) state.SkipWithError("the cause was not found");
 }
 
-void ScanAgainstRipgrep(benchmark::State& state) {
-  const File log("scan.log", LogOf(state.range() * kMegabyte));
+void ScanAgainstRipgrep(benchmark::State& state, Chatter chatter) {
+  const File log("scan.log", LogOf(state.range() * kMegabyte, chatter));
   const File phrases("phrases", ErrorPhrases());
   const File output("output", "");
   double ours = 0;
@@ -88,7 +88,11 @@ void ScanAgainstRipgrep(benchmark::State& state) {
   state.SetBytesProcessed(state.iterations() * static_cast<int64_t>(std::filesystem::file_size(log.path())));
   state.counters["times_ripgrep"] = ours / theirs;
 }
-BENCHMARK(ScanAgainstRipgrep)->ArgName("MB")->Arg(200)->Iterations(5)->UseManualTime()->Unit(benchmark::kMillisecond);
+void On200MB(benchmark::internal::Benchmark* scan) {
+  scan->ArgName("MB")->Arg(200)->Iterations(5)->UseManualTime()->Unit(benchmark::kMillisecond);
+}
+BENCHMARK_CAPTURE(ScanAgainstRipgrep, numbers_only, Chatter::kNumbersOnly)->Apply(On200MB);
+BENCHMARK_CAPTURE(ScanAgainstRipgrep, ids_and_prompts, Chatter::kWithIdsAndPrompts)->Apply(On200MB);
 
 void TenTimesTheRules(benchmark::State& state) {
   const std::string log = LogOf(state.range() * kMegabyte);

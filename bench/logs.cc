@@ -66,10 +66,15 @@ constexpr std::array kWords = {"the",   "model", "please", "summarize", "memory"
 
 class Writer {
  public:
+  explicit Writer(Chatter chatter) : chatter_(chatter) {}
+
   std::string RunOf(const Server& server, size_t size) {
     std::vector<double> weights;
     weights.reserve(server.messages.size());
-    for (const Message& message : server.messages) weights.push_back(message.weight);
+    for (const Message& message : server.messages) {
+      const bool recurs = message.text.find_first_of("$&") == std::string_view::npos;
+      weights.push_back(recurs || chatter_ == Chatter::kWithIdsAndPrompts ? message.weight : 0);
+    }
     std::discrete_distribution<size_t> pick(weights.begin(), weights.end());
     std::string text;
     Append(server.start, text);
@@ -95,15 +100,16 @@ class Writer {
     }
   }
 
+  Chatter chatter_;
   std::mt19937_64 random_;
   uint64_t messages_ = 0;
 };
 
 }  // namespace
 
-void GenerateLog(size_t size, const std::function<void(std::string_view)>& take) {
+void GenerateLog(size_t size, const std::function<void(std::string_view)>& take, Chatter chatter) {
   constexpr size_t kRunBytes = 2'000'000;
-  Writer writer;
+  Writer writer(chatter);
   for (size_t done = 0, run = 0; done < size; ++run) {
     const std::string text = writer.RunOf(kServers.at(run % kServers.size()), std::min(kRunBytes, size - done));
     take(text);
@@ -112,9 +118,10 @@ void GenerateLog(size_t size, const std::function<void(std::string_view)>& take)
   take((std::ostringstream() << std::ifstream(SOURCE_DIR "/examples/crash.log").rdbuf()).str());
 }
 
-std::string LogOf(size_t size) {
+std::string LogOf(size_t size, Chatter chatter) {
   std::string log;
-  GenerateLog(size, [&](std::string_view text) { log += text; });
+  GenerateLog(
+      size, [&](std::string_view text) { log += text; }, chatter);
   return log;
 }
 

@@ -16,8 +16,8 @@ template <uint8_t kMostBytes>
 class Clipped {
  public:
   // Unlike a default one, this is never made to zero the bytes.
-  Clipped() noexcept {}  // NOLINT(cppcoreguidelines-pro-type-member-init,modernize-use-equals-default)
-  Clipped(const Clipped& other) noexcept { *this = other; }  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  Clipped() noexcept {}  // NOLINT(modernize-use-equals-default)
+  Clipped(const Clipped& other) noexcept { *this = other; }
   Clipped& operator=(const Clipped& other) noexcept {
     if (other.empty()) {
       clear();

@@ -44,7 +44,7 @@ class LineSplitter {
   template <typename Sink>
   void Feed(std::string_view chunk, const Sink& sink) {
     constexpr size_t kBlockBytes = 2 * limits::kKiB;
-    std::array<uint16_t, kBlockBytes + kSpareOffsets> offsets;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<uint16_t, kBlockBytes + kSpareOffsets> offsets;
     size_t begin = 0;
     size_t longest_whole = LongestWhole();
     for (size_t block = 0; block < chunk.size(); block += kBlockBytes) {
