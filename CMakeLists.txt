@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(inferdiag VERSION 0.1.0 DESCRIPTION "Names the root cause in an LLM engine's log" LANGUAGES C CXX)
+project(inferdiag VERSION 0.2.0 DESCRIPTION "Names the root cause in an LLM engine's log" LANGUAGES C CXX)
 
 option(INFERDIAG_BUILD_PYTHON "Build the Python module" OFF)
 option(INFERDIAG_BUILD_TESTS "Build the tests and the examples" OFF)

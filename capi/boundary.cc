@@ -5,6 +5,7 @@
 #include "base/json_reader.h"
 #include "base/per_process.h"
 #include "catalog/catalog_builder.h"
+#include "secrets/secrets.h"
 
 struct inferdiag_error {
   std::string message;
@@ -34,12 +35,13 @@ inferdiag_status StatusOf(Error::Kind kind) {
 inferdiag_status Fail(inferdiag_status status, std::string_view message, inferdiag_error** out_error) noexcept {
   if (out_error == nullptr) return status;
   try {
-    // Messages quote paths and rule files, and callers print them.
+    // Messages quote paths, launches and rule files, and callers print them.
+    const std::string masked = status == INFERDIAG_OUT_OF_MEMORY ? std::string(message) : core::WithoutSecrets(message);
     std::string printable;
-    for (const std::string_view line : core::Split(message, '\n')) printable += core::Printable(line) + '\n';
+    for (const std::string_view line : core::Split(masked, '\n')) printable += core::Printable(line) + '\n';
     printable.pop_back();
     *out_error = new inferdiag_error{std::move(printable)};
-  } catch (const std::bad_alloc&) {
+  } catch (const std::exception&) {
     *out_error = nullptr;
   }
   return status;

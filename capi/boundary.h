@@ -23,7 +23,8 @@ struct inferdiag_catalog {
 struct inferdiag_report {
   explicit inferdiag_report(inferdiag::core::Result made);
 
-  inferdiag::core::Result result;
+  inferdiag::core::Result result;                   // With its secrets masked.
+  std::optional<inferdiag::core::Result> unmasked;  // Only if it had any.
   inferdiag::core::NameMap<std::string> fact_texts;
 };
 

@@ -1,4 +1,4 @@
-#include "log/parser.h"
+#include "input/parser.h"
 
 #include "boundary.h"
 #include "report/report_writer.h"

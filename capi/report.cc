@@ -1,7 +1,10 @@
 #include <span>
 
 #include "boundary.h"
+#include "catalog/packed_knowledge.h"
+#include "masking/masked_result.h"
 #include "report/report_reader.h"
+#include "secrets/secrets.h"
 
 namespace core = inferdiag::core;
 using namespace inferdiag::capi;
@@ -83,6 +86,8 @@ const char* TextAt(std::span<const std::string> texts, size_t index) {
 }  // namespace
 
 inferdiag_report::inferdiag_report(core::Result made) : result(std::move(made)) {
+  if (std::optional<core::Result> masked = core::WithoutSecrets(result))
+    unmasked = std::exchange(result, *std::move(masked));
   const auto keep_facts = [&](const auto& it) {
     if constexpr (requires { it.facts; }) {
       for (const auto& [name, fact] : it.facts) fact_texts.emplace(name, core::TextOf(fact));
@@ -99,8 +104,18 @@ inferdiag_status inferdiag_report_from_json(const char* name, const char* json, 
 
 inferdiag_status inferdiag_report_render(const inferdiag_report* report, const char* options, inferdiag_text** out_text,
                                          inferdiag_error** out_error) {
-  return Produce(out_text, out_error,
-                 [&] { return core::Render(Required(report, "report").result, ReadOptions(options)); });
+  return Produce(out_text, out_error, [&] {
+    const inferdiag_report& it = Required(report, "report");
+    const core::Output output = ReadOptions(options);
+    const core::Result& whole = it.unmasked ? *it.unmasked : it.result;
+    if (!output.Masks()) return core::Render(output.mask ? whole : it.result, output);
+    return core::Render(core::ForSharing(whole, core::EngineWords(core::kPackedKnowledge.engine_words)), output);
+  });
+}
+
+inferdiag_status inferdiag_mask_secrets(const char* text, size_t text_size, inferdiag_text** out_text,
+                                        inferdiag_error** out_error) {
+  return Produce(out_text, out_error, [&] { return core::WithoutSecrets(core::ValidUtf8(Bytes(text, text_size))); });
 }
 
 const char* inferdiag_report_kind(const inferdiag_report* report) {

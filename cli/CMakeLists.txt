@@ -7,13 +7,16 @@ add_executable(
   follow.cc
   main.cc
   progress_line.cc
+  signal_witness.cc
   signals.cc
   spelling.cc
   watch.cc
   supervisor/analyst.cc
+  supervisor/backlog.cc
   supervisor/channel.cc
   supervisor/child.cc
   supervisor/oom_counter.cc
+  supervisor/saved_file.cc
   supervisor/supervisor.cc)
 target_include_directories(inferdiag_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(inferdiag_cli PRIVATE CLI11::CLI11)

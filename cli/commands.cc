@@ -21,6 +21,7 @@ std::string PathOf(const std::string& path) { return path == kStandardInput ? "/
 
 int Show(const Report& report, const Arguments& arguments) {
   Print(report.Render(RenderOptionsFor(arguments.format, arguments.mask)));
+  if (report.status() == "inconclusive") return kExitInconclusive;
   const bool refused = report.verdict() == "fail" || report.verdict() == "unsupported";
   return report.root_cause() || !report.groups().empty() || refused ? kExitFailureFound : 0;
 }
@@ -87,7 +88,9 @@ int Parse(const Arguments& arguments) {
   const auto parse = [&](std::string_view chunk) { print(parser.Feed(chunk)); };
   Read(arguments.subject, parse, kChunkBytes);
   print(parser.Finish());
-  if (parser.input_damaged()) throw std::runtime_error(NameOf(arguments.subject) + ": the gzip data is damaged");
+  if (parser.input_damaged())
+    throw std::runtime_error(NameOf(arguments.subject) +
+                             ": a part of it could not be read; `inferdiag diagnose` says why");
   if (empty) throw std::runtime_error(NameOf(arguments.subject) + ": the input is empty");
   return 0;
 }
@@ -119,7 +122,8 @@ int Render(const Arguments& arguments) {
   std::string json;
   Read(arguments.subject, [&](std::string_view chunk) {
     if (json.append(chunk).size() > kLargestSavedReport) {
-      throw std::runtime_error(NameOf(arguments.subject) + ": too large to be a saved report");
+      throw std::runtime_error(NameOf(arguments.subject) + ": larger than the limit of " +
+                               std::to_string(kLargestSavedReport) + " bytes");
     }
   });
   return Show(Report::FromJson(json, NameOf(arguments.subject)), arguments);

@@ -10,6 +10,7 @@ namespace inferdiag::cli {
 
 inline constexpr int kExitFailureFound = 1;
 inline constexpr int kExitWrongCall = 2;
+inline constexpr int kExitInconclusive = 2;
 
 struct Arguments {
   std::vector<std::string> paths;

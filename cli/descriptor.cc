@@ -5,8 +5,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <sys/resource.h>
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <limits>
 
 #include "console.h"
 
@@ -34,6 +37,12 @@ Ends OpenSocketPair() {
   std::array<int, 2> numbers{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, numbers.data()) != 0) FailWithErrno("socketpair");
   return EndsOf(numbers);
+}
+
+off_t LargestFile() {
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  return static_cast<off_t>(std::min<rlim_t>(limit.rlim_cur, std::numeric_limits<off_t>::max()));
 }
 
 bool WriteAll(int descriptor, std::string_view bytes) {

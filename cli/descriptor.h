@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/types.h>
 #include <string_view>
 #include <utility>
 
@@ -32,6 +33,9 @@ struct Ends {
 };
 Ends OpenPipe();
 Ends OpenSocketPair();
+
+// The size past which a write would end this process with SIGXFSZ.
+off_t LargestFile();
 
 // Waits for as long as it takes. False if the reader has gone.
 bool WriteAll(int descriptor, std::string_view bytes);

@@ -112,7 +112,8 @@ int Follow(const Arguments& arguments) {
   const Report report = scanner.Snapshot(LanguageOf(arguments));
   if (announcer.Take(report) || !announcer.has_announced())
     Print(report.Render(RenderOptionsFor(arguments.format, arguments.mask)));
-  return announcer.has_announced() ? kExitFailureFound : 0;
+  if (announcer.has_announced()) return kExitFailureFound;
+  return report.status() == "inconclusive" ? kExitInconclusive : 0;
 }
 
 }  // namespace inferdiag::cli

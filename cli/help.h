@@ -14,7 +14,8 @@ inline std::map<std::string, std::string> HelpFooters() {
   inferdiag run -- vllm serve /models/acme -tp 4
   inferdiag compat --device 310P3 --dtype bf16
 
-Exit status: 1 if a failure was found or a launch cannot work, 2 if the call or its input is wrong, otherwise 0.)"},
+Exit status: 1 if a failure was found or a launch cannot work, 2 if the call or its input is wrong or a
+diagnosis is inconclusive, otherwise 0.)"},
       {"diagnose", R"(Examples:
   inferdiag diagnose server.log
   inferdiag diagnose --lang zh head.log worker.log.gz

@@ -104,7 +104,8 @@ class CommandLine {
     CLI::App& added = Add(app_, name, description, command, {"text", "json", "markdown", "html"});
     added.add_flag_function(
         "--mask,!--no-mask", [this](std::int64_t votes) { arguments_.mask = votes >= 0; },
-        "Hide tokens, passwords, prompts, public addresses and home folders (default: in markdown and html)");
+        "Hide secrets, free text, public addresses and users' names, or nothing (default: markdown, html and run hide "
+        "them all, and the rest only secrets)");
     return added;
   }
 
@@ -250,6 +251,6 @@ class CommandLine {
 int main(int argc, char** argv) try {
   return inferdiag::cli::CommandLine().Run(argc, argv);
 } catch (const std::exception& error) {
-  std::cerr << "inferdiag: " << error.what() << '\n';
+  std::cerr << "inferdiag: " << inferdiag::MaskSecrets(error.what()) << '\n';
   return inferdiag::cli::kExitWrongCall;
 }

@@ -19,16 +19,26 @@ constexpr std::array kCaught = {SIGHUP,  SIGINT, SIGQUIT, SIGTERM,  SIGUSR1, SIG
 
 std::array<int, 2> arrivals = {-1, -1};
 std::atomic<pid_t> recipient = 0;
+std::atomic<const GroupWatch*> group_watch = nullptr;
+
+// A second Ctrl-C means more than the first, so the child must not get one from the sender and another from us.
+bool ChildHasIt(pid_t child, int signal) {
+  if (!group_watch.load()->WentToGroup(signal) || getpgid(child) != getpgrp()) return false;
+  // timeout(1) sends one to this process and one to the group, and the second is now pending.
+  sigset_t repeat;
+  sigemptyset(&repeat);
+  sigaddset(&repeat, signal);
+  constexpr timespec kNoWait{};
+  sigtimedwait(&repeat, nullptr, &kNoWait);
+  return true;
+}
 
 void OnSignal(int signal, siginfo_t* info, void* /*context*/) {
   const int saved_errno = errno;
-  // The terminal sends its signals to the child too, and a second Ctrl-C means more than the first.
   const pid_t child = recipient;
-  const bool has_it_already =
-      info->si_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT) && getpgid(child) == getpgrp();
   const bool is_ours =
       signal == SIGCHLD || signal == SIGPIPE || signal == SIGWINCH || signal == SIGCONT || info->si_pid == getpid();
-  if (child > 0 && !has_it_already && !is_ours) kill(child, signal);
+  if (child > 0 && !is_ours && !ChildHasIt(child, signal)) kill(child, signal);
   const auto number = static_cast<char>(signal);
   [[maybe_unused]] const ssize_t written = write(arrivals[1], &number, 1);
   errno = saved_errno;
@@ -45,6 +55,7 @@ int Catch() {
   if (pipe2(arrivals.data(), O_CLOEXEC | O_NONBLOCK) != 0) FailWithErrno("pipe");
   struct sigaction action {};
   action.sa_sigaction = OnSignal;
+  sigfillset(&action.sa_mask);  // The witnesses take one question at a time.
   action.sa_flags = SA_SIGINFO | SA_NOCLDSTOP | SA_RESTART;
   for (const int signal : kCaught) {
     // What nohup ignores stays ignored in the child.
@@ -53,9 +64,18 @@ int Catch() {
   return arrivals[0];
 }
 
-void PassTo(pid_t child) {
+bool GroupWatch::WentToGroup(int signal) const {
+  inside_.Ask(signal);
+  outside_.Ask(signal);
+  const bool reached_inside = inside_.Answer();
+  return !outside_.Answer() && reached_inside;
+}
+
+void StopPassing() { recipient = 0; }
+
+void PassTo(pid_t child, const GroupWatch& group) {
+  group_watch = &group;
   recipient = child;
-  if (child == 0) return;
   // Those that came when there was nobody to pass them to.
   while (const int signal = Take()) {
     if (AsksToStop(signal)) kill(child, signal);

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <csignal>
+#include "signal_witness.h"
 
 // A process has one set of handlers, so these are no object.
 namespace inferdiag::cli::signals {
@@ -11,9 +12,22 @@ namespace inferdiag::cli::signals {
 // becomes readable when one has come.
 int Catch();
 
-// From now on they are passed to `child` at once, even while this process is stuck in a write. Zero ends that. Call it
-// while they are held.
-void PassTo(pid_t child);
+// Tells a signal that was sent to this process's whole group, which the child has had already.
+class GroupWatch {
+ public:
+  // Call it once for each signal that comes. Safe in a handler.
+  bool WentToGroup(int signal) const;
+
+ private:
+  SignalWitness inside_{SignalWitness::Group::kOurs};
+  // A command such as pkill picks processes by name. It reaches this witness too, and may have missed the child.
+  SignalWitness outside_{SignalWitness::Group::kItsOwn};
+};
+
+// From now on they are passed to `child` at once, even while this process is stuck in a write. Call both while they are
+// held.
+void PassTo(pid_t child, const GroupWatch& group);
+void StopPassing();
 
 // The next that has come, or zero.
 int Take();

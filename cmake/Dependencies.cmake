@@ -89,3 +89,5 @@ if(NOT UTFCPP_INCLUDE_DIR)
   inferdiag_fetch(utfcpp nemtrif/utfcpp v3.2.3)
   set(UTFCPP_INCLUDE_DIR ${fetched}/source)
 endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/LibArchive.cmake)

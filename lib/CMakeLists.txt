@@ -1,5 +1,5 @@
 # The day on which the rules were last brought up to date. A hash of the files completes the knowledge version.
-set(knowledge_date 2026-12-30)
+set(knowledge_date 2027-01-02)
 
 # The reader is what is needed to read knowledge, and so to pack it. The core adds all that needs it packed.
 file(GLOB reader_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cc)
@@ -15,13 +15,13 @@ target_link_libraries(
   inferdiag_reader
   PUBLIC absl::fixed_array absl::function_ref absl::inlined_vector absl::str_format absl::strings
          nlohmann_json::nlohmann_json simdjson::simdjson
-  PRIVATE absl::civil_time absl::cleanup re2::re2 Threads::Threads yaml-cpp::yaml-cpp ZLIB::ZLIB)
+  PRIVATE absl::civil_time absl::cleanup LibArchive::LibArchive re2::re2 Threads::Threads yaml-cpp::yaml-cpp ZLIB::ZLIB)
 
 add_executable(inferdiag_pack_knowledge catalog/pack_knowledge.cc)
 target_link_libraries(inferdiag_pack_knowledge PRIVATE inferdiag_reader)
 set_target_properties(inferdiag_pack_knowledge PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-file(GLOB_RECURSE knowledge CONFIGURE_DEPENDS knowledge/*.json)
+file(GLOB_RECURSE knowledge CONFIGURE_DEPENDS knowledge/*.json knowledge/*.txt)
 add_custom_command(
   OUTPUT packed_knowledge.cc
   COMMAND inferdiag_pack_knowledge ${CMAKE_CURRENT_SOURCE_DIR}/knowledge ${knowledge_date} packed_knowledge.cc

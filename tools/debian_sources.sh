@@ -6,7 +6,7 @@ mkdir -p "$1/.apt/lists/partial"
 cd "$1"
 
 declare -A packages=([absl]=abseil [CLI11]=cli11 [GTest]=googletest [nlohmann_json]=nlohmann-json3 [re2]=re2
-  [simdjson]=simdjson [yaml-cpp]=yaml-cpp [zlib]=zlib)
+  [simdjson]=simdjson [yaml-cpp]=yaml-cpp [zlib]=zlib [bzip2]=bzip2 [libarchive]=libarchive [xz]=xz-utils [zstd]=libzstd)
 apt=(apt-get -qq -o "Dir::Etc::SourceList=$PWD/.apt/sources.list" -o Dir::Etc::SourceParts=-
   -o "Dir::State::Lists=$PWD/.apt/lists" -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o APT::Sandbox::User=)
 

@@ -5,33 +5,17 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 
+#include "gil.h"
 #include "inferdiag/inferdiag.hpp"
+#include "locked.h"
 
 namespace py = pybind11;
 
 namespace inferdiag::python {
 namespace {
-
-// With the GIL released, nothing else keeps two threads out of one scanner.
-template <typename Stream>
-struct Locked {
-  template <typename... Arguments>
-  explicit Locked(const Arguments&... arguments) : stream(arguments...) {}
-
-  template <typename Call>
-  auto Use(Call call) {
-    const py::gil_scoped_release unlocked;
-    const std::scoped_lock lock(mutex);
-    return call(stream);
-  }
-
-  Stream stream;
-  std::mutex mutex;
-};
 
 Language LanguageOf(bool chinese) { return chinese ? Language::kChinese : Language::kEnglish; }
 
@@ -79,8 +63,8 @@ void BindCatalog(py::module_& module) {
            [](Builder& builder, std::string_view json, const std::string& name) { builder.AddJson(json, name); })
       .def("add_path", [](Builder& builder, const std::string& path) { builder.AddPath(path); })
       .def(
-          "check", [](const Builder& builder) { builder.Check(); }, py::call_guard<py::gil_scoped_release>())
-      .def("build", &Builder::Build, py::call_guard<py::gil_scoped_release>());
+          "check", [](const Builder& builder) { builder.Check(); }, py::call_guard<WithoutGil>())
+      .def("build", &Builder::Build, py::call_guard<WithoutGil>());
 }
 
 void BindScanner(py::module_& module) {
@@ -93,17 +77,19 @@ void BindScanner(py::module_& module) {
       .def(
           "end_source",
           [](Held& held, const std::string& source) { held.Use([&](Scanner& scanner) { scanner.EndSource(source); }); })
-      .def(
-          "add_evidence",
-          [](Held& held, const std::string& source, Count exit_status, Count exit_signal, Count stop_signal,
-             Count oom_kills, Count silent_seconds, bool rotated, const std::string& host, const std::string& missing) {
-            held.Use([&](Scanner& scanner) {
-              scanner.AddEvidence(
-                  {exit_status, exit_signal, stop_signal, oom_kills, silent_seconds, rotated, host, missing}, source);
-            });
-          })
+      .def("add_evidence",
+           [](Held& held, const std::string& source, Count exit_status, Count exit_signal, Count stop_signal,
+              Count oom_kills, Count silent_seconds, bool rotated, const std::string& host, const std::string& missing,
+              Count skipped_lines) {
+             held.Use([&](Scanner& scanner) {
+               scanner.AddEvidence({exit_status, exit_signal, stop_signal, oom_kills, silent_seconds, rotated, host,
+                                    missing, skipped_lines},
+                                   source);
+             });
+           })
       .def("feed_path",
            [](Held& held, const std::string& path) { held.Use([&](Scanner& scanner) { scanner.FeedPath(path); }); })
+      .def("is_abandoned", &Held::IsAbandoned)
       .def("export", [](Held& held) { return py::bytes(held.Use([](Scanner& scanner) { return scanner.Export(); })); })
       .def("merge", [](Held& held, std::string_view partial,
                        const std::string& name) { held.Use([&](Scanner& scanner) { scanner.Merge(partial, name); }); })
@@ -123,11 +109,10 @@ void BindTriager(py::module_& module) {
           [](bool chinese, const Catalog& catalog) { return std::make_unique<Held>(LanguageOf(chinese), catalog); }))
       .def("add_paths",
            [](Held& held, const std::vector<std::string>& paths, int jobs, const py::function& progress) {
-             const auto tell = [&](size_t done, size_t total) {
-               const py::gil_scoped_acquire locked;
-               progress(done, total);
-             };
-             held.Use([&](Triager& triager) { triager.AddPaths(paths, {jobs, tell}); });
+             held.Use([&](Triager& triager, const WithoutGil& gil) {
+               const auto tell = [&](size_t done, size_t total) { gil.Reenter([&] { progress(done, total); }); };
+               triager.AddPaths(paths, {jobs, tell});
+             });
            })
       .def("add_log", [](Held& held, const std::string& name,
                          std::string_view log) { held.Use([&](Triager& triager) { triager.AddLog(name, log); }); })
@@ -158,17 +143,19 @@ void BindParser(py::module_& module) {
 
 PYBIND11_MODULE(_native, module) {
   using namespace inferdiag;
+  using python::WithoutGil;
   python::BindErrors(module);
   python::BindCatalog(module);
   python::BindScanner(module);
   python::BindTriager(module);
   python::BindParser(module);
-  module.def("ask", &python::Ask, py::call_guard<py::gil_scoped_release>());
+  module.def("ask", &python::Ask, py::call_guard<WithoutGil>());
+  module.def("mask_secrets", &MaskSecrets, py::call_guard<WithoutGil>());
   module.def("version", &Version);
   module.def(
       "render",
       [](std::string_view json, int format, bool color, int width, std::optional<bool> mask) {
         return Report::FromJson(json).Render({static_cast<Format>(format), color, width, mask});
       },
-      py::call_guard<py::gil_scoped_release>());
+      py::call_guard<WithoutGil>());
 }

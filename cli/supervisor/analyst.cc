@@ -5,12 +5,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <fstream>
 #include <system_error>
 #include <utility>
 
 #include "console.h"
+#include "supervisor/saved_file.h"
 #include "watch.h"
 
 namespace inferdiag::cli {
@@ -27,6 +26,7 @@ class Analyst {
     CheckLaunch();
     while (const std::optional<Message> message = supervisor_.Receive()) {
       if (message->kind == Kind::kOutput) Scan(static_cast<size_t>(message->number), message->text);
+      if (message->kind == Kind::kSkipped) Skip(message->number);
       if (message->kind == Kind::kStopAsked) Add({.stop_signal = message->number});
       if (message->kind == Kind::kOomKills) Add({.oom_kills = message->number});
       if (message->kind == Kind::kLook) LookNow(message->number);
@@ -36,9 +36,10 @@ class Analyst {
 
  private:
   void Say(std::string text) { supervisor_.Send({Kind::kPrint, 0, std::move(text)}); }
-  void Show(const Report& report) {
-    Say(report.Render(RenderOptionsFor(Format::kText, arguments_.mask, STDERR_FILENO)));
-  }
+  // A log, a report file and a pod's status are all read by more people than the launch is.
+  bool Masks() const { return arguments_.mask.value_or(true); }
+
+  void Show(const Report& report) { Say(report.Render(RenderOptionsFor(Format::kText, Masks(), STDERR_FILENO))); }
   Language LanguageOfText() const { return arguments_.language.value_or(LanguageOfLocale()); }
 
   Catalog RulesOrBuiltIn() try { return CatalogOf(arguments_); } catch (const Error& error) {
@@ -46,10 +47,12 @@ class Analyst {
     return {};
   }
 
-  void Save(const std::string& path, const std::string& text) {
-    if (std::ofstream file(path); !(file << text << std::flush)) {
-      Say("inferdiag: " + path + ": " + std::generic_category().message(errno) + "\n");
-    }
+  bool Save(const std::string& path, const std::string& text) try {
+    SaveFile(path, text);
+    return true;
+  } catch (const std::system_error& error) {
+    Say(std::string("inferdiag: ") + error.what() + "\n");
+    return false;
   }
 
   void CheckLaunch() {
@@ -99,11 +102,20 @@ class Analyst {
 
   void Add(const OutsideEvidence& evidence) { scanner_.AddEvidence(evidence); }
 
-  void SaveAll(const Report& as_text, const Report& as_asked, bool failed) {
-    if (!arguments_.report.empty())
-      Save(arguments_.report, as_asked.Render({.format = arguments_.format, .mask = arguments_.mask}));
+  // The lines on both sides of a gap are not one line.
+  void Skip(std::int64_t lines) {
+    ScanUnfinished();
+    Add({.skipped_lines = std::max<std::int64_t>(lines, 1)});
+    stream_in_mid_line_.reset();
+    has_skipped_ = true;
+  }
+
+  // False if the report could not be written.
+  bool SaveAll(const Report& as_text, const Report& as_asked, bool failed) {
     if (failed && !arguments_.termination_log.empty())
-      Save(arguments_.termination_log, as_text.Render({.format = Format::kSummary, .mask = arguments_.mask}));
+      Save(arguments_.termination_log, as_text.Render({.format = Format::kSummary, .mask = Masks()}));
+    return arguments_.report.empty() ||
+           Save(arguments_.report, as_asked.Render({.format = arguments_.format, .mask = Masks()}));
   }
 
   void LookNow(std::int64_t silent_seconds) {
@@ -124,9 +136,9 @@ class Analyst {
     const std::optional<Finding> cause = report.root_cause();
     // Some servers exit with 0 after their engine has died.
     const bool failed = cause && (status != 0 || report.outcome() == "died");
-    SaveAll(report, scanner_.Snapshot(LanguageOf(arguments_)), failed);
-    if (!failed) return;
-    if (announcer_.Take(report)) return Show(report);
+    const bool is_saved = SaveAll(report, scanner_.Snapshot(LanguageOf(arguments_)), failed);
+    if (!failed && is_saved && !(has_skipped_ && status != 0)) return;
+    if (announcer_.Take(report) || !cause) return Show(report);
     const bool chinese = LanguageOfText() == Language::kChinese;
     Say(chinese ? "inferdiag: 进程已退出，原因见上面的诊断\n"
                 : "inferdiag: the process has ended; its cause is reported above\n");
@@ -140,6 +152,7 @@ class Analyst {
   std::array<std::string, 2> unfinished_;
   std::optional<size_t> stream_in_mid_line_;
   bool has_fed_ = false;
+  bool has_skipped_ = false;
 };
 
 }  // namespace

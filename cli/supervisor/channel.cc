@@ -8,47 +8,28 @@
 #include <cstring>
 
 namespace inferdiag::cli {
-namespace {
 
-constexpr size_t kMostUnsentBytes = size_t{32} << 20U;
-
-}  // namespace
-
-void Channel::Send(const Message& message) {
+void Channel::Send(Message message) {
   if (!socket_) return;
-  const Head head{message.kind, static_cast<std::uint32_t>(message.text.size()), message.number};
-  std::string bytes(sizeof(head), '\0');
-  std::memcpy(bytes.data(), &head, sizeof(head));
-  const bool droppable = message.kind == Message::Kind::kOutput || message.kind == Message::Kind::kLook;
-  unsent_bytes_ += unsent_.emplace_back(Frame{droppable, bytes + message.text}).bytes.size() + sizeof(Frame);
-  while (unsent_bytes_ > kMostUnsentBytes) {
-    const auto oldest = std::ranges::find_if(unsent_, &Frame::droppable);
-    if (oldest == unsent_.end()) break;
-    unsent_bytes_ -= oldest->bytes.size() + sizeof(Frame);
-    dropped_bytes_ += static_cast<std::int64_t>(oldest->bytes.size() - sizeof(Head));
-    unsent_.erase(oldest);
-  }
+  backlog_.Push(std::move(message));
   Flush();
 }
 
 void Channel::Flush() {
-  while (!unsent_.empty()) {
-    Frame& next = unsent_.front();
-    const ssize_t size = send(socket_.get(), next.bytes.data(), next.bytes.size(), MSG_NOSIGNAL);
+  // An analyst that keeps up with a long backlog must not keep this process from the engine's output.
+  constexpr int kMostSends = 16;
+  for (int sends = 0; sends < kMostSends && has_unsent(); ++sends) {
+    if (sending_.empty()) sending_ = backlog_.Pop();
+    const ssize_t size = send(socket_.get(), sending_.data(), sending_.size(), MSG_NOSIGNAL);
     if (size < 0 && (errno == EAGAIN || errno == EINTR)) return;
-    const size_t gone = size < 0 ? next.bytes.size() : static_cast<size_t>(size);
-    next.droppable = false;
-    next.bytes.erase(0, gone);
-    unsent_bytes_ -= gone;
-    if (!next.bytes.empty()) continue;
-    unsent_bytes_ -= sizeof(Frame);
-    unsent_.pop_front();
+    sent_bytes_ += std::max<ssize_t>(size, 0);
+    sending_.erase(0, size < 0 ? sending_.size() : static_cast<size_t>(size));
   }
 }
 
 std::optional<Message> Channel::Receive() {
   std::array<char, size_t{1} << 14U> buffer{};
-  for (Head head{}; socket_;) {
+  for (Message::Head head{}; socket_;) {
     if (received_.size() >= sizeof(head)) std::memcpy(&head, received_.data(), sizeof(head));
     if (received_.size() >= sizeof(head) + head.size) {
       Message message{head.kind, head.number, received_.substr(sizeof(head), head.size)};

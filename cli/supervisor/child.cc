@@ -8,6 +8,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
@@ -54,13 +55,13 @@ Ends OpenStreamTo(int place) {
   execvp(arguments.front(), arguments.data());
   const int code = errno;
   const std::string cause = code == ENOENT ? "command not found" : std::generic_category().message(code);
-  WriteAll(STDERR_FILENO, "inferdiag run: " + command.front() + ": " + cause + "\n");
+  WriteAll(STDERR_FILENO, "inferdiag run: " + MaskSecrets(command.front()) + ": " + cause + "\n");
   _exit(code == ENOENT ? kNotFound : kCannotRun);
 }
 
 }  // namespace
 
-Child StartChild(std::vector<std::string> command) {
+Child StartChild(std::vector<std::string> command, const signals::GroupWatch& group) {
   Child child{};
   std::vector<Descriptor> theirs;
   for (const int place : {STDERR_FILENO, STDOUT_FILENO}) {
@@ -79,7 +80,7 @@ Child StartChild(std::vector<std::string> command) {
     held.Uncatch();
     Become(command, supervisor, theirs.back().get(), theirs.front().get());
   }
-  signals::PassTo(child.pid);
+  signals::PassTo(child.pid, group);
   return child;
 }
 
@@ -92,21 +93,18 @@ void CopyWindowSize(const Child& child) {
 void LeaveReader(std::vector<Stream> streams) {
   std::erase_if(streams, [](const Stream& stream) { return !stream.from; });
   if (streams.empty() || fork() != 0) return;
-  // Whoever reads a pipe waits for its last writer, so only a file or a terminal is still written to.
-  const Descriptor nothing(open("/dev/null", O_RDWR));
-  for (const int place : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    struct stat status {};
-    const bool keeps = fstat(place, &status) == 0 && (S_ISREG(status.st_mode) || S_ISCHR(status.st_mode));
-    if (!keeps || place == STDIN_FILENO) dup2(nothing.get(), place);
-  }
   std::array<char, 4096> buffer{};
   while (!streams.empty()) {
+    // Whoever reads a pipe waits for its last writer, so only what the daemon can still reach stays open.
+    for (const int place : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+      if (std::ranges::count(streams, place, &Stream::to) == 0) close(place);
+    }
     std::array<pollfd, 2> watched{{{streams.front().from.get(), POLLIN, 0}, {streams.back().from.get(), POLLIN, 0}}};
     poll(watched.data(), watched.size(), -1);
     std::erase_if(streams, [&](const Stream& stream) {
       const ssize_t size = read(stream.from.get(), buffer.data(), buffer.size());
-      if (size > 0) WriteAll(stream.to, {buffer.data(), static_cast<size_t>(size)});
-      return size == 0 || (size < 0 && errno != EAGAIN);
+      if (size <= 0) return size == 0 || errno != EAGAIN;
+      return !WriteAll(stream.to, {buffer.data(), static_cast<size_t>(size)}) && errno == EPIPE;
     });
   }
   _exit(0);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "descriptor.h"
+#include "signals.h"
 
 namespace inferdiag::cli {
 
@@ -23,11 +24,11 @@ struct Child {
 };
 
 // If it cannot be run, the child says so and exits with 126 or 127, as a shell's would.
-Child StartChild(std::vector<std::string> command);
+Child StartChild(std::vector<std::string> command, const signals::GroupWatch& group);
 
 void CopyWindowSize(const Child& child);
 
-// For streams that a daemon still holds: leaves a process behind that reads them, lest the daemon die of SIGPIPE.
+// For streams that a daemon still holds: leaves a process behind that passes them on until the daemon closes them.
 void LeaveReader(std::vector<Stream> streams);
 
 }  // namespace inferdiag::cli

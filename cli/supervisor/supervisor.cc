@@ -46,7 +46,7 @@ class Supervisor {
     if (refused_) return kExitFailureFound;
 
     if (analyst_.open()) setenv("INFERDIAG_SUPERVISED", "1", 1);
-    child_ = StartChild(arguments_.preflight.command);
+    child_ = StartChild(arguments_.preflight.command, group_watch_);
     timer_ = LookTimer(arguments_.stall_seconds);
     while (!status_) {
       const bool was_open = analyst_.open();
@@ -129,7 +129,7 @@ class Supervisor {
       if (ended == analyst_pid_) analyst_pid_ = 0;
       if (ended != child_.pid || status_) continue;
       status_ = status;
-      signals::PassTo(0);
+      signals::StopPassing();
     }
   }
 
@@ -184,21 +184,21 @@ class Supervisor {
 
     analyst_.Send({Kind::kEnded, status});
     stop_signal_ = 0;
-    WaitFor([&] { return !analyst_.open() || stop_signal_ != 0; }, kPatience);
+    // An analyst that is working through a burst is waited for as long as it gets on.
+    for (std::int64_t sent = -1; std::exchange(sent, analyst_.sent_bytes()) < analyst_.sent_bytes();) {
+      WaitFor([&] { return !analyst_.open() || stop_signal_ != 0; }, kPatience);
+    }
     const bool finished = finished_;
     if (analyst_pid_ > 0) kill(analyst_pid_, SIGKILL);
     // One that is stuck on a dead file system does not die at once.
     WaitFor([&] { return analyst_pid_ <= 0; }, 1s);
     if (status != 0 && !finished) Say("inferdiag: the diagnosis did not finish\n");
-    if (status != 0 && analyst_.dropped_bytes() > 0) {
-      Say("inferdiag: " + std::to_string(analyst_.dropped_bytes()) +
-          " bytes came too fast to be scanned, so line numbers are off\n");
-    }
     LeaveReader(std::move(held_by_others));
   }
 
   const Arguments& arguments_;
   int arrivals_ = signals::Catch();
+  signals::GroupWatch group_watch_;
   OomCounter oom_counter_{arguments_.cgroup_root};
   LookTimer timer_;
   Channel analyst_{Descriptor()};

@@ -14,11 +14,14 @@
  *              "lang"    "en" (default) or "zh"
  *              "format"  "text" (default) or "json"; for a report also "markdown", "html" (one whole page), and
  *                        "summary": text of at most 4096 bytes
- *              "mask"    whether to hide tokens, passwords, prompts, public addresses and home folders; by default
- *                        true for "markdown" and "html"
+ *              "mask"    true hides secrets, free text, public addresses and users' names, and false hides nothing.
+ *                        By default it is true for "markdown" and "html", and other formats hide only secrets.
  *              "color"   true for ANSI colours in text
  *              "width"   columns of text, 40 to 1000 (default 120)
- * Names      Statuses, categories and the like are the strings of the JSON report. Later releases add more.
+ * Secrets    Keys, tokens and passwords are masked in what accessors return and in error messages. The exception is a
+ *            preflight's suggested command, which the caller gave and will run.
+ * Names      Statuses, categories and the like are the strings of the JSON report. Later releases add more. A kind,
+ *            status, outcome, verdict, category, severity or confidence is a constant, and is valid for ever.
  * Threads    Catalogs, reports, findings, texts and errors are immutable, and any number of threads may share one. A
  *            builder, scanner, triager or parser takes one call at a time.
  *
@@ -70,6 +73,10 @@ INFERDIAG_API const char* inferdiag_text_data(const inferdiag_text* text);
 INFERDIAG_API size_t inferdiag_text_size(const inferdiag_text* text);
 INFERDIAG_API void inferdiag_text_free(inferdiag_text* text);
 
+/* `text` with MASKED_SECRET for each key, token and password in it, found as in a report. */
+INFERDIAG_API inferdiag_status inferdiag_mask_secrets(const char* text, size_t text_size, inferdiag_text** out_text,
+                                                      inferdiag_error** out_error);
+
 /* ---- Catalogs: the knowledge that a scan uses. Wherever one is an argument, NULL means the built-in one. ---- */
 
 typedef struct inferdiag_builder inferdiag_builder;
@@ -118,7 +125,8 @@ INFERDIAG_API inferdiag_status inferdiag_diagnose(const inferdiag_catalog* catal
 INFERDIAG_API inferdiag_status inferdiag_scanner_new(const inferdiag_catalog* catalog, const char* options,
                                                      inferdiag_scanner** out_scanner, inferdiag_error** out_error);
 /* `source` names the file or stream in evidence, and may be NULL. Chunks may end anywhere, and those of different
- * sources may alternate; the report does not depend on either. */
+ * sources may alternate; the report does not depend on either. The one exception is chunks that are plainly lines
+ * without their line feeds, which are read as lines. */
 INFERDIAG_API inferdiag_status inferdiag_scanner_feed(inferdiag_scanner* scanner, const char* source, const char* chunk,
                                                       size_t chunk_size, inferdiag_error** out_error);
 /* Adds what the log does not say, at the place that `source` has come to. `evidence` is a JSON object with any of:
@@ -128,7 +136,8 @@ INFERDIAG_API inferdiag_status inferdiag_scanner_feed(inferdiag_scanner* scanner
  *   "silent_seconds"              how long it has printed nothing; this holds until the source's next chunk or evidence
  *   "rotated"                     true if the file has begun again, and its lines count from 1
  *   "host"                        the node that the source is from; given for a folder's path, that of its files
- *   "missing"                     why the source could not be read, such as that its node is dead */
+ *   "missing"                     why the source could not be read, such as that its node is dead
+ *   "skipped_lines"               how many lines were dropped here and not fed */
 INFERDIAG_API inferdiag_status inferdiag_scanner_add_evidence(inferdiag_scanner* scanner, const char* source,
                                                               const char* evidence, inferdiag_error** out_error);
 /* Optional: lets go of a source's working memory. Feeding its name again begins another source. */
@@ -236,13 +245,14 @@ INFERDIAG_API inferdiag_status inferdiag_report_render(const inferdiag_report* r
                                                        inferdiag_text** out_text, inferdiag_error** out_error);
 /* "diagnosis", "preflight", "compat", "devices", "model" or "triage". */
 INFERDIAG_API const char* inferdiag_report_kind(const inferdiag_report* report);
-/* "diagnosed", "unrecognized", "symptoms_only" or "no_failure". */
+/* "diagnosed", "unrecognized", "symptoms_only", "no_failure" or "inconclusive". The last means that no failure was
+ * seen, but the input holds no log or a part of it was not read; the first note says which. */
 INFERDIAG_API const char* inferdiag_report_status(const inferdiag_report* report);
 /* What became of the engine: "died", "hung", "running" and so on. */
 INFERDIAG_API const char* inferdiag_report_outcome(const inferdiag_report* report);
 /* 1 if the engine cannot work again without a restart, as far as the text shows; otherwise 0. */
 INFERDIAG_API int32_t inferdiag_report_fatal(const inferdiag_report* report);
-/* NULL if there was no failure. */
+/* NULL if no failure was found. */
 INFERDIAG_API const inferdiag_finding* inferdiag_report_root_cause(const inferdiag_report* report);
 INFERDIAG_API size_t inferdiag_report_finding_count(const inferdiag_report* report, inferdiag_list list);
 INFERDIAG_API const inferdiag_finding* inferdiag_report_finding(const inferdiag_report* report, inferdiag_list list,
@@ -314,7 +324,7 @@ INFERDIAG_API inferdiag_status inferdiag_parser_feed(inferdiag_parser* parser, c
 /* Gives the remaining records. */
 INFERDIAG_API inferdiag_status inferdiag_parser_finish(inferdiag_parser* parser, inferdiag_text** out_records,
                                                        inferdiag_error** out_error);
-/* 1 if the input is gzip that is corrupt or, once finished, cut short. What came before the damage was given. */
+/* 1 if a part of the input was not read, as when it is corrupt or, once finished, cut short. The rest was given. */
 INFERDIAG_API int32_t inferdiag_parser_input_damaged(const inferdiag_parser* parser);
 INFERDIAG_API void inferdiag_parser_free(inferdiag_parser* parser);
 

@@ -38,7 +38,7 @@ struct RenderOptions {
   Format format = Format::kText;
   bool color = false;
   int width = 120;
-  std::optional<bool> mask{};  // By default, in Markdown and HTML.
+  std::optional<bool> mask{};  // By default, Markdown and HTML are masked and other formats hide only secrets.
 };
 
 namespace detail {
@@ -154,6 +154,29 @@ std::string Options(const Parts&... parts) {
 
 inline std::string_view Version() { return inferdiag_version(); }
 
+[[nodiscard]] inline std::string MaskSecrets(std::string_view text) {
+  return detail::MakeText(inferdiag_mask_secrets, text.data(), text.size());
+}
+
+// A string inside a report. It is a std::string_view that also keeps the report alive, so it may be taken from a
+// temporary. A plain std::string_view that is made from it lasts as long as the report does.
+class Text : public std::string_view {
+ public:
+  // For text that the caller keeps alive, such as a literal.
+  Text(std::string_view text = {}) noexcept : std::string_view(text) {}
+  Text(const char* text) : std::string_view(text) {}
+
+  Text(std::string_view text, std::shared_ptr<const void> owner) noexcept
+      : std::string_view(text), owner_(std::move(owner)) {}
+
+  Text substr(size_type begin = 0, size_type count = npos) const {
+    return {std::string_view::substr(begin, count), owner_};
+  }
+
+ private:
+  std::shared_ptr<const void> owner_;
+};
+
 struct Evidence {
   std::string file;  // Empty for a source with no name.
   std::int64_t line;
@@ -166,15 +189,15 @@ struct Device {
   std::int64_t memory_mib;  // Likewise zero.
 };
 
-// Keeps its report alive. The views that it returns last as long as it or the report does.
+// Keeps its report alive. A std::string_view from here or from a Report is a fixed name, and is valid for ever.
 class Finding {
  public:
-  std::string_view id() const { return inferdiag_finding_id(handle_.get()); }
+  Text id() const { return {inferdiag_finding_id(handle_.get()), handle_}; }
   std::string_view category() const { return inferdiag_finding_category(handle_.get()); }
   std::string_view severity() const { return inferdiag_finding_severity(handle_.get()); }
   std::string_view confidence() const { return inferdiag_finding_confidence(handle_.get()); }
-  std::string_view title() const { return inferdiag_finding_title(handle_.get()); }
-  std::string_view fingerprint() const { return inferdiag_finding_fingerprint(handle_.get()); }
+  Text title() const { return {inferdiag_finding_title(handle_.get()), handle_}; }
+  Text fingerprint() const { return {inferdiag_finding_fingerprint(handle_.get()), handle_}; }
   std::int64_t count() const { return inferdiag_finding_count(handle_.get()); }
 
   std::optional<std::int64_t> rank() const {
@@ -245,11 +268,11 @@ class Report {
   std::vector<Finding> other_failures() const { return List(INFERDIAG_OTHER_FAILURES); }
   std::vector<Finding> notes() const { return List(INFERDIAG_NOTES); }
 
-  std::string_view suggested_command() const { return detail::View(inferdiag_report_suggested_command(handle_.get())); }
+  Text suggested_command() const { return {detail::View(inferdiag_report_suggested_command(get())), handle_}; }
 
   std::string_view verdict() const { return detail::View(inferdiag_report_verdict(handle_.get())); }
   std::vector<Finding> findings() const { return List(INFERDIAG_FINDINGS); }
-  std::string_view reason() const { return detail::View(inferdiag_report_reason(handle_.get())); }
+  Text reason() const { return {detail::View(inferdiag_report_reason(get())), handle_}; }
 
   std::optional<bool> native() const {
     const std::int32_t native = inferdiag_report_native(handle_.get());
@@ -304,7 +327,8 @@ class Report {
   }
   std::string ToJson() const { return Render({Format::kJson}); }
 
-  const inferdiag_report* get() const noexcept { return handle_.get(); }
+  const inferdiag_report* get() const& noexcept { return handle_.get(); }
+  const inferdiag_report* get() const&& = delete;  // The pointer would outlive the report.
 
  private:
   std::vector<Finding> List(inferdiag_list list) const {
@@ -339,7 +363,8 @@ class Catalog {
     return detail::MakeText(inferdiag_catalog_list_rules, get(), detail::Options(options, language).c_str());
   }
 
-  const inferdiag_catalog* get() const noexcept { return handle_.get(); }
+  const inferdiag_catalog* get() const& noexcept { return handle_.get(); }
+  const inferdiag_catalog* get() const&& = delete;  // The pointer would outlive the catalog.
 
  private:
   std::shared_ptr<inferdiag_catalog> handle_;
@@ -377,6 +402,7 @@ struct OutsideEvidence {
   bool rotated = false;
   std::string host{};
   std::string missing{};
+  std::optional<std::int64_t> skipped_lines{};
 };
 
 // Not thread-safe: use one for each incident, and share the Catalog.
@@ -395,7 +421,7 @@ class Scanner {
     json.Add("exit_status", evidence.exit_status).Add("exit_signal", evidence.exit_signal);
     json.Add("stop_signal", evidence.stop_signal).Add("oom_kills", evidence.oom_kills);
     json.Add("silent_seconds", evidence.silent_seconds).Add("rotated", evidence.rotated);
-    json.Add("host", evidence.host).Add("missing", evidence.missing);
+    json.Add("host", evidence.host).Add("missing", evidence.missing).Add("skipped_lines", evidence.skipped_lines);
     detail::Call(inferdiag_scanner_add_evidence, handle_.get(), source.c_str(), json.Text().c_str());
     return *this;
   }
@@ -604,5 +630,8 @@ struct PreflightRequest {
 }
 
 }  // namespace inferdiag
+
+template <>
+struct std::hash<inferdiag::Text> : std::hash<std::string_view> {};
 
 #endif

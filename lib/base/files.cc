@@ -29,17 +29,6 @@ struct Closer {
   void operator()(DIR* folder) const { closedir(folder); }
 };
 
-std::optional<std::vector<std::string>> VisibleNames(const std::string& folder) {
-  const std::unique_ptr<DIR, Closer> listing(opendir(folder.c_str()));
-  if (!listing) return std::nullopt;
-  std::vector<std::string> names;
-  while (const dirent* entry = readdir(listing.get())) {
-    if (entry->d_name[0] != '.') names.emplace_back(entry->d_name);
-  }
-  std::sort(names.begin(), names.end());
-  return names;
-}
-
 std::unique_ptr<std::FILE, Closer> Open(const std::string& path) {
   // "e" keeps the descriptor from the host's children.
   std::unique_ptr<std::FILE, Closer> file(std::fopen(path.c_str(), "rbe"));
@@ -89,29 +78,21 @@ std::string PathIn(std::string_view folder, std::string_view path) {
   return std::string(folder).append(folder.ends_with('/') ? "" : "/").append(path);
 }
 
-std::vector<std::string> NamesIn(const std::string& folder) {
-  return VisibleNames(folder).value_or(std::vector<std::string>());
+std::optional<std::vector<std::string>> AllNamesIn(const std::string& folder) {
+  const std::unique_ptr<DIR, Closer> listing(opendir(folder.c_str()));
+  if (!listing) return std::nullopt;
+  std::vector<std::string> names;
+  while (const dirent* entry = readdir(listing.get())) {
+    if (const std::string_view name = entry->d_name; name != "." && name != "..") names.emplace_back(name);
+  }
+  std::sort(names.begin(), names.end());
+  return names;
 }
 
-std::vector<std::string> FilesBelow(const std::string& folder) {
-  std::vector<std::string> files;
-  for (std::vector<std::string> folders{folder}; !folders.empty();) {
-    const std::string parent = std::move(folders.back());
-    folders.pop_back();
-    const std::optional<std::vector<std::string>> names = VisibleNames(parent);
-    if (!names) FailWithErrno(parent);
-    for (const std::string& name : *names) {
-      const std::string path = PathIn(parent, name);
-      struct stat status {};
-      if (lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) {
-        folders.push_back(path);
-      } else if (SizeOfFile(path)) {
-        files.push_back(path);
-      }
-    }
-  }
-  std::sort(files.begin(), files.end());
-  return files;
+std::vector<std::string> NamesIn(const std::string& folder) {
+  std::vector<std::string> names = AllNamesIn(folder).value_or(std::vector<std::string>());
+  std::erase_if(names, [](const std::string& name) { return name.starts_with('.'); });
+  return names;
 }
 
 void ReadInChunks(const std::string& path, absl::FunctionRef<void(std::string_view)> take) {

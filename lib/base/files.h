@@ -20,11 +20,10 @@ std::string_view NameOfFile(std::string_view path);
 // `path` itself if it is absolute or there is no folder.
 std::string PathIn(std::string_view folder, std::string_view path);
 
+// In order. Nothing, with errno set, if the folder cannot be read.
+std::optional<std::vector<std::string>> AllNamesIn(const std::string& folder);
 // The names in a folder but the hidden ones, in order. None if it cannot be read.
 std::vector<std::string> NamesIn(const std::string& folder);
-
-// The regular files below a folder, in order of name. Hidden entries and links to folders are left out.
-std::vector<std::string> FilesBelow(const std::string& folder);
 
 // It waits for a pipe to get a writer; the two below do not.
 void ReadInChunks(const std::string& path, absl::FunctionRef<void(std::string_view)> take);

@@ -12,7 +12,8 @@ namespace {
 
 // simdjson says what is wrong but not where, so the slower parser is asked once a text is known to be bad.
 std::string DescribeSyntaxError(std::string_view text, simdjson::error_code code) {
-  if (code == simdjson::DEPTH_ERROR || code == simdjson::EMPTY) return simdjson::error_message(code);
+  if (code == simdjson::DEPTH_ERROR) return Formatted("nested deeper than the limit of %d levels", limits::kNesting);
+  if (code == simdjson::EMPTY) return simdjson::error_message(code);
   try {
     std::ignore = JsonOut::parse(text, [](auto&&... /*unused*/) { return false; });  // Keeps nothing.
   } catch (const JsonOut::exception& error) {
@@ -122,7 +123,7 @@ void Json::Fail(std::string_view cause) const {
 void ReadJson(std::string_view name, std::string_view text, Error::Kind kind,
               absl::FunctionRef<void(const Json&)> read) {
   const auto fail = [&](std::string_view cause) { return Error(kind, Formatted("%s: %s", name, cause)); };
-  if (text.size() > limits::kJsonBytes) throw fail("larger than the limit for JSON");
+  if (text.size() > limits::kJsonBytes) throw fail(Formatted("larger than the limit of %d bytes", limits::kJsonBytes));
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) throw fail("saved as UTF-16; save it as UTF-8");
   if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
 
@@ -162,18 +163,6 @@ NameMap<std::string> Flatten(const Json& json) {
     if (!added) held->second.append(",").append(value);
   });
   return values;
-}
-
-void ForEachStringMember(std::string_view text, absl::FunctionRef<void(std::string_view, std::string_view)> take) {
-  const std::string valid = ValidUtf8(text);
-  simdjson::dom::parser parser;
-  simdjson::dom::object object;
-  const simdjson::error_code code = parser.parse(valid).get(object);
-  if (code == simdjson::MEMALLOC) throw std::bad_alloc();
-  if (code != simdjson::SUCCESS) return;
-  for (const auto [key, value] : object) {
-    if (std::string_view string; value.get(string) == simdjson::SUCCESS) take(key, string);
-  }
 }
 
 }  // namespace inferdiag::core

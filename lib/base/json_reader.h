@@ -101,7 +101,4 @@ void ForEachLeaf(const Json& json, bool numbered, absl::FunctionRef<void(const s
 // Likewise unnumbered, with the values that share a path joined by commas.
 NameMap<std::string> Flatten(const Json& json);
 
-// The string members of one JSON object, for lines of a log. Anything else gives none.
-void ForEachStringMember(std::string_view text, absl::FunctionRef<void(std::string_view, std::string_view)> take);
-
 }  // namespace inferdiag::core

@@ -7,6 +7,18 @@ namespace inferdiag::core::limits {
 
 inline constexpr size_t kKiB = 1024;
 
+inline constexpr size_t kMiB = kKiB * kKiB;
+
+// Of an archive that is fed in chunks, and of a log that can only be read whole, such as a JSON document.
+inline constexpr size_t kHeldBytes = 256 * kMiB;
+// An archive may unpack to this much, or to so many times its own size if that is more.
+inline constexpr size_t kUnpackedBytes = 512 * kMiB;
+inline constexpr size_t kUnpackedPerByte = 200;
+// The parser returns all the records of an archive at once.
+inline constexpr size_t kParsedArchiveBytes = 64 * kMiB;
+inline constexpr size_t kArchiveDepth = 4;
+inline constexpr size_t kArchiveMembers = 10'000;
+
 inline constexpr size_t kLineBytes = 64 * kKiB;
 inline constexpr size_t kEvidenceBytes = 4 * kKiB;
 inline constexpr size_t kPrefixesPerLine = 12;

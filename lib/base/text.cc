@@ -52,6 +52,15 @@ std::string ValidUtf8(std::string_view bytes) {
   return text;
 }
 
+std::string Utf8Of(int64_t code_point) {
+  std::string text;
+  const bool is_surrogate = code_point >= 0xD800 && code_point <= 0xDFFF;
+  if (code_point >= 0 && code_point <= 0x10FFFF && !is_surrogate) {
+    utf8::unchecked::append(static_cast<uint32_t>(code_point), std::back_inserter(text));
+  }
+  return text;
+}
+
 std::optional<int64_t> ParseInteger(std::string_view text) {
   const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
   if (hexadecimal) text.remove_prefix(2);

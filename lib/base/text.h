@@ -39,6 +39,9 @@ constexpr std::string_view Head(std::string_view text, size_t bytes) {
 // Puts U+FFFD for whatever is not UTF-8.
 std::string ValidUtf8(std::string_view bytes);
 
+// Empty for a number that is no character.
+std::string Utf8Of(int64_t code_point);
+
 // Decimal, or hexadecimal after 0x. The whole text must be the number.
 std::optional<int64_t> ParseInteger(std::string_view text);
 

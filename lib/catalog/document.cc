@@ -9,6 +9,7 @@
 #include "base/formatted.h"
 #include "base/limits.h"
 #include "catalog/entry_readers.h"
+#include "input/folder.h"
 
 namespace inferdiag::core {
 namespace {
@@ -71,7 +72,12 @@ Document ReadDocument(std::string_view name, std::string_view json, PatternReade
 
 std::vector<std::string> KnowledgeFilesAt(const std::string& path) {
   if (!IsFolder(path)) return {path};
-  std::vector<std::string> files = FilesBelow(path);
+  auto [files, unread] = ContentsOf(path);
+  for (const Unread& it : unread) {
+    if (it.reason == Unread::Reason::kFault && (IsFolder(it.file) || it.file.ends_with(".json"))) {
+      throw Error(Error::Kind::kIo, it.file + ": " + it.detail);
+    }
+  }
   std::erase_if(files, [](const std::string& file) { return !file.ends_with(".json"); });
   if (files.empty()) throw Error(Error::Kind::kBadRules, path + ": the folder holds no .json file");
   return files;

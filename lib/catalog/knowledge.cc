@@ -98,6 +98,7 @@ Rule Knowledge::ReadPackedRule(const PackedKnowledge::RuleEntry& entry) const {
   Rule rule;
   ReadPackedJson((*packed_)[entry.json], [&](const Json& json) { rule = ReadRule(json, patterns); });
   rule.file = (*packed_)[entry.file];
+  rule.is_built_in = true;
   return rule;
 }
 

@@ -28,8 +28,10 @@ Prefix ReadPrefix(const Json& json, PatternReader& patterns) {
   Prefix prefix{.id = ReadId(json),
                 .kind = json["kind"].OneOf<Prefix::Kind>(),
                 .pattern = patterns.Plain(json["pattern"]),
-                .suffix = json["suffix"] ? std::optional(patterns.Plain(json["suffix"])) : std::nullopt,
-                .json_fields = ReadStringMap(json["json_fields"])};
+                .suffix = json["suffix"] ? std::optional(patterns.Plain(json["suffix"])) : std::nullopt};
+  for (const auto& [name, role] : ReadStringMap(json["json_fields"])) {
+    prefix.json_fields.Add(name, EnumNamed<MemberRole>(role).value_or(MemberRole::kIgnored));
+  }
   CheckExamples(json, {prefix.pattern}, Anchor::kStart, patterns);
   return prefix;
 }

@@ -1,6 +1,7 @@
 // Run by the build: checks the knowledge files, analyses their patterns, and writes it all as C++.
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_join.h>
 
 #include <fstream>
 #include <iostream>
@@ -15,6 +16,7 @@
 #include "base/pattern_analysis.h"
 #include "catalog/catalog.h"
 #include "catalog/knowledge.h"
+#include "masking/engine_words.h"
 
 namespace inferdiag::core {
 namespace {
@@ -78,7 +80,8 @@ class Packer {
     for (const JsonOut& rule : document.value("rules", JsonOut::array())) rules_[rule["id"]] = {file, rule};
   }
 
-  std::string Write(const RuleSet::Contents& contents, const std::string& date, uint64_t hash) && {
+  std::string Write(const RuleSet::Contents& contents, const std::string& date, uint64_t hash,
+                    const std::vector<uint32_t>& words) && {
     std::vector<std::string> names;
     for (const RuleSet::Outline& outline : contents.outlines) {
       const std::string aliases = Join({outline.aliases.begin(), outline.aliases.end()}, " ");
@@ -107,12 +110,13 @@ constexpr uint32_t kNumbers[] = {%s};
 constexpr PackedKnowledge::List kLists[] = {%s};
 constexpr PackedKnowledge::RuleEntry kRules[] = {%s};
 constexpr PackedKnowledge::Slice kLater[] = {%s};
+constexpr uint32_t kWords[] = {%s};
 }
-constexpr PackedKnowledge kPackedKnowledge = {"%s", %#xU, {kText, %d}, kPatterns, kNumbers, %s, kLists, kRules, kLater};
+constexpr PackedKnowledge kPackedKnowledge = {"%s", %#xU, {kText, %d}, kPatterns, kNumbers, %s, kLists, kRules, kLater, kWords};
 }
 )",
-                     absl::CEscape(text_), patterns_, pattern_numbers_, lists_, rules, later, date, hash, text_.size(),
-                     neighbours);
+                     absl::CEscape(text_), patterns_, pattern_numbers_, lists_, rules, later, absl::StrJoin(words, ","),
+                     date, hash, text_.size(), neighbours);
   }
 
  private:
@@ -152,6 +156,33 @@ constexpr PackedKnowledge kPackedKnowledge = {"%s", %#xU, {kText, %d}, kPatterns
   std::vector<std::string> later_;
 };
 
+// The patterns and the examples under `json` are engines' messages. The rest is our own words.
+void AddMessages(const JsonOut& json, bool is_message, std::vector<uint32_t>& hashes) {
+  if (json.is_string() && is_message) {
+    static const auto& syntax = *new Pattern(R"(\\[a-zA-Z]|\(\?P<\w+>|\(\?\w*[:)])");
+    std::string text = json;
+    for (auto match = syntax.Find(text); match; match = syntax.Find(text, match->begin)) {
+      text.replace(match->begin, match->end - match->begin, "");
+    }
+    EngineWords::AddMessage(text, hashes);
+  }
+  if (!json.is_structured()) return;
+  for (const auto& [key, value] : json.items()) {
+    const bool holds_messages =
+        key == "patterns" || key == "details" || key == "when" || key == "log" || key == "names";
+    if (key != "no_match") AddMessages(value, is_message || holds_messages, hashes);
+  }
+}
+
+std::vector<uint32_t> WordsOfEngines(const std::string& folder, const std::vector<JsonOut>& documents) {
+  std::vector<uint32_t> hashes;
+  EngineWords::AddLinesOfList(ReadWhole(PathIn(folder, "engine-words.txt"), limits::kJsonBytes), hashes);
+  for (const JsonOut& document : documents) AddMessages(document, false, hashes);
+  std::ranges::sort(hashes);
+  hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
+  return hashes;
+}
+
 std::string Pack(const std::string& folder, const std::string& date) {
   PatternReader patterns;
   std::vector<Document> documents;
@@ -168,7 +199,8 @@ std::string Pack(const std::string& folder, const std::string& date) {
 
   Packer packer(patterns.checked());
   for (size_t left = documents.size(); left > 0; --left) packer.AddLists(documents[left - 1].name, originals[left - 1]);
-  return std::move(packer).Write(Knowledge(nothing, std::move(documents)).Rules(), date, hash);
+  return std::move(packer).Write(Knowledge(nothing, std::move(documents)).Rules(), date, hash,
+                                 WordsOfEngines(folder, originals));
 }
 
 }  // namespace

@@ -47,7 +47,8 @@ struct PackedKnowledge {
   Slice neighbour_patterns{};
   std::span<const List> lists;  // These two are in order of precedence.
   std::span<const RuleEntry> rules;
-  std::span<const Slice> later;  // The members that were taken out of entries, as JSON.
+  std::span<const Slice> later;            // The members that were taken out of entries, as JSON.
+  std::span<const uint32_t> engine_words;  // For EngineWords.
 
   std::string_view operator[](Slice slice) const { return text.substr(slice.offset, slice.size); }
   Pattern PatternOf(const PatternEntry& entry) const {

@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "compat/cluster_survey.h"
 #include "report/differences.h"
+#include "secrets/secrets.h"
 
 namespace inferdiag::core {
 namespace {
@@ -90,7 +91,7 @@ std::string FilesSummary(const ClusterNode& node) {
 
 NodeFacts ComparedFacts(const ClusterNode& node, const std::set<std::string>& disputed_keys) {
   NodeFacts compared{node.name, node.facts};
-  std::erase_if(compared.facts, [](const auto& fact) { return IsPrivate(fact.first, fact.second); });
+  std::erase_if(compared.facts, [](const auto& fact) { return IsSecret(fact.first, fact.second); });
   std::set<std::string> names;
   for (const FoundDevice& device : node.devices) names.insert(device.name);
   const auto add = [&](const std::string& fact, std::string text) {

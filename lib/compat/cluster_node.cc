@@ -24,7 +24,8 @@ std::optional<int64_t> ReadMib(const Json& json) {
 std::vector<FoundDevice> ReadDevices(const Json& json) {
   std::vector<FoundDevice> devices;
   json.ForEachItem([&](const Json& device) {
-    if (devices.size() == limits::kDevices) json.Fail(Formatted("has more than %d", limits::kDevices));
+    if (devices.size() == limits::kDevices)
+      json.Fail(Formatted("has more than the limit of %d devices", limits::kDevices));
     devices.push_back({.index = device["index"].Integer(std::ssize(devices)),
                        .vendor = device["vendor"].String(),
                        .name = device["name"].String(""),
@@ -83,7 +84,7 @@ std::vector<ClusterNode> ReadClusterNodes(const Json& json) {
   std::vector<ClusterNode> nodes;
   std::set<std::string> names;
   json.ForEachItem([&](const Json& item) {
-    if (nodes.size() == limits::kNodes) json.Fail(Formatted("has more than %d", limits::kNodes));
+    if (nodes.size() == limits::kNodes) json.Fail(Formatted("has more than the limit of %d nodes", limits::kNodes));
     const ClusterNode& node = nodes.emplace_back(ReadNode(item));
     if (!names.insert(node.name).second) item["name"].Fail("is that of an earlier node");
   });

@@ -9,6 +9,7 @@
 #include "facts/launch_syntax.h"
 #include "facts/setup.h"
 #include "hardware/probing.h"
+#include "secrets/secrets.h"
 
 namespace inferdiag::core {
 namespace {
@@ -34,7 +35,7 @@ void AddVariables(const Environment& host, const CompatRules& rules, ClusterNode
   const Names visibility = VisibilityVariables(rules.hardware());
   for (const auto& [name, value] : host) {
     const std::string fact = "env." + name;
-    if (!IsPrivate(name, value) && (visibility.contains(name) || IsCompared(fact, rules)))
+    if (!IsSecret(name, value) && (visibility.contains(name) || IsCompared(fact, rules)))
       node.facts.emplace(fact, Head(value, limits::kValueBytes));
   }
 }
@@ -79,12 +80,6 @@ void AddModel(const Launch& launch, const Givens& of_launch, const Environment& 
 }
 
 }  // namespace
-
-bool IsPrivate(std::string_view name, std::string_view value) {
-  static const auto& telling_name = *new Pattern("(?i)SECRET|PASSW|CREDENTIAL|AUTH|COOKIE|(?:KEY|TOKEN)_");
-  static const auto& login = *new Pattern(R"(:(?://)?[^/\s]*@)");
-  return IsSecret(name) || telling_name.OccursIn(name) || login.OccursIn(value);
-}
 
 ClusterNode SurveyThisMachine(ClusterNode node, const Launch& launch, const Givens& of_launch, const Request& request,
                               const CompatRules& rules) {

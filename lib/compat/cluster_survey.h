@@ -19,9 +19,6 @@ void GiveNode(const ClusterNode& node, const Launch& launch, const Environment& 
 // Gives nothing if the node's copy is of another model than the launch's.
 void GiveModelOn(const ClusterNode& node, const CompatRules& rules, Givens& givens);
 
-// Whether a variable may hold a secret, and so is neither sent nor shown.
-bool IsPrivate(std::string_view name, std::string_view value);
-
 Inventory InventoryOf(const ClusterNode& node);
 
 }  // namespace inferdiag::core

@@ -109,7 +109,7 @@ class Parser {
   Term Combined(Kind kind, std::vector<Term> operands) const {
     Term term{.kind = kind, .operands = std::move(operands)};
     for (const Term& operand : term.operands) term.height = std::max(term.height, operand.height + 1);
-    if (term.height > limits::kNesting) Fail("nested deeper than the limit");
+    if (term.height > limits::kNesting) Fail(Formatted("nested deeper than the limit of %d levels", limits::kNesting));
     return term;
   }
 
@@ -204,7 +204,7 @@ class Parser {
   }
 
   Term Expression(Level loosest) {
-    if (++depth_ > limits::kNesting) Fail("nested deeper than the limit");
+    if (++depth_ > limits::kNesting) Fail(Formatted("nested deeper than the limit of %d levels", limits::kNesting));
     Term term = Operand();
     for (;;) {
       const Operator* next = OperatorAt(token_);

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/version.h"
 #include "facts/launch_syntax.h"
+#include "secrets/secrets.h"
 #include "signatures/advice.h"
 
 namespace inferdiag::core {
@@ -81,7 +82,7 @@ NameMap<Fact> ReportedFacts(Deduction& deduction, std::initializer_list<std::str
   wanted.insert(wanted.end(), names.begin(), names.end());
   for (const auto& [name, given] : deduction.givens().facts) {
     const bool inherited = name.starts_with("env.") && !given.evidence;
-    if (all ? !IsSecret(name) && !inherited : name.ends_with("_version") && name.find('.') == std::string::npos) {
+    if (all ? !IsSecretName(name) && !inherited : name.ends_with("_version") && name.find('.') == std::string::npos) {
       wanted.push_back(name);
     }
   }

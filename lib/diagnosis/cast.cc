@@ -7,7 +7,6 @@
 #include <map>
 #include <tuple>
 
-#include "diagnosis/context.h"
 #include "diagnosis/findings.h"
 #include "diagnosis/silence.h"
 
@@ -160,7 +159,7 @@ Process Cast::ProcessOf(const Actor& actor) const {
     Process::Moment& moment = process.moments.emplace_back(
         Process::Moment{.kind = step.kind,
                         .time = mark.timed ? ValidUtf8(mark.time) : "",
-                        .evidence = EvidenceOf(step.scene->source->name, {mark.line, UpToSecret(mark.text.str())})});
+                        .evidence = EvidenceOf(step.scene->source->name, {mark.line, mark.text.str()})});
     if (step.seconds) moment.seconds = std::round((*step.seconds - start_) * kMicroseconds) / kMicroseconds;
   }
   return process;

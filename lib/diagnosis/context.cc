@@ -3,7 +3,6 @@
 #include <map>
 
 #include "diagnosis/recent_lines.h"
-#include "facts/launch_syntax.h"
 
 namespace inferdiag::core {
 
@@ -21,19 +20,9 @@ std::vector<ContextLine> ContextOf(const Sighting& sighting, const Evidence& evi
   context.reserve(near.size());
   for (const auto& [number, text] : near) {
     const bool is_evidence = number == evidence.place.line;
-    context.push_back(
-        {number, is_evidence ? evidence.text : ValidUtf8(UpToSecret(Head(text, RecentLines::kLineBytes)))});
+    context.push_back({number, is_evidence ? evidence.text : ValidUtf8(Head(text, RecentLines::kLineBytes))});
   }
   return context;
-}
-
-std::string UpToSecret(std::string_view line) {
-  static const auto& named_value = *new Pattern(R"((?:--(?P<flag>[\w-]+) |(?P<name>\w+)["'\]]* ?[=:]))");
-  for (auto match = named_value.Find(line); match; match = named_value.Find(line, match->end)) {
-    if (IsSecret((*match)["flag"]) || IsSecret((*match)["name"]))
-      return std::string(line.substr(0, match->end)) + "...";
-  }
-  return std::string(line);
 }
 
 }  // namespace inferdiag::core

@@ -24,9 +24,34 @@ bool WasOutlived(const Suspect& suspect) {
   if (suspect.rule->outcome == Outcome::kHung && suspect.rule->survivable && timeline.ReachedAfter(Kind::kWarmup, last))
     return true;
   if (timeline.LastSuccess() <= last) return false;
+  // Unlike a request, a step of training needs every process of the job.
+  if (timeline.ReachedAfter(Kind::kStep, last) && !ShowsDeath(suspect) && !suspect.event().LooksUncaught()) return true;
   if (suspect.rule->survivable || !IsFirm(suspect) || suspect.standing == Standing::kLoggedError) return true;
   // Only a rule took this line for an error, and an engine that went on to start has the better word.
   return !suspect.event().IsError() && timeline.ReachedAfter(Kind::kReady, last);
+}
+
+// A traceback beside "X failed, falling back to Y" was that failure only if the engine is seen to go on.
+void MarkCaught(std::span<Suspect> suspects, const Timeline& timeline) {
+  for (Suspect& suspect : suspects) {
+    if (suspect.fate != Fate::kFailure || !suspect.event().MayBeCaught()) continue;
+    const int64_t last = suspect.sighting->last_position;
+    const auto fails_later = [&](const Suspect& other) {
+      return IsFirm(other) && other.standing == Standing::kError && other.sighting->first_position > last &&
+             other.event().chain != suspect.event().chain;
+    };
+    if (timeline.AdvancedAfter(last) || std::ranges::any_of(suspects, fails_later)) suspect.fate = Fate::kIrrelevant;
+  }
+}
+
+// A wrapper may log a child's whole output as "info". Unlike "warning", that level is nobody's word that it was
+// handled.
+bool IsFailureLoggedAsInfo(const Suspect& suspect) {
+  const Event& event = suspect.event();
+  const bool is_error = suspect.rule->role == Role::kCause || event.kind == Event::Kind::kCrash ||
+                        (event.kind == Event::Kind::kException && !event.frames.empty());
+  return suspect.fate == Fate::kFailure && event.level == Level::kInfo && !event.mention && is_error &&
+         !suspect.scene->run->timeline().AdvancedAfter(suspect.sighting->last_position);
 }
 
 void MarkSurvived(std::span<Suspect> suspects) {
@@ -58,9 +83,20 @@ void MarkAfterShutdown(std::span<Suspect> suspects) {
                suspect.scene->run->timeline().ShutdownOf(suspect.event().origin.container);
   };
   if (std::ranges::any_of(suspects, forced_it)) return;
+  // After Ctrl-C, a console or a notebook goes on with the next attempt, which may fail before it prints a start-up
+  // line.
+  const auto is_next_attempt = [](const Suspect& suspect) {
+    const Category category = suspect.rule->category;
+    const bool stops_a_launch =
+        category == Category::kConfiguration || category == Category::kModel || category == Category::kHardwareCompat;
+    const Timeline& timeline = suspect.scene->run->timeline();
+    const bool was_under_way =
+        timeline.LastSuccess() != 0 || timeline.Reached(Kind::kBusy) || timeline.IsStillStarting();
+    return suspect.rule->role == Role::kCause && (stops_a_launch || !was_under_way);
+  };
   for (Suspect& suspect : suspects) {
     if (suspect.fate != Fate::kFailure || suspect.phase != Phase::kShutdown ||
-        suspect.rule->outcome == Outcome::kNeverReady)
+        suspect.rule->outcome == Outcome::kNeverReady || is_next_attempt(suspect))
       continue;
     suspect.fate = IsFirm(suspect) ? Fate::kAfterShutdown : Fate::kIrrelevant;
   }
@@ -90,6 +126,7 @@ void DecideFates(std::span<Suspect> suspects) {
     if (suspect.rule->role != Role::kNoise) continue;
     suspect.fate = suspect.event().mention ? Fate::kIrrelevant : Fate::kHarmless;
   }
+  MarkCaught(suspects, scene.run->timeline());
   MarkSurvived(suspects);
   MarkAfterShutdown(suspects);
   MarkUnheeded(suspects, *scene.run);
@@ -100,7 +137,7 @@ void DecideFates(std::span<Suspect> suspects) {
   for (Suspect& suspect : suspects) {
     if (complaint && suspect.fate < Fate::kHarmless) {
       suspect.fate = Fate::kFailure;
-    } else if (suspect.fate == Fate::kFailure && !complaint) {
+    } else if (suspect.fate == Fate::kFailure && !complaint && !IsFailureLoggedAsInfo(suspect)) {
       suspect.fate = Fate::kIrrelevant;
     }
   }

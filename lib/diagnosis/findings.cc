@@ -5,7 +5,9 @@
 
 #include "base/formatted.h"
 #include "base/limits.h"
+#include "base/lists.h"
 #include "diagnosis/adviser.h"
+#include "masking/engine_words.h"
 #include "signatures/advice.h"
 #include "signatures/gist.h"
 
@@ -68,6 +70,43 @@ std::vector<Evidence> AllEvidence(const Suspect& suspect) {
   return evidence;
 }
 
+// A title or a fix may quote another line than the one that matched. That line then is evidence too, which also lets
+// masking see whose words those are.
+void AddQuotedLines(const Suspect& suspect, Finding& finding) {
+  constexpr size_t kShortestQuote = 12;
+  const auto is_quoted = [&](std::string_view text) {
+    const auto has_it = [&](const std::string& sentence) {
+      return sentence.find(text.substr(0, 2 * kShortestQuote)) != std::string::npos;
+    };
+    return text.size() >= kShortestQuote && text.find(' ') != std::string_view::npos &&
+           std::ranges::none_of(finding.evidence, has_it, &Evidence::text) &&
+           (has_it(finding.title) || has_it(finding.explanation) ||
+            std::ranges::any_of(finding.fixes, has_it, &Fix::text));
+  };
+  const std::string& file = suspect.scene->source->name;
+  if (const std::vector<EventLine>& lines = suspect.event().lines; lines.size() > 1 && is_quoted(lines[1].text)) {
+    finding.evidence.push_back(EvidenceOf(file, lines[1]));
+  }
+  for (const auto& [pattern, neighbour] : suspect.scene->run->neighbours()) {
+    if (std::ranges::any_of(neighbour.captures, [&](const auto& capture) { return is_quoted(capture.second); })) {
+      finding.evidence.push_back(EvidenceOf(file, neighbour.line));
+    }
+  }
+}
+
+std::vector<std::string> PhrasesOf(const Rule& rule, const std::vector<Evidence>& evidence) {
+  std::vector<std::string> phrases;
+  for (const std::vector<Pattern>* patterns : {&rule.patterns, &rule.details}) {
+    for (const Pattern& pattern : *patterns) {
+      for (std::string& phrase : PhrasesInPattern(pattern.source())) {
+        const auto has_it = [&](const Evidence& it) { return Lower(it.text).find(Lower(phrase)) != std::string::npos; };
+        if (std::ranges::any_of(evidence, has_it)) AddOnce(ValidUtf8(phrase), phrases);
+      }
+    }
+  }
+  return phrases;
+}
+
 std::vector<DecodedCode> CodesIn(const Event& event, const std::vector<CodeTable>& tables, Language language) {
   std::vector<DecodedCode> codes;
   for (const EventLine& line : event.lines) {
@@ -91,6 +130,9 @@ std::string ErrorOf(const Suspect& suspect) {
   const Event& event = suspect.event();
   const size_t index = suspect.hit == nullptr || suspect.hit->on_frame ? 0 : suspect.hit->index;
   std::string error = event.lines[index].text;
+  // As in the evidence, which keeps the part with the match.
+  if (suspect.hit != nullptr && !suspect.hit->on_frame && suspect.hit->end > limits::kEvidenceBytes)
+    error.erase(0, Head(error, suspect.hit->begin).size());
   if (index == 0 && HeadlineNeedsNextLine(event)) error += (error.ends_with(':') ? " " : ": ") + event.lines[1].text;
   return error;
 }
@@ -203,6 +245,8 @@ Finding FindingWriter::Write(const Suspect& suspect, Severity severity) const {
                   .fixes = adviser.Fixes(rule.fixes),
                   .sources = rule.sources};
   for (Fix& remedy : adviser.Fixes(rule.ruled_out)) finding.ruled_out.push_back(std::move(remedy.text));
+  AddQuotedLines(suspect, finding);
+  if (!rule.is_built_in) finding.rule_phrases = PhrasesOf(rule, finding.evidence);
   if (severity != Severity::kError) return finding;
 
   finding.codes = CodesIn(suspect.event(), rules_.code_tables(), language_);

@@ -45,13 +45,14 @@ std::string ReadWords(const Json& json) {
 }  // namespace
 
 OutsideEvidence ReadOutsideEvidence(const Json& json) {
-  json.Allow(
-      {"exit_status", "exit_signal", "stop_signal", "oom_kills", "silent_seconds", "rotated", "host", "missing"});
+  json.Allow({"exit_status", "exit_signal", "stop_signal", "oom_kills", "silent_seconds", "rotated", "host", "missing",
+              "skipped_lines"});
   return {.exit_status = ReadWithin(json["exit_status"], 0, UINT8_MAX),
           .exit_signal = ReadWithin(json["exit_signal"], 1, NSIG - 1),
           .stop_signal = ReadWithin(json["stop_signal"], 1, NSIG - 1),
           .oom_kills = ReadWithin(json["oom_kills"], 0, INT32_MAX).value_or(0),
           .silent_seconds = ReadWithin(json["silent_seconds"], 0, INT32_MAX).value_or(0),
+          .skipped_lines = ReadWithin(json["skipped_lines"], 0, int64_t{1} << 40).value_or(0),
           .rotated = json["rotated"].Flag(),
           .host = ReadWords(json["host"]),
           .missing = ReadWords(json["missing"])};

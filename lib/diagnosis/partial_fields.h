@@ -21,7 +21,13 @@ constexpr auto NamesOf(Event::Kind /*unused*/) {
 struct PartialFields {
   static auto Of(MaybeConst<ScannedSource> auto& it) {
     return std::tie(it.name, it.runs, it.facts, it.host, it.missing, it.broken_off_runs, it.post, it.has_text,
-                    it.has_log, it.has_milestones, it.had_long_line, it.dropped_runs, it.damaged);
+                    it.has_log, it.has_milestones, it.had_long_line, it.dropped_runs, it.is_archive, it.unread,
+                    it.line_map);
+  }
+  static auto Of(MaybeConst<Unread> auto& it) { return std::tie(it.reason, it.file, it.detail); }
+  static auto Of(MaybeConst<LineMap> auto& it) { return std::tie(it.stretches); }
+  static auto Of(MaybeConst<LineMap::Stretch> auto& it) {
+    return std::tie(it.first, it.file_line, it.stride, it.backwards);
   }
   static auto Of(MaybeConst<Run> auto& it) {
     return std::tie(it.sightings_, it.roster_, it.timeline_, it.logged_.observations, it.neighbours_, it.ranks_,
@@ -49,7 +55,7 @@ struct PartialFields {
 
   static auto Of(MaybeConst<Event> auto& it) {
     return std::tie(it.kind, it.level, it.origin, it.time, it.position, it.chain, it.repeats, it.tagged, it.loose,
-                    it.mention, it.introduces, it.lines, it.frames);
+                    it.mention, it.introduces, it.beside_fallback, it.lines, it.frames);
   }
   static auto Of(MaybeConst<EventLine> auto& it) { return std::tie(it.number, it.text); }
   static auto Of(MaybeConst<Frame> auto& it) { return std::tie(it.line, it.text); }

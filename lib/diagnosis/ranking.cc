@@ -26,7 +26,9 @@ bool SaysMoreAbout(const Suspect& named, const Suspect& bare) {
   if (named.rule->broad && bare.rule->role == Role::kCause) return false;
   if (InOneChain(named, bare)) return true;
   const int64_t distance = named.event().headline().number - bare.event().lines.back().number;
-  return named.scene == bare.scene && !bare.rule->last_resort && distance > 0 && distance <= kNearby &&
+  // The lines of one JSON record have one number.
+  const bool follows = distance > 0 || (distance == 0 && named.event().position > bare.event().position);
+  return named.scene == bare.scene && !bare.rule->last_resort && follows && distance <= kNearby &&
          named.event().origin.Identity() == bare.event().origin.Identity() &&
          (bare.event().frames.empty() || named.event().kind == Event::Kind::kBlock);
 }

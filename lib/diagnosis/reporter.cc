@@ -14,6 +14,7 @@
 #include "diagnosis/fate.h"
 #include "diagnosis/findings.h"
 #include "diagnosis/incident.h"
+#include "diagnosis/input_notes.h"
 #include "diagnosis/node_differences.h"
 #include "diagnosis/ranking.h"
 #include "log/clock.h"
@@ -87,19 +88,17 @@ NameMap<Fact> FactsOf(const Setup& setup, const FactRules& rules) {
   return facts;
 }
 
-const std::string& NodeOf(const ScannedSource& source) { return source.host.empty() ? source.name : source.host; }
-
 // Those of which nothing at all could be read.
 std::vector<Process> MissingNodes(std::span<const ScannedSource* const> sources) {
   std::set<std::string_view> done;
   for (const ScannedSource* source : sources) {
-    if (source->has_text) done.insert(NodeOf(*source));
+    if (source->has_text) done.insert(source->node());
   }
   std::vector<Process> nodes;
   for (const ScannedSource* source : sources) {
-    if (source->missing.empty() || !done.insert(NodeOf(*source)).second) continue;
-    const Evidence evidence{.text = ValidUtf8(LineOfMissingLogs(NodeOf(*source), source->missing))};
-    nodes.push_back({Presentable({.host = NodeOf(*source)}),
+    if (source->missing.empty() || !done.insert(source->node()).second) continue;
+    const Evidence evidence{.text = ValidUtf8(LineOfMissingLogs(source->node(), source->missing))};
+    nodes.push_back({Presentable({.host = source->node()}),
                      Process::Part::kFellSilent,
                      {{.kind = Process::Moment::Kind::kLastLine, .evidence = evidence}}});
     if (nodes.size() == limits::kFindingsPerList) break;
@@ -107,12 +106,21 @@ std::vector<Process> MissingNodes(std::span<const ScannedSource* const> sources)
   return nodes;
 }
 
+// Without the archives and folders that are listed only for what was not read of them.
+std::vector<const ScannedSource*> Judged(std::span<const ScannedSource* const> sources) {
+  std::vector<const ScannedSource*> judged;
+  std::ranges::copy_if(sources, std::back_inserter(judged),
+                       [](const ScannedSource* it) { return it->has_text || (!it->is_archive && it->unread.empty()); });
+  if (judged.empty()) judged.push_back(sources.front());
+  return judged;
+}
+
 class Reporter {
  public:
   Reporter(std::span<const ScannedSource* const> sources, const Catalog& catalog, Language language)
       : sources_(sources),
         catalog_(catalog),
-        incident_(sources, catalog),
+        incident_(Judged(sources), catalog),
         cast_(incident_),
         writer_(catalog.rules(), language),
         report_{.knowledge_version = catalog.version(),
@@ -120,12 +128,14 @@ class Reporter {
                 .facts = FactsOf(incident_.scene().setup, catalog.facts())} {}
 
   Report Write() && {
+    report_.notes = GapsIn(sources_, incident_.root() != nullptr, writer_);
+    const bool has_gaps = !report_.notes.empty();
     WriteInputNotes();
     if (const Suspect* root = incident_.root()) {
       WriteFailure(*root);
       CrossCheck(*root, catalog_.compat(), report_);
     } else {
-      WriteNoFailure();
+      WriteNoFailure(has_gaps);
     }
     WriteProcesses();
     report_.differences = DifferencesIn(incident_.scenes(), catalog_, report_.language);
@@ -134,9 +144,11 @@ class Reporter {
           std::pair(Fate::kUnheeded, "unheeded"), std::pair(Fate::kHarmless, "harmless")}) {
       for (const Suspect& suspect : incident_.suspects()) {
         if (suspect.fate != fate || report_.notes.size() == limits::kFindingsPerList || IsEvidence(suspect)) continue;
-        Add(writer_.WriteExcused(suspect, notice), report_.notes, fate == Fate::kHarmless);
+        Add(writer_.WriteExcused(suspect, MayHaveLedToFailure(suspect) ? "seen-in-healthy-runs" : notice),
+            report_.notes, fate == Fate::kHarmless);
       }
     }
+    RenumberLines(sources_, report_);
     return std::move(report_);
   }
 
@@ -148,6 +160,7 @@ class Reporter {
     if (report_.outcome == Outcome::kHung) report_.hang = HangOf(incident_);
     Finding& cause = report_.root_cause.emplace(FindingOf(root));
     if (!cause.evidence.empty()) cause.context = ContextOf(*root.sighting, cause.evidence.front());
+    AddRelatedNoise(root, cause);
     if (cause.fixes.empty()) {
       const auto* general = report_.status == Status::kSymptomsOnly ? "cause-not-shown" : "unrecognized-error";
       cause.fixes = writer_.WriteNotice(general, Severity::kNote).fixes;
@@ -217,6 +230,30 @@ class Reporter {
            (suspect.standing != Standing::kAside || suspect.rule->IsSymptom());
   }
 
+  // A line that healthy runs print too is only known to be harmless here if the engine worked after it.
+  bool MayHaveLedToFailure(const Suspect& noise) const {
+    const Suspect* root = incident_.root();
+    if (noise.fate != Fate::kHarmless || root == nullptr) return false;
+    const bool came_later =
+        noise.scene == root->scene && noise.sighting->first_position > root->sighting->first_position;
+    return !came_later && noise.scene->run->timeline().LastSuccess() < noise.sighting->first_position;
+  }
+
+  // A skipped import that names a missing library is noise, until the engine fails for want of that import.
+  void AddRelatedNoise(const Suspect& root, Finding& cause) const {
+    for (const Suspect& suspect : incident_.suspects()) {
+      const auto is_like_root = [&](const Hit& hit) {
+        return hit.rule->role == Role::kCause && hit.rule->category == root.rule->category && hit.OnHeadline();
+      };
+      if (!MayHaveLedToFailure(suspect) || IsEvidence(suspect) || suspect.scene != root.scene) continue;
+      if (const auto hit = std::ranges::find_if(suspect.sighting->hits, is_like_root);
+          hit != suspect.sighting->hits.end()) {
+        return cause.evidence.push_back(
+            EvidenceOf(root.scene->source->name, suspect.event().headline(), hit->begin, hit->end));
+      }
+    }
+  }
+
   bool IsEvidence(const Suspect& suspect) const {
     const auto is_its_line = [&](const Evidence& evidence) {
       return evidence.place.line == suspect.event().headline().number;
@@ -235,31 +272,20 @@ class Reporter {
     }
   }
 
-  void WriteNoFailure() {
+  void WriteNoFailure(bool has_gaps) {
+    report_.status = has_gaps ? Status::kInconclusive : Status::kNoFailure;
+    if (has_gaps) return;
     report_.outcome = OutcomeWithoutFailure(*incident_.scene().run, incident_.suspects());
-    const auto any = [&](bool ScannedSource::*flag) { return std::ranges::any_of(sources_, flag); };
-    if (!any(&ScannedSource::has_log)) {
-      Note("no-log-found", Severity::kWarning);
-    } else if (report_.outcome == Outcome::kNeverReady) {
+    if (report_.outcome == Outcome::kNeverReady) {
       Note("ends-before-ready", Severity::kWarning);
-    } else if (any(&ScannedSource::post)) {
+    } else if (std::ranges::any_of(sources_, &ScannedSource::post)) {
       Note("no-error-in-post", Severity::kWarning);
     }
   }
 
-  void WriteMissingNodes() {
-    std::vector<std::string> nodes;
-    for (const ScannedSource* source : sources_) {
-      if (!source->missing.empty()) AddOnce(Formatted("%s (%s)", NodeOf(*source), source->missing), nodes);
-    }
-    if (!nodes.empty()) Note("logs-missing", Severity::kWarning, {{"nodes", Join(nodes, ", ")}});
-  }
-
   void WriteInputNotes() {
-    WriteMissingNodes();
     for (const ScannedSource* source : sources_) {
       const Captures file = {{"file", source->name}};
-      if (source->damaged) Note("damaged-gzip", Severity::kWarning, file);
       if (source->broken_off_runs > 0) {
         Note("launch-broke-off", Severity::kWarning, {{"launches", std::to_string(source->broken_off_runs)}});
       }

@@ -20,7 +20,14 @@ namespace {
 std::string FaultIn(const Example& example, bool should_match, const Rule& rule, const Catalog& catalog) {
   Forms forms;
   SourceScanner scanner(catalog, forms, "");
-  scanner.Feed(example.log);
+  // In an example, such a line stands for real evidence.
+  for (const std::string_view line : Split(example.log, '\n')) {
+    if (line.starts_with(kObserved)) {
+      scanner.Observe(line);
+    } else {
+      scanner.Feed(std::string(line) + '\n');
+    }
+  }
   const ScannedSource source = std::move(scanner).Finish();
   const Incident incident(std::array{&source}, catalog);
 

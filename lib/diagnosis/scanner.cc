@@ -12,32 +12,113 @@
 #include "diagnosis/partial.h"
 #include "diagnosis/reporter.h"
 #include "diagnosis/source_scanner.h"
-#include "log/decoder.h"
+#include "input/archive_reader.h"
+#include "input/folder.h"
+#include "input/input_reader.h"
 
 namespace inferdiag::core {
+namespace {
+
+using SourceList = std::vector<ScannedSource>;
+
+// A file or stream that is being read, in whatever form. A copy goes on by itself from the same place.
+class OpenSource {
+ public:
+  OpenSource(const Catalog& catalog, Forms& forms, const std::string& name)
+      : catalog_(&catalog),
+        forms_(&forms),
+        name_(name),
+        reader_(catalog.dialect(), forms, ExportReader::Order::kOldestFirst),
+        scanner_(catalog, forms, name) {}
+
+  const std::string& host() const { return scanner_.host(); }
+
+  void Feed(std::string_view chunk) {
+    if (!chunk.empty()) silent_seconds_ = 0;
+    reader_.Feed(chunk, [this](std::string_view text) { scanner_.Feed(text); });
+  }
+
+  void AddEvidence(const OutsideEvidence& evidence) {
+    silent_seconds_ = evidence.silent_seconds;
+    if (evidence.HasPlaceInLog()) reader_.Flush([this](std::string_view text) { scanner_.Feed(text); });
+    scanner_.AddEvidence(evidence);
+  }
+
+  // The source itself comes first, and then the members if it is an archive.
+  SourceList Finish() && {
+    std::vector<Unread> unread = reader_.Finish(name_, [this](std::string_view text) { scanner_.Feed(text); });
+    SourceList sources;
+    ScannedSource& own = sources.emplace_back(std::move(scanner_).Finish(silent_seconds_));
+    own.unread.insert(own.unread.end(), unread.begin(), unread.end());
+    own.line_map = reader_.line_map();
+    if (!reader_.archive().empty())
+      AddMembers([&](ArchiveSink sink) { ReadArchive(name_, reader_.archive(), sink); }, sources);
+    return sources;
+  }
+
+  // For a source that is an archive on disk, which has not been fed.
+  SourceList FinishArchiveFile() && {
+    SourceList sources;
+    sources.push_back(std::move(scanner_).Finish());
+    AddMembers([&](ArchiveSink sink) { ReadArchiveFile(name_, sink); }, sources);
+    return sources;
+  }
+
+ private:
+  void AddMembers(absl::FunctionRef<void(ArchiveSink)> read, SourceList& sources) const {
+    const auto member = [&](const std::string& name, ArchiveSink::Pull pull) {
+      OpenSource source(*catalog_, *forms_, name);
+      source.AddEvidence({.host = sources.front().host});
+      for (std::string_view chunk; !(chunk = pull()).empty();) source.Feed(chunk);
+      std::ranges::move(std::move(source).Finish(), std::back_inserter(sources));
+    };
+    read({member, [&](Unread unread) { sources.front().unread.push_back(std::move(unread)); }});
+    sources.front().is_archive = true;
+  }
+
+  const Catalog* catalog_;
+  Forms* forms_;
+  std::string name_;
+  InputReader reader_;
+  SourceScanner scanner_;
+  int64_t silent_seconds_ = 0;  // Until more comes.
+};
+
+}  // namespace
 
 struct Scanner::State {
-  struct OpenSource {
+  struct Opened {
     size_t index;
-    Decoder decoder;
-    SourceScanner scanner;
+    OpenSource source;
   };
 
   std::shared_ptr<const Catalog> catalog;
   std::shared_ptr<Forms> forms;
-  NameMap<OpenSource> open;
-  std::vector<std::optional<ScannedSource>> sources;  // In order of first feeding; empty while open.
+  NameMap<Opened> open;
+  std::vector<SourceList> ended;  // In order of first feeding; empty while open.
   int64_t bytes = 0;
 
-  // In order of host and name. Those that are open are finished in `copies`.
-  std::vector<const ScannedSource*> SourcesSoFar(std::deque<ScannedSource>& copies) const {
-    std::vector<const ScannedSource*> all;
-    all.reserve(sources.size());
-    for (const std::optional<ScannedSource>& source : sources) all.push_back(source ? &*source : nullptr);
-    for (const auto& [name, source] : open) {
-      all[source.index] = &copies.emplace_back(SourceScanner(source.scanner).Finish());
+  OpenSource& Open(std::string_view name) {
+    auto found = open.find(name);
+    if (found == open.end()) {
+      Opened opened{ended.size(), OpenSource(*catalog, *forms, std::string(name))};
+      ended.emplace_back();
+      found = open.emplace(name, std::move(opened)).first;
     }
-    std::erase(all, nullptr);
+    return found->second.source;
+  }
+
+  // In order of host and name. Those that are open are finished in `copies`.
+  std::vector<const ScannedSource*> SourcesSoFar(std::deque<SourceList>& copies) const {
+    std::vector<const SourceList*> lists;
+    lists.reserve(ended.size());
+    for (const SourceList& list : ended) lists.push_back(&list);
+    for (const auto& [name, opened] : open)
+      lists[opened.index] = &copies.emplace_back(OpenSource(opened.source).Finish());
+    std::vector<const ScannedSource*> all;
+    for (const SourceList* list : lists) {
+      for (const ScannedSource& source : *list) all.push_back(&source);
+    }
     std::ranges::stable_sort(all, {}, [](const ScannedSource* it) { return std::tie(it->host, it->name); });
     return all;
   }
@@ -53,63 +134,78 @@ Scanner& Scanner::operator=(Scanner&&) noexcept = default;
 Scanner::~Scanner() = default;
 
 void Scanner::Feed(std::string_view source, std::string_view chunk) {
-  auto found = state_->open.find(source);
-  if (found == state_->open.end()) {
-    State::OpenSource opened{
-        state_->sources.size(), {}, SourceScanner(*state_->catalog, *state_->forms, std::string(source))};
-    state_->sources.emplace_back();
-    found = state_->open.emplace(source, std::move(opened)).first;
-  }
-  State::OpenSource& open = found->second;
-  open.decoder.Feed(chunk, [&](std::string_view text) { open.scanner.Feed(text); });
+  state_->Open(source).Feed(chunk);
   state_->bytes += std::ssize(chunk);
 }
 
 void Scanner::AddEvidence(std::string_view source, const OutsideEvidence& evidence) {
-  Feed(source, "");
-  state_->open.find(source)->second.scanner.AddEvidence(evidence);
+  state_->Open(source).AddEvidence(evidence);
 }
 
 void Scanner::EndSource(std::string_view source) {
   const auto found = state_->open.find(source);
   if (found == state_->open.end()) return;
   const auto node = state_->open.extract(found);
-  State::OpenSource& open = node.mapped();
-  open.decoder.Finish([&](std::string_view text) { open.scanner.Feed(text); });
-  state_->sources[open.index].emplace(std::move(open.scanner).Finish()).damaged = open.decoder.damaged();
+  state_->ended[node.mapped().index] = std::move(node.mapped().source).Finish();
 }
 
-void Scanner::FeedPath(const std::string& path) {
-  const std::vector<std::string> files = IsFolder(path) ? FilesBelow(path) : std::vector{path};
-  if (files.empty()) throw Error(Error::Kind::kBadInput, path + ": the folder holds no files");
-  const auto opened = state_->open.find(path);
-  const std::string host = opened == state_->open.end() ? "" : opened->second.scanner.host();
-  for (const std::string& file : files) {
-    ReadInChunks(file, [&](std::string_view chunk) { Feed(file, chunk); });
-    Feed(file, "");
-    if (!host.empty()) AddEvidence(file, {.host = host});
-    EndSource(file);
+void Scanner::FeedFile(const std::string& path, const std::string& host, absl::FunctionRef<void()> pause) {
+  // An archive on disk is read in place, so that its size does not matter.
+  const std::optional<int64_t> size = SizeOfFile(path);
+  if (size && FormatOf(ReadStart(path, FileFormat::kOpeningBytes)).kind == FileFormat::Kind::kArchive) {
+    OpenSource archive(*state_->catalog, *state_->forms, path);
+    archive.AddEvidence({.host = host});
+    state_->ended.push_back(std::move(archive).FinishArchiveFile());
+    state_->bytes += *size;
+  } else {
+    ReadInChunks(path, [&](std::string_view chunk) {
+      pause();
+      Feed(path, chunk);
+    });
+    state_->Open(path);
+    if (!host.empty()) AddEvidence(path, {.host = host});
   }
+  EndSource(path);
+}
+
+void Scanner::FeedPath(const std::string& path, absl::FunctionRef<void()> pause) {
+  const auto opened = state_->open.find(path);
+  const std::string host = opened == state_->open.end() ? "" : opened->second.source.host();
+  if (!IsFolder(path)) return FeedFile(path, host, pause);
+
+  auto [files, unread] = ContentsOf(path);
+  if (files.empty() && unread.empty()) throw Error(Error::Kind::kBadInput, path + ": the folder holds no files");
+  if (!unread.empty() && unread.front().file == path)
+    throw Error(Error::Kind::kIo, path + ": " + unread.front().detail);
+  for (const std::string& file : files) {
+    try {
+      FeedFile(file, host, pause);
+    } catch (const Error& error) {
+      const std::string_view message = error.what();
+      unread.push_back({Unread::Reason::kFault, file, std::string(message.substr(message.rfind(": ") + 2))});
+    }
+  }
+  if (unread.empty()) return;
+  state_->ended.push_back(OpenSource(*state_->catalog, *state_->forms, path).Finish());
+  state_->ended.back().front().unread = std::move(unread);
 }
 
 std::string Scanner::Export() const {
-  std::deque<ScannedSource> copies;
+  std::deque<SourceList> copies;
   return WritePartial(state_->SourcesSoFar(copies), state_->bytes, *state_->catalog);
 }
 
 void Scanner::Merge(std::string_view name, std::string_view partial) {
   Partial read = ReadPartial(name, partial, *state_->catalog);
-  state_->sources.insert(state_->sources.end(), std::move_iterator(read.sources.begin()),
-                         std::move_iterator(read.sources.end()));
+  state_->ended.push_back(std::move(read.sources));
   state_->bytes += read.bytes;
 }
 
 Report Scanner::Snapshot(Language language) const {
-  std::deque<ScannedSource> copies;
+  std::deque<SourceList> copies;
   std::vector<const ScannedSource*> sources = state_->SourcesSoFar(copies);
   if (sources.empty())
-    sources.push_back(&copies.emplace_back(SourceScanner(*state_->catalog, *state_->forms, "").Finish()));
-
+    sources.push_back(copies.emplace_back(OpenSource(*state_->catalog, *state_->forms, "").Finish()).data());
   Report report = ReportOn(sources, *state_->catalog, language);
   report.bytes_scanned = state_->bytes;
   return report;
@@ -117,13 +213,14 @@ Report Scanner::Snapshot(Language language) const {
 
 Report Scanner::Finish(Language language) {
   while (!state_->open.empty()) EndSource(std::string(state_->open.begin()->first));
-  const std::vector<std::optional<ScannedSource>>& sources = state_->sources;
-  const auto tells = [](const auto& source) { return source && (source->has_text || !source->missing.empty()); };
+  std::deque<SourceList> none;
+  const std::vector<const ScannedSource*> sources = state_->SourcesSoFar(none);
+  const auto tells = [](const ScannedSource* it) {
+    return it->has_text || it->is_archive || !it->missing.empty() || !it->unread.empty();
+  };
   if (std::ranges::any_of(sources, tells)) return Snapshot(language);
-  const std::optional<ScannedSource> first = sources.empty() ? std::nullopt : sources.front();
-  throw Error(Error::Kind::kBadInput,
-              (first && !first->name.empty() ? first->name + ": " : "") +
-                  (first && first->damaged ? "the gzip data is damaged" : "the input is empty"));
+  const std::string name = sources.empty() ? "" : sources.front()->name;
+  throw Error(Error::Kind::kBadInput, (name.empty() ? "" : name + ": ") + "the input is empty");
 }
 
 }  // namespace inferdiag::core

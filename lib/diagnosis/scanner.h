@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include <memory>
 #include <string>
 #include <string_view>
@@ -29,8 +31,9 @@ class Scanner {
   // Lets go of the source's working memory. Feeding its name again begins another source.
   void EndSource(std::string_view source);
   // Reads a file, or each file below a folder, as a source named by its path.
-  // They are from the host that evidence has already given for `path`.
-  void FeedPath(const std::string& path);
+  // They are from the host that evidence has already given for `path`. `pause` is called between chunks, and may throw.
+  void FeedPath(
+      const std::string& path, absl::FunctionRef<void()> pause = [] {});
 
   // All that has been scanned, as if the input were to end here, as JSON for another scanner's Merge().
   [[nodiscard]] std::string Export() const;
@@ -45,6 +48,9 @@ class Scanner {
 
  private:
   struct State;
+
+  void FeedFile(const std::string& path, const std::string& host, absl::FunctionRef<void()> pause);
+
   std::unique_ptr<State> state_;
 };
 

@@ -40,15 +40,20 @@ uint64_t Sighting::KeyOf(const Event& event, const std::vector<Hit>& hits, Forme
   if (event.lines.size() > 1 && headline.text.find(' ') == std::string_view::npos)
     key = StableHash(event.lines[1].text, key);
   for (const Hit& hit : hits) key = StableHash(hit.rule->id, key);
-  return key + (event.mention ? 1 : 0) + (event.IsTolerated() ? 2 : 0) + (event.introduces ? 4 : 0);
+  return key + (event.mention ? 1 : 0) + (event.IsTolerated() ? 2 : 0) + (event.introduces ? 4 : 0) +
+         (event.MayBeCaught() ? 8 : 0);
 }
 
 bool Sighting::IsTrouble() const {
-  if (event.mention || event.IsTolerated()) return false;
+  if (event.mention || event.IsTolerated() || event.MayBeCaught()) return false;
   const auto is_noise = [](const Hit& hit) {
     return hit.rule->role == Role::kNoise && hit.OnHeadline() && hit.rule->condition.when.empty();
   };
-  return std::ranges::none_of(hits, is_noise) && (event.IsError() || !hits.empty());
+  const auto is_further_cause = [](const Hit& hit) {
+    return hit.rule->role == Role::kCause && !hit.on_frame && hit.index > 0;
+  };
+  if (std::ranges::any_of(hits, is_noise)) return std::ranges::any_of(hits, is_further_cause);
+  return event.IsError() || !hits.empty();
 }
 
 bool OvertookByClock(const Event& later, const Event& earlier) {

@@ -16,6 +16,8 @@ SourceScanner::SourceScanner(const Catalog& catalog, Forms& forms, std::string n
       source_{.name = std::move(name), .runs = {Run()}, .facts = FactCollector(catalog.facts())} {}
 
 [[gnu::always_inline]] inline void SourceScanner::Take(const Record& record) {
+  if (record.line != 0 && record.message.starts_with(kObserved)) [[unlikely]]
+    return TakeImitation(record);
   if (facts_->HasMilestoneIn(record.sifted()) && !record.IsByPerson()) TakeMilestone(record);
   Run& run = source_.runs.back();
   run.AddRecord(record);
@@ -27,7 +29,6 @@ SourceScanner::SourceScanner(const Catalog& catalog, Forms& forms, std::string n
 }
 
 void SourceScanner::Feed(std::string_view chunk) {
-  if (!chunk.empty()) silent_seconds_ = 0;
   const auto keep = [this] { source_.runs.back().Keep(); };
   const auto is_at_rest = [this](const Writer& writer) {
     return assembler_.IsAtRest(writer) && quotes_.is_at_rest() && source_.facts.is_at_rest();
@@ -38,10 +39,13 @@ void SourceScanner::Feed(std::string_view chunk) {
 }
 
 void SourceScanner::AddEvidence(const OutsideEvidence& evidence) {
-  silent_seconds_ = evidence.silent_seconds;
   if (!evidence.host.empty()) source_.host = evidence.host;
   if (!evidence.missing.empty()) source_.missing = evidence.missing;
   if (evidence.rotated) reader_.CountAfresh([this](Record& record) { Filter(record); });
+  if (evidence.skipped_lines > 0) {
+    reader_.Skip(evidence.skipped_lines, [this](Record& record) { Filter(record); });
+    skipped_lines_ += evidence.skipped_lines;
+  }
   for (const std::string& line : LinesOf(evidence)) Observe(line);
 }
 
@@ -61,11 +65,11 @@ void SourceScanner::Observe(std::string_view line) {
   });
 }
 
-ScannedSource SourceScanner::Finish() && {
+ScannedSource SourceScanner::Finish(int64_t silent_seconds) && {
   reader_.Finish([this](Record& record) { Filter(record); });
   quotes_.Finish([this](const Record& record) { Take(record); });
   // A server with nothing to do has nothing to say.
-  if (silent_seconds_ > 0 && !source_.runs.back().timeline().IsIdle()) Observe(LineOfSilence(silent_seconds_));
+  if (silent_seconds > 0 && !source_.runs.back().timeline().IsIdle()) Observe(LineOfSilence(silent_seconds));
   assembler_.Flush([this](const Event& event) { Take(event); });
   FoldLastRun();
   source_.facts.Finish();
@@ -75,6 +79,8 @@ ScannedSource SourceScanner::Finish() && {
   }
   source_.post = assembler_.is_post();
   source_.has_log = source_.has_log || assembler_.saw_log();
+  if (skipped_lines_ > 0)
+    source_.unread.push_back({Unread::Reason::kSkippedLines, source_.name, std::to_string(skipped_lines_)});
   source_.had_long_line = reader_.saw_overflow();
   return std::move(source_);
 }
@@ -83,6 +89,14 @@ void SourceScanner::Filter(Record& record) {
   source_.has_text = source_.has_text || !record.message.empty();
   if (quotes_.LetsThrough(record)) return Take(record);
   quotes_.Feed(record, [this](const Record& unquoted) { Take(unquoted); });
+}
+
+[[gnu::noinline]] void SourceScanner::TakeImitation(Record record) {
+  std::string_view message = record.message;
+  while (message.starts_with(kObserved)) message = Trim(message.substr(kObserved.size()));
+  record.SetMessage(forms_->Of(message), *dialect_, *forms_);
+  record.matches = dialect_->Sift(record.formed(), *forms_).matches;
+  Take(record);
 }
 
 void SourceScanner::Take(const Event& event) { Take(event, forms_->Of(event.headline().text)); }
@@ -94,6 +108,10 @@ void SourceScanner::Take(const Event& event) { Take(event, forms_->Of(event.head
 [[gnu::noinline]] void SourceScanner::TakeMilestone(const Record& record) {
   const Milestone& milestone = *facts_->MilestoneOf(record.sifted());
   source_.has_log = source_.has_milestones = true;
+  assembler_.NoteProgramOutput();
+  // Having no prefix, it would be taken for more of the error above it, and so would the errors below it.
+  if (milestone.kind == Milestone::Kind::kReady && !record.tagged)
+    assembler_.FlushFinished([this](const Event& event) { Take(event); });
   if (milestone.kind == Milestone::Kind::kStart) TakeStart(milestone, record);
   source_.runs.back().AddMilestone(milestone, record);
 }

@@ -8,6 +8,8 @@
 #include "diagnosis/outside_evidence.h"
 #include "diagnosis/run.h"
 #include "facts/fact_collector.h"
+#include "input/line_map.h"
+#include "input/unread.h"
 #include "log/event_assembler.h"
 #include "log/quote_filter.h"
 #include "log/record_reader.h"
@@ -21,6 +23,8 @@ struct ScannedSource {
   FactCollector facts;
   std::string host;     // By outside evidence.
   std::string missing;  // Why it could not be read.
+  std::vector<Unread> unread;
+  LineMap line_map;
   int64_t broken_off_runs = 0;
   bool post = false;
   bool has_text = false;
@@ -28,7 +32,9 @@ struct ScannedSource {
   bool has_milestones = false;
   bool had_long_line = false;
   bool dropped_runs = false;
-  bool damaged = false;
+  bool is_archive = false;  // Its members are sources of their own.
+
+  const std::string& node() const { return host.empty() ? name : host; }
 };
 
 // Reads one source's decoded bytes, in bounded memory. A copy goes on by itself from the same place.
@@ -38,14 +44,16 @@ class SourceScanner {
 
   void Feed(std::string_view chunk);
   void AddEvidence(const OutsideEvidence& evidence);
-  ScannedSource Finish() &&;
+  // One of the lines that stand for outside evidence.
+  void Observe(std::string_view line);
+  ScannedSource Finish(int64_t silent_seconds = 0) &&;
 
   const std::string& host() const { return source_.host; }
 
  private:
-  void Observe(std::string_view line);
   void Filter(Record& record);
   void Take(const Record& record);
+  void TakeImitation(Record record);
   void Take(const Event& event);
   void Take(const Event& event, Formed headline);
   void TakeMilestone(const Record& record);
@@ -61,7 +69,7 @@ class SourceScanner {
   QuoteFilter quotes_;
   EventAssembler assembler_;
   ScannedSource source_;
-  int64_t silent_seconds_ = 0;  // Until more comes.
+  int64_t skipped_lines_ = 0;
 };
 
 }  // namespace inferdiag::core

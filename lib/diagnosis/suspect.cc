@@ -97,6 +97,14 @@ std::vector<Suspect> Undisplaced(std::vector<Suspect> readings) {
   return readings;
 }
 
+// Lines without a prefix are taken for more of the message above them, but noise excuses only its own line.
+void AddCauseBelow(const Suspect& noise, const std::vector<Suspect>& readings, std::vector<Suspect>& suspects) {
+  const auto cause = std::ranges::find_if(readings, [&](const Suspect& reading) {
+    return reading.rule->role == Role::kCause && !reading.hit->on_frame && reading.hit->index > noise.hit->index;
+  });
+  if (cause != readings.end()) suspects.push_back(*cause);
+}
+
 void AddSuspects(const Suspect& bare, std::vector<Suspect>& suspects) {
   const std::vector<Suspect> all = Readings(bare);
   const std::vector<Suspect> readings = Undisplaced(all);
@@ -104,7 +112,7 @@ void AddSuspects(const Suspect& bare, std::vector<Suspect>& suspects) {
   const auto best = std::ranges::find_if(readings, SpeaksForEvent);
   if (best != readings.end()) {
     suspects.push_back(*best);
-    if (best->rule->role == Role::kNoise) return;
+    if (best->rule->role == Role::kNoise) return AddCauseBelow(*best, readings, suspects);
     const auto quoted = std::ranges::find_if(readings, [&](const Suspect& other) { return IsQuotedIn(other, *best); });
     if (quoted != readings.end()) suspects.push_back(*quoted);
   } else if (bare.event().IsError()) {

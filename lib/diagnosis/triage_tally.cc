@@ -20,15 +20,6 @@ NameMap<int64_t> OneVoteFor(const Report& report, std::string_view name) {
   return {{TextOf(fact->second), 1}};
 }
 
-// Finding no failure in what could not be read as a log does not mean that there was none.
-const Finding* ObstacleIn(const Report& report) {
-  for (const std::string_view id : {"damaged-gzip", "no-log-found"}) {
-    const auto note = std::ranges::find(report.notes, id, &Finding::id);
-    if (note != report.notes.end()) return &*note;
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 void Tally::Add(const std::string& file, Report report) {
@@ -39,8 +30,8 @@ void Tally::Add(const std::string& file, Report report) {
           {ValidUtf8(file)},
           OneVoteFor(report, "engine"),
           OneVoteFor(report, "device")});
-  } else if (const Finding* obstacle = ObstacleIn(report)) {
-    AddUnreadable(file, obstacle->title);
+  } else if (report.status == Status::kInconclusive) {
+    AddUnreadable(file, report.notes.empty() ? std::string(NameOf(report.status)) : report.notes.front().title);
   } else {
     ungrouped_.no_failure.push_back(ValidUtf8(file));
   }

@@ -8,9 +8,10 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/formatted.h"
+#include "diagnosis/findings.h"
 #include "diagnosis/scanner.h"
 #include "diagnosis/triage_crew.h"
-#include "diagnosis/triage_files.h"
+#include "input/folder.h"
 
 namespace inferdiag::core {
 namespace {
@@ -31,6 +32,27 @@ void Diagnose(const std::string& name, absl::FunctionRef<Report()> scan, Tally& 
     if (reason.starts_with(name + ": ")) reason.remove_prefix(name.size() + 2);
     tally.AddUnreadable(name, std::string(reason));
   }
+}
+
+// Each path that is no folder, and the files below those that are, in order of name and once each.
+std::vector<std::string> FilesToTriage(const std::vector<std::string>& paths, const FindingWriter& writer,
+                                       Tally& tally) {
+  std::vector<std::string> files;
+  NameMap<std::string> reasons;
+  for (const std::string& path : paths) {
+    FolderContents contents = IsFolder(path) ? ContentsOf(path) : FolderContents{{path}};
+    std::ranges::move(contents.files, std::back_inserter(files));
+    for (const Unread& it : contents.unread) {
+      const Captures captures = {{"file", it.file}, {"detail", it.detail}};
+      reasons[it.file] = it.reason == Unread::Reason::kFault
+                             ? it.detail
+                             : writer.WriteNotice(NameOf(it.reason), Severity::kWarning, captures).title;
+    }
+  }
+  for (const auto& [file, reason] : reasons) tally.AddUnreadable(file, reason);
+  std::ranges::sort(files);
+  files.erase(std::unique(files.begin(), files.end()), files.end());
+  return files;
 }
 
 // A list of files that several threads work off.
@@ -62,13 +84,12 @@ class Batch {
  private:
   Report Scan(const std::string& file, const std::shared_ptr<Forms>& forms, absl::FunctionRef<void()> pause) const {
     Scanner scanner(catalog_, forms);
-    const auto feed = [&](std::string_view chunk) {
+    const auto pause_or_stop = [&] {
       pause();
       if (stopped_) throw Stopped();
-      scanner.Feed(file, chunk);
     };
-    feed("");
-    ReadInChunks(file, feed);
+    pause_or_stop();
+    scanner.FeedPath(file, pause_or_stop);
     return scanner.Finish(language_);
   }
 
@@ -84,7 +105,7 @@ class Batch {
 
 void Triager::AddPaths(const std::vector<std::string>& paths, size_t jobs, Progress progress) {
   Admit(catalog_->version(), language_);
-  const std::vector<std::string> files = FilesToTriage(paths, tally_);
+  const std::vector<std::string> files = FilesToTriage(paths, FindingWriter(catalog_->rules(), language_), tally_);
   if (files.empty()) return;
 
   Batch batch(files, catalog_, language_);

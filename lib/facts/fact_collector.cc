@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/limits.h"
+#include "secrets/secrets.h"
 
 namespace inferdiag::core {
 namespace {
@@ -102,7 +103,7 @@ void FactCollector::AddCaptures(const Match& match, Observation seen, Observatio
     if (name == "package") {
       seen.value = match["version"];
       into.facts.Add(VersionFact(text), seen);
-    } else if (name == "variable" && !IsSecret(text)) {
+    } else if (name == "variable" && !IsSecretName(text)) {
       seen.value = Trim(match["value"], "\"'");
       into.settings.Add(text, seen);
       into.facts.Add("env." + std::string(text), seen);
@@ -116,7 +117,7 @@ void FactCollector::AddCaptures(const Match& match, Observation seen, Observatio
 }
 
 void FactCollector::AddSetting(const Assignment& assignment, Observation seen, Observations& into) const {
-  if (IsSecret(assignment.name)) return;
+  if (IsSecretName(assignment.name)) return;
   seen.value = assignment.value;
   const Setting* setting = rules_->SettingNamed(assignment.name);
   if (setting == nullptr) return into.settings.Add(assignment.name, seen);

@@ -56,7 +56,7 @@ constexpr auto NamesOf(Phase /*unused*/) {
 
 // A line that shows how far an engine has come.
 struct Milestone {
-  enum class Kind { kStart, kLoad, kWarmup, kReady, kBusy, kServed, kShutdown };
+  enum class Kind { kStart, kLoad, kWarmup, kReady, kBusy, kServed, kStep, kShutdown };
 
   std::string id;
   Kind kind;
@@ -64,7 +64,7 @@ struct Milestone {
   std::vector<Pattern> frames;  // Code that runs only at this stage.
 };
 constexpr auto NamesOf(Milestone::Kind /*unused*/) {
-  return EnumNames("start", "load", "warmup", "ready", "busy", "served", "shutdown");
+  return EnumNames("start", "load", "warmup", "ready", "busy", "served", "step", "shutdown");
 }
 
 }  // namespace inferdiag::core

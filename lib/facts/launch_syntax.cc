@@ -117,11 +117,6 @@ std::vector<Assignment> ReadPrintedSettings(std::string_view text) {
   return found;
 }
 
-bool IsSecret(std::string_view name) {
-  static const auto& pattern = *new Pattern("(?i)(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)$");
-  return pattern.OccursIn(name);
-}
-
 Assignment ReadOneSetting(std::string_view text) {
   FlagReader reader;
   std::vector<Assignment> found = IsFlag(text) ? reader.Read(text) : ReadPrintedSettings(text);

@@ -37,7 +37,4 @@ std::vector<Assignment> ReadPrintedSettings(std::string_view text);
 // "--flag", "--flag value" or "NAME=value".
 Assignment ReadOneSetting(std::string_view text);
 
-// Reports get pasted in public, so a setting with such a name is never put in one.
-bool IsSecret(std::string_view name);
-
 }  // namespace inferdiag::core

@@ -23,10 +23,16 @@ class Timeline {
 
   bool Reached(Milestone::Kind kind) const { return SpanOf(kind).first != 0; }
   bool ReachedAfter(Milestone::Kind kind, int64_t position) const { return SpanOf(kind).last > position; }
+  // Whether it passed any milestone after this, other than a shutdown.
+  bool AdvancedAfter(int64_t position) const {
+    const Span* shutdown = &SpanOf(Milestone::Kind::kShutdown);
+    return std::ranges::any_of(spans_, [&](const Span& span) { return &span != shutdown && span.last > position; });
+  }
 
-  // The last proof that the engine worked: it became ready or completed a request. Zero if there is none.
+  // The last proof that the engine worked: it became ready, or completed a request or a step. Zero if there is none.
   int64_t LastSuccess() const {
-    return std::max(SpanOf(Milestone::Kind::kReady).last, SpanOf(Milestone::Kind::kServed).last);
+    return std::max({SpanOf(Milestone::Kind::kReady).last, SpanOf(Milestone::Kind::kServed).last,
+                     SpanOf(Milestone::Kind::kStep).last});
   }
   // Whether it was seen to start, and not to get as far as working.
   bool IsStillStarting() const;

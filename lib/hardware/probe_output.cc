@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/formatted.h"
 #include "base/json_reader.h"
 #include "base/limits.h"
 #include "log/plain_text.h"
@@ -10,6 +11,10 @@
 
 namespace inferdiag::core {
 namespace {
+
+[[noreturn]] void RefuseLongList() {
+  throw Error(Error::Kind::kBadInput, Formatted("lists more than the limit of %d devices", limits::kDevices));
+}
 
 // The tools quote no cell.
 std::string CsvAsLines(std::string_view output) {
@@ -57,7 +62,8 @@ void AddCaptures(const std::vector<Pattern>& patterns, std::string_view text, Ca
 std::vector<Captures> PartsOf(std::string_view text, const Probe& probe) {
   std::vector<Captures> parts;
   std::optional<Match> match = probe.device.Find(text);
-  for (size_t read = 0; match && read < limits::kDevices * limits::kValuesPerName; ++read) {
+  for (size_t read = 0; match; ++read) {
+    if (read == limits::kDevices * limits::kValuesPerName) RefuseLongList();
     const std::optional<Match> next = probe.device.Find(text, std::max(match->end, match->begin + 1));
     Captures captures;
     match->AddTo(captures);
@@ -67,7 +73,9 @@ std::vector<Captures> PartsOf(std::string_view text, const Probe& probe) {
     });
     if (same != parts.end()) {
       same->merge(captures);
-    } else if (parts.size() < limits::kDevices) {
+    } else if (parts.size() == limits::kDevices) {
+      RefuseLongList();
+    } else {
       parts.push_back(std::move(captures));
     }
     match = next;
@@ -126,8 +134,12 @@ Inventory ReadAs(const Probe& probe, std::string_view text) {
 Inventory ReadProbeOutput(std::string_view output, const std::vector<Probe>& probes) {
   const std::array<std::string, 3> layouts = {std::string(output), CsvAsLines(output), JsonAsLines(output)};
   for (const Probe& probe : probes) {
-    Inventory inventory = ReadAs(probe, layouts.at(static_cast<size_t>(probe.layout)));
-    if (!inventory.devices.empty()) return inventory;
+    const std::string& layout = layouts.at(static_cast<size_t>(probe.layout));
+    Inventory inventory = ReadAs(probe, layout);
+    if (inventory.devices.empty()) continue;
+    if (layout.size() < limits::kProbeBytes) return inventory;
+    throw Error(Error::Kind::kBadInput,
+                Formatted("its values take more than the limit of %d bytes", limits::kProbeBytes));
   }
   return {};
 }
@@ -138,7 +150,12 @@ Inventory ReadSavedProbe(const std::string& path, const std::vector<Probe>& prob
     Result saved = ResultFromJson(path, output);
     if (Inventory* inventory = std::get_if<Inventory>(&saved)) return std::move(*inventory);
   }
-  Inventory inventory = ReadProbeOutput(output, probes);
+  Inventory inventory;
+  try {
+    inventory = ReadProbeOutput(output, probes);
+  } catch (const Error& error) {
+    throw Error(error.kind(), path + ": " + error.what());
+  }
   if (inventory.devices.empty()) {
     throw Error(Error::Kind::kBadInput,
                 path + ": lists no device in a layout that is known; save the whole output of the vendor's tool");

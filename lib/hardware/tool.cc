@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/formatted.h"
 #include "base/limits.h"
 
 namespace inferdiag::core {
@@ -67,7 +68,10 @@ ToolOutput RunTool(std::vector<std::string> command, Deadline deadline) {
 
   ToolOutput output;
   std::array<char, 4 * limits::kKiB> buffer{};
-  while (output.text.size() + buffer.size() <= limits::kProbeBytes) {
+  for (;;) {
+    if (output.text.size() > limits::kProbeBytes) {
+      throw Error(Error::Kind::kBadInput, Formatted("printed more than the limit of %d bytes", limits::kProbeBytes));
+    }
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now()).count();
     pollfd readable{ends[0], POLLIN, 0};
     const int ready = left > 0 ? poll(&readable, 1, static_cast<int>(left)) : 0;

@@ -80,14 +80,23 @@ const Engine::Image* ImageNamed(const std::string& name, const Engine& engine) {
 
 }  // namespace
 
+void CommandReader::Add(Launch launch) {
+  if (launches_.size() == limits::kLaunchesPerFile) {
+    throw Error(Error::Kind::kBadInput,
+                Formatted("%s: has more than the limit of %d launches",
+                          launch.file.empty() ? "the command" : launch.file, limits::kLaunchesPerFile));
+  }
+  launches_.push_back(std::move(launch));
+}
+
 void CommandReader::ReadCommand(std::span<const Word> words, const Launch& outer) {
   constexpr size_t kMostFrontWords = 256;
-  if (words.empty() || OnlyMentions(words.front()) || launches_.size() == limits::kLaunchesPerFile) return;
+  if (words.empty() || OnlyMentions(words.front())) return;
   Launch launch = outer;
   for (size_t at = 0; at < std::min(words.size(), kMostFrontWords); ++at) {
     if (IsDockerRun(words, at) && !launch.container) return ReadDocker(words, at, std::move(launch));
     if (IsScriptOfShell(words, at)) return ReadShell(words, at, std::move(launch));
-    if (ReadEngine(words, at, launch)) return launches_.push_back(std::move(launch));
+    if (ReadEngine(words, at, launch)) return Add(std::move(launch));
   }
 }
 

@@ -22,6 +22,7 @@ class CommandReader {
   std::vector<Launch> Take() && { return std::move(launches_); }
 
  private:
+  void Add(Launch launch);
   bool ReadEngine(std::span<const Word> words, size_t start, Launch& launch);
   void ReadDocker(std::span<const Word> words, size_t run, Launch launch);
   void ReadShell(std::span<const Word> words, size_t script, Launch launch);

@@ -15,7 +15,8 @@ Launch LaunchOfSettings(const std::string& file, const std::string& text, const 
   Launch launch{.engine = &engine, .form = Launch::Form::kSettings, .file = file};
   ReadJson(file, text, Error::Kind::kBadInput, [&](const Json& json) {
     for (const auto& [path, value] : Flatten(json)) {
-      if (launch.arguments.size() == limits::kNamedValues) return;
+      if (launch.arguments.size() == limits::kNamedValues)
+        json.Fail(Formatted("has more than the limit of %d settings", limits::kNamedValues));
       const std::string key = path.substr(path.rfind('.') + 1);
       const std::string_view before = std::string_view(text).substr(0, text.find('"' + key + '"'));
       launch.arguments.push_back({key, WordOf(value, std::ranges::count(before, '\n') + 1), Join({key, value}, ": ")});

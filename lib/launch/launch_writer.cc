@@ -7,6 +7,7 @@
 #include "facts/launch_syntax.h"
 #include "launch/arguments.h"
 #include "launch/shell_lexer.h"
+#include "secrets/secrets.h"
 
 namespace inferdiag::core {
 namespace {
@@ -105,7 +106,7 @@ void WriteVariables(const std::vector<Option>& variables, std::vector<std::strin
   std::vector<Option> last_of_each;
   for (const Option& variable : variables) {
     const bool passes_through = variable.written == variable.name + "=$" + variable.name;
-    PutNamed(variable, !IsSecret(variable.name) && !passes_through, last_of_each);
+    PutNamed(variable, !IsSecretName(variable.name) && !passes_through, last_of_each);
   }
   Write(last_of_each, 0, parts);
 }
@@ -141,21 +142,19 @@ bool IsPlain(const Launch& launch) {
 
 std::string CommandWithoutSecrets(Launch launch) {
   for (Option& flag : launch.arguments) {
-    if (!IsSecret(flag.name)) continue;
+    if (!IsSecretName(flag.name)) continue;
     std::erase_if(flag.name, [](char byte) { return !absl::ascii_isalnum(byte) && byte != '_'; });
     flag.written =
         flag.written.substr(0, flag.written.find_first_of(" =")) + " \"$" + absl::AsciiStrToUpper(flag.name) + '"';
   }
   for (const Option& variable : launch.Environment()) {
-    if (!IsSecret(variable.name)) continue;
+    if (!IsSecretName(variable.name)) continue;
     PutNamed(variable, false, launch.variables);
     if (launch.container)
       PutInContainer({variable.name, WordOf("$" + variable.name), variable.name}, true, *launch.container);
   }
-  static const auto& still_secret =
-      *new Pattern(R"re((?i)://[^/@\s]+:[^/@\s]+@|(?:key|token|secret|passw(?:or)?d)\\?"\s*:|\bhf_[a-z0-9]{20})re");
   const std::string command = CommandOf(launch);
-  return still_secret.OccursIn(command) ? "" : command;
+  return FindSecrets(command).empty() ? command : "";
 }
 
 std::string CommandOf(const Launch& launch) {

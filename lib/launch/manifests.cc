@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+#include "base/formatted.h"
 #include "base/limits.h"
 #include "launch/shell_lexer.h"
 
@@ -14,7 +16,11 @@ using Replace = absl::FunctionRef<std::string(const Match&, std::string_view who
 
 std::string Substituted(std::string_view text, const Pattern& pattern, Replace replace) {
   std::string result;
-  for (std::optional<Match> match; result.size() < limits::kLaunchBytes && (match = pattern.Find(text));) {
+  for (std::optional<Match> match; (match = pattern.Find(text));) {
+    if (result.size() > limits::kLaunchBytes) {
+      throw Error(Error::Kind::kBadInput,
+                  Formatted("a manifest's variables expand to more than the limit of %d bytes", limits::kLaunchBytes));
+    }
     result.append(text.substr(0, match->begin));
     result.append(replace(*match, text.substr(match->begin, match->end - match->begin)));
     text.remove_prefix(match->end);

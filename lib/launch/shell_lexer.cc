@@ -73,7 +73,8 @@ void ShellLexer::Fail(int64_t line, std::string_view cause) const {
 
 void ShellLexer::Spend(size_t bytes) {
   expanded_bytes_ += bytes;
-  if (expanded_bytes_ > limits::kExpandedLaunchBytes) Fail(line_, "its variables expand to more than the limit");
+  if (expanded_bytes_ > limits::kExpandedLaunchBytes)
+    Fail(line_, Formatted("its variables expand to more than the limit of %d bytes", limits::kExpandedLaunchBytes));
 }
 
 std::string_view ShellLexer::Take(size_t count) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <tuple>
 #include <utility>
 
 #include "base/error.h"
@@ -47,8 +48,10 @@ class Copier {
               .is_mapping = node.IsMap(),
               .line = node.Mark().line + first_line_};
     bytes_ += yaml.text.size();
-    if (++nodes_ > limits::kYamlNodes || bytes_ > limits::kExpandedLaunchBytes || depth > limits::kNesting) {
-      throw YAML::Exception(node.Mark(), "larger or deeper than the limit");
+    for (const auto& [count, most, unit] :
+         {std::tuple(++nodes_, limits::kYamlNodes, "values"), std::tuple(bytes_, limits::kExpandedLaunchBytes, "bytes"),
+          std::tuple(depth, limits::kNesting, "levels")}) {
+      if (count > most) throw YAML::Exception(node.Mark(), Formatted("has more than the limit of %d %s", most, unit));
     }
     std::vector<Yaml> merged;
     for (const auto& child : node) {
@@ -105,7 +108,9 @@ std::vector<Yaml> ReadYaml(const std::string& name, const std::string& text, int
   return documents;
 } catch (const YAML::Exception& error) {
   // That is what the parser says at its own limit of depth.
-  const std::string cause = error.msg == YAML::ErrorMsg::BAD_FILE ? "deeper than the limit" : error.msg;
+  const std::string cause = error.msg == YAML::ErrorMsg::BAD_FILE
+                                ? Formatted("has more than the limit of %d levels", limits::kNesting)
+                                : error.msg;
   throw Error(Error::Kind::kBadInput, Formatted("%s:%d: not valid YAML: %s%s", name, error.mark.line + first_line,
                                                 cause, LikelyCause(text, error.mark.line)));
 }

@@ -20,8 +20,8 @@ struct Moment {
 
 std::optional<Moment> ParseMoment(std::string_view text) {
   static const auto& syntax = *new Pattern(
-      R"((?:(?P<year>\d{4})[-/.])?(?:(?P<month>\d\d?)[-/.]?|(?P<name>[A-Z][a-z]{2}) +)(?P<day>\d\d| \d|\b\d)(?:/\d{4})?[-T_ ]+)"
-      R"((?P<hour>\d\d):(?P<minute>\d\d):(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)"
+      R"((?:(?P<year>\d{4})[-/.])?(?:(?P<month>\d\d?)[-/.]?|(?P<name>[A-Z][a-z]{2}) +)(?P<day>\d\d| \d|\b\d)(?:/\d{4}|, \d{4}(?: @)?)?[-T_, ]+)"
+      R"((?P<hour>\d?\d):(?P<minute>\d\d):(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)"
       R"((?P<zone>Z|[+-](?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d))?)");
   const std::optional<Match> match = syntax.MatchStartOf(text);
   if (!match) return std::nullopt;

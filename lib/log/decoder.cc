@@ -28,6 +28,13 @@ void Decoder::InflateEnd::operator()(z_stream_s* stream) const {
   delete stream;
 }
 
+Decoder::Inflater::Inflater(const Inflater& other) : unique_ptr(nullptr) {
+  if (!other) return;
+  auto copy = std::make_unique<z_stream>();
+  if (inflateCopy(copy.get(), other.get()) != Z_OK) throw std::bad_alloc();
+  reset(copy.release());
+}
+
 void Decoder::Feed(std::string_view chunk, Sink sink) {
   if (file_opening_.Complete(chunk)) {
     if (file_opening_.bytes() == "\x1F\x8B") StartInflating();

@@ -38,6 +38,13 @@ class Decoder {
     void operator()(z_stream_s* stream) const;
   };
 
+  // A copy goes on by itself from the same place.
+  struct Inflater : std::unique_ptr<z_stream_s, InflateEnd> {
+    Inflater() = default;
+    Inflater(const Inflater& other);
+    Inflater& operator=(const Inflater&) = delete;
+  };
+
   enum class Encoding { kBytes, kUtf16Little, kUtf16Big };
 
   void StartInflating();
@@ -46,7 +53,7 @@ class Decoder {
   void TranscodeUtf16(std::string_view chunk, Sink sink);
 
   Opening file_opening_;
-  std::unique_ptr<z_stream_s, InflateEnd> gzip_;
+  Inflater gzip_;
   bool inside_member_ = false;
   bool damaged_ = false;
 

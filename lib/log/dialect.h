@@ -37,6 +37,7 @@ struct Shape {
     kNativeFrame,
     kBlock,
     // Levels that are part of the message.
+    kFailure,  // An error even under a header that says "info".
     kError,
     kWarning,
     kInformation,
@@ -55,7 +56,7 @@ struct Shape {
 constexpr auto NamesOf(Shape::Kind /*unused*/) {
   return EnumNames("plain", "traceback", "frame", "source", "listing", "filler", "exception", "bare_exception", "chain",
                    "ignored", "fallback", "crash", "reason", "stack", "dump", "dumped_process", "native_frame", "block",
-                   "error", "warning", "information", "fence", "prose", "code", "remark");
+                   "failure", "error", "warning", "information", "fence", "prose", "code", "remark");
 }
 
 // Text that a log repeats without meaning it, such as a prompt.

@@ -44,6 +44,9 @@ struct Event {
   bool mention = false;     // In somebody's prose or code, not in a program's output.
   bool introduces = false;  // It only leads in to a traceback, which follows as an event of its own.
 
+  // A traceback next to a line such as "X failed, falling back to Y". That line may be about it, or about something
+  // else.
+  bool beside_fallback = false;
   std::vector<EventLine> lines;  // Never empty. The first is the headline.
   std::vector<Frame> frames;     // Outermost first.
 
@@ -51,6 +54,19 @@ struct Event {
 
   // Whether its form alone says that something went wrong.
   bool IsError() const { return kind != Kind::kDump && (kind != Kind::kMessage || level >= Level::kError); }
+  // Python prints a caught exception from the function that caught it, and an uncaught one from the program's entry. A
+  // module that guards an import is the usual exception.
+  bool LooksUncaught() const {
+    if (frames.empty()) return false;
+    const auto has = [](const std::string& text, std::string_view part) {
+      return text.find(part) != std::string::npos;
+    };
+    const std::string& outermost = frames.front().text;
+    return has(outermost, "runpy") || has(outermost, ":_bootstrap") ||
+           (has(outermost, ":<module>") && !has(headline().text, "ImportError") &&
+            !has(headline().text, "ModuleNotFound"));
+  }
+  bool MayBeCaught() const { return beside_fallback && !LooksUncaught(); }
   // Whether whoever printed it took it for less than an error.
   bool IsTolerated() const { return level != Level::kUnknown && level < Level::kError; }
 };

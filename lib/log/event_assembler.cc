@@ -1,5 +1,7 @@
 #include "log/event_assembler.h"
 
+#include <algorithm>
+#include <utility>
 #include "base/limits.h"
 
 namespace inferdiag::core {
@@ -40,8 +42,14 @@ void EventAssembler::FlushFinished(EventSink sink) {
   });
 }
 
+// "load_tensors: offloading 32 layers" is how llama.cpp logs, but "model_name: acme" is somebody's config.
+static bool MayBeSetting(std::string_view line) {
+  return line.find('_') < line.find(':') && std::ranges::count(line, ' ') <= 2;
+}
+
 bool EventAssembler::IsMention(const Record& record) {
   const Shape::Kind kind = record.kind;
+  saw_log_ = saw_log_ || !record.time.empty();
   if (record.tagged || ProcessStream::Opens(record)) {
     saw_log_ = saw_program_output_ = true;
     return kind == Shape::Kind::kCode;
@@ -60,9 +68,16 @@ bool EventAssembler::IsMention(const Record& record) {
       return is_post_ && !fenced_;
     case Shape::Kind::kListing:  // Any text has lines that begin with a number.
     case Shape::Kind::kFiller:
+    case Shape::Kind::kBareException:  // Or that are one word, such as "PyTorch".
+      return false;
+    case Shape::Kind::kPlain:
+      if (record.fit != nullptr && !MayBeSetting(record.message)) {
+        saw_log_ = true;
+        saw_program_output_ = saw_program_output_ || (std::exchange(saw_native_line_, true));
+      }
       return false;
     default:
-      saw_log_ = saw_log_ || record.fit != nullptr;
+      saw_log_ = true;
       return false;
   }
 }

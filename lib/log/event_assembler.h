@@ -17,7 +17,8 @@ class EventAssembler {
   [[nodiscard, gnu::always_inline]] bool Feed(const Record& record, EventSink sink) {
     const bool is_ordinary = record.fit == nullptr && record.level < Level::kError && !record.message.empty();
     if (!is_ordinary || !IsAtRest(*record.writer)) return Sort(record, sink);
-    if (record.tagged) saw_log_ = saw_program_output_ = true;
+    if (record.tagged) saw_program_output_ = true;
+    if (record.tagged || !record.time.empty()) saw_log_ = true;
     mention_ = false;
     return false;
   }
@@ -32,6 +33,8 @@ class EventAssembler {
   [[gnu::always_inline]] bool IsAtRest(const Writer& writer) {
     return streams_.size() == 0 || (!previous_stream_ && streams_.Find(writer.stream_key) == nullptr);
   }
+  // For a line that only an engine prints, though it has no prefix.
+  void NoteProgramOutput() { saw_program_output_ = true; }
   // Whether a person wrote the text and pasted logs into it.
   bool is_post() const { return is_post_; }
   // Whether any line had the form of a program's output.
@@ -46,6 +49,7 @@ class EventAssembler {
   OpenStreams streams_;
   std::optional<uint64_t> previous_stream_;  // The key of the one that took the last message.
   Event single_line_;
+  bool saw_native_line_ = false;
   bool mention_ = false;  // Of the last record.
   bool fenced_ = false;
   bool is_post_ = false;

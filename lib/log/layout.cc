@@ -10,7 +10,7 @@ namespace {
 
 bool FitsInLayout(const Peeling& peeling) {
   return peeling.prefix->json_fields.empty() && peeling.prefix->kind != Prefix::Kind::kProgress &&
-         !peeling.more_follows && peeling.repeats.size == 0;
+         !peeling.more_follows && !peeling.record_level && peeling.repeats.size == 0;
 }
 
 }  // namespace

@@ -72,6 +72,7 @@ class LineSplitter {
   }
 
   void CountAfresh() { number_ = 1; }
+  void Skip(int64_t lines) { number_ += lines; }
 
   bool saw_overflow() const { return saw_overflow_; }
 

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "base/json_reader.h"
 #include "base/limits.h"
 #include "base/text_store.h"
+#include "log/json_records.h"
 #include "log/plain_text.h"
 
 namespace inferdiag::core {
@@ -52,7 +52,7 @@ void Peeler::Begin(int64_t line) {
   record_.writer = &writers_.nobody();
   record_.time.clear();
   record_.logger.clear();
-  record_.level = Level::kUnknown;
+  record_.level = record_.record_level = Level::kUnknown;
   record_.has_header = record_.tagged = record_.overflow = false;
   record_.repeats = 1;
 }
@@ -75,9 +75,10 @@ void Peeler::Peel(FormedLine text, size_t budget, RecordSink sink) {
       break;
     }
     if (kind == Prefix::Kind::kProgress) Resume();
+    const bool is_outermost = !record_.tagged;
     Apply(*peeling, text.text);
     if (kind == Prefix::Kind::kTransport) {
-      if (!record_.tagged) transport_ = record_;
+      if (is_outermost) transport_ = record_;
       if (peeling->more_follows || !pieces_.empty()) {
         return JoinPieces(peeling->RestOf(text.text), peeling->more_follows, budget - 1, sink);
       }
@@ -91,6 +92,11 @@ void Peeler::Apply(const Peeling& peeling, std::string_view text) {
   if (peeling.time.size > 0) record_.time = peeling.time.In(text);
   if (peeling.logger.size > 0) record_.logger = peeling.logger.In(text);
   if (peeling.level) record_.level = *peeling.level;
+  if (peeling.record_level) {
+    record_.record_level = *peeling.record_level;
+    if (record_.record_level >= Level::kWarning) record_.level = record_.record_level;
+    record_.tagged = true;
+  }
   if (peeling.repeats.size > 0) {
     record_.repeats = std::clamp<int64_t>(ParseInteger(peeling.repeats.In(text)).value_or(1), 1, INT32_MAX);
   }
@@ -100,25 +106,42 @@ void Peeler::Apply(const Peeling& peeling, std::string_view text) {
 }
 
 bool Peeler::Unpack(const Prefix& prefix, std::string_view text, size_t budget, RecordSink sink) {
-  std::optional<std::string> message;
+  const std::string json = ValidUtf8(text);
+  JsonRecords found = ReadJsonRecords(json, prefix.json_fields);
+  std::erase_if(found.records, [](const StructuredRecord& it) { return it.is_guessed; });
+  // Another writer's text may follow a record on its line, or stand where a record was cut off.
+  const bool keeps_text = !Trim(std::string_view(json).substr(found.size), " ,\t").empty() ||
+                          std::ranges::any_of(found.records, &StructuredRecord::is_reply);
+  const Record outer = record_;
+  for (const StructuredRecord& record : found.records) {
+    record_ = outer;
+    ApplyFields(prefix, record);
+    transport_ = record_;
+    std::string message;
+    for (const StructuredRecord::Passage& passage : record.passages) {
+      message.append(message.empty() || message.ends_with('\n') ? "" : "\n").append(passage.text);
+    }
+    const bool is_piece = record.level == Level::kUnknown && message.size() >= kDockerPieceBytes &&
+                          message.find('\n') == std::string::npos;
+    if (pieces_.empty() && message.empty()) message = "\n";
+    JoinPieces(message, is_piece, budget, sink);
+  }
+  if (found.records.empty() || !keeps_text) return !found.records.empty();
+  Resume();
+  return false;
+}
+
+void Peeler::ApplyFields(const Prefix& prefix, const StructuredRecord& record) {
   Peeling peeling{.prefix = &prefix};
   std::string values;
-  ForEachStringMember(text, [&](std::string_view key, std::string_view value) {
-    const auto field = prefix.json_fields.find(key);
-    if (field == prefix.json_fields.end()) return;
-    if (field->second == "message") {
-      message = message ? message->append("\n").append(value) : std::string(value);
-    } else if (!value.empty()) {
-      const size_t begin = values.size();
-      values += Head(value, limits::kValueBytes);
-      peeling.AddField(field->second, std::string_view(values).substr(begin), values);
-    }
-  });
-  if (!message) return false;
+  for (const auto& [role, value] : record.fields) {
+    values += value;
+    peeling.AddField(NameOf(role), std::string_view(values).substr(values.size() - value.size()), values);
+  }
+  if (record.level != Level::kUnknown) {
+    (prefix.kind == Prefix::Kind::kHeader ? peeling.level : peeling.record_level) = record.level;
+  }
   Apply(peeling, values);
-  transport_ = record_;
-  JoinPieces(*message, message->size() >= kDockerPieceBytes && !message->ends_with('\n'), budget, sink);
-  return true;
 }
 
 void Peeler::JoinPieces(std::string_view piece, bool more_follow, size_t budget, RecordSink sink) {

@@ -7,6 +7,7 @@
 #include "log/layout.h"
 #include "log/line_splitter.h"
 #include "log/record.h"
+#include "log/structured_record.h"
 
 namespace inferdiag::core {
 
@@ -64,8 +65,9 @@ class Peeler {
   void Begin(int64_t line);
   void Resume();
   void Peel(FormedLine text, size_t budget, RecordSink sink);
-  // False if the line is not the JSON that it looked like.
+  // Passes on the lines that a JSON record holds. False if the text is still to be read as it stands.
   bool Unpack(const Prefix& prefix, std::string_view text, size_t budget, RecordSink sink);
+  void ApplyFields(const Prefix& prefix, const StructuredRecord& record);
   void Apply(const Peeling& peeling, std::string_view text);
   void JoinPieces(std::string_view piece, bool more_follow, size_t budget, RecordSink sink);
   void Emit(FormedLine text, RecordSink sink);

@@ -38,6 +38,7 @@ void Peeling::AddField(std::string_view name, std::string_view value, std::strin
   if (name == "logger") logger = span;
   if (name == "repeats") repeats = span;
   if (name == "level") level = LevelNamed(value);
+  if (name == "record_level") record_level = LevelNamed(value);
   if (name == "partial") more_follows = true;
   for (const std::string_view field : kNames) {
     if (name == field) names.push_back({field, span});

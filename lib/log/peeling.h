@@ -24,6 +24,7 @@ struct Peeling {
   bool in_stream = false;     // A header's names are not part of the stream.
   bool more_follows = false;  // A container runtime cut the line here.
   std::optional<Level> level;
+  std::optional<Level> record_level;  // See Record.
   Span time;
   Span logger;
   Span repeats;

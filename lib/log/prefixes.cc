@@ -47,7 +47,9 @@ const Peeling& WithSuffix(const Peeling& peeling, std::string_view text, Forms& 
 
 }  // namespace
 
-Prefixes::Prefixes(std::vector<Prefix> prefixes) : prefixes_(std::move(prefixes)), patterns_(PatternsOf(prefixes_)) {}
+Prefixes::Prefixes(std::vector<Prefix> prefixes) : prefixes_(std::move(prefixes)), patterns_(PatternsOf(prefixes_)) {
+  for (const Prefix& prefix : prefixes_) json_fields_.Add(prefix.json_fields);
+}
 
 const Peeling* Prefixes::Peel(std::string_view text, bool after_header, Forms& forms, Reliance& reliance) const {
   using enum PatternList::Glance::Kind;

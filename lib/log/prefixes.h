@@ -8,6 +8,7 @@
 #include "base/enum_names.h"
 #include "base/pattern_list.h"
 #include "log/forms.h"
+#include "log/member_names.h"
 
 namespace inferdiag::core {
 
@@ -26,7 +27,7 @@ struct Prefix {
   Kind kind;
   Pattern pattern;
   std::optional<Pattern> suffix;
-  NameMap<std::string> json_fields;  // If the line is a JSON object: what each of its members holds.
+  MemberNames json_fields;  // If the line is a JSON object: what each of its members holds.
 
   // Whether only a program would write it.
   bool Tags() const { return kind == Kind::kHeader || kind == Kind::kProcess; }
@@ -46,6 +47,9 @@ class Prefixes {
  public:
   explicit Prefixes(std::vector<Prefix> prefixes);
 
+  // Those of all the prefixes.
+  const MemberNames& json_fields() const { return json_fields_; }
+
   // Null if there is none.
   const Peeling* Peel(std::string_view text, bool after_header, Forms& forms, Reliance& reliance) const;
   // Likewise, and remembered.
@@ -58,6 +62,7 @@ class Prefixes {
 
   std::vector<Prefix> prefixes_;
   PatternList patterns_;
+  MemberNames json_fields_;
 };
 
 }  // namespace inferdiag::core

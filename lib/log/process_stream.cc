@@ -58,7 +58,7 @@ void ProcessStream::Describe(const Record& record, bool mention, Event& event) {
   event.repeats = record.repeats;
   event.tagged = record.tagged;
   event.mention = mention;
-  event.introduces = false;
+  event.introduces = event.beside_fallback = false;
   event.lines.resize(1);
   event.lines[0].number = record.line;
   event.lines[0].text = record.message;
@@ -77,7 +77,7 @@ void ProcessStream::Feed(const Record& record, bool mention, EventSink sink) {
       record.kind == Kind::kProse ? new_paragraph || !has_block_ : new_paragraph && record.kind == Kind::kRemark;
   if (mention && by_person) Close(sink);
   if (record.kind == Kind::kFallback && state_ == State::kMessage && event_.kind == Event::Kind::kException) {
-    event_.level = Level::kWarning;
+    event_.beside_fallback = true;
     Close(sink);
   }
 
@@ -91,6 +91,11 @@ bool ProcessStream::FeedFrames(const Record& record, EventSink sink) {
   const Kind kind = record.kind;
   const bool indented = frame_indent_ > 0 && record.indent >= frame_indent_;
   const bool source_expected = wants_source_ && (indented || frame_indent_ == 0);
+  // A warning that was cut short must not excuse the error that comes next.
+  if (event_.IsTolerated() && !record.has_header && has_header_so_far_ &&
+      (kind != Kind::kFrame || !event_.frames.empty()))
+    return false;
+  has_header_so_far_ = has_header_so_far_ && record.has_header;
   if (kind == Kind::kFrame) {
     AddFrame(record);
     return true;
@@ -104,7 +109,7 @@ bool ProcessStream::FeedFrames(const Record& record, EventSink sink) {
     SetHeadline(record, record.message);
     return true;
   }
-  if (kind == Kind::kTraceback || kind == Kind::kChain) return false;
+  if (kind == Kind::kTraceback || kind == Kind::kChain || kind == Kind::kReason) return false;
 
   if (IsSameVoice(record) && (indented || (source_expected && kind != Kind::kCrash && kind != Kind::kBlock))) {
     if (wants_source_) AddSource(record, record.message);
@@ -121,6 +126,8 @@ bool ProcessStream::FeedFrames(const Record& record, EventSink sink) {
 }
 
 bool ProcessStream::FeedMessage(const Record& record) {
+  // A warning would excuse whatever it took in, so it takes only the lines that its own logger marks.
+  if (event_.IsTolerated() && !record.has_header && record.level != event_.level) return false;
   if (!IsSameVoice(record) || event_.lines.size() >= limits::kEventLines) return false;
   switch (record.kind) {
     case Kind::kNativeFrame:
@@ -211,7 +218,7 @@ void ProcessStream::Start(const Record& record, bool mention, EventSink sink) {
     default:
       Open(record, mention, Event::Kind::kMessage, State::kMessage);
       if (record.level < Level::kError) Close(sink);
-      ignored_ = kind == Kind::kIgnored || kind == Kind::kFallback;
+      announced_by_ = kind == Kind::kIgnored || kind == Kind::kFallback ? kind : Kind::kPlain;
       if (dumped_process_ && record.has_header) dumped_process_.reset();
   }
 }
@@ -261,6 +268,7 @@ void ProcessStream::Open(const Record& record, bool mention, Event::Kind kind, S
     const Event previous = std::exchange(event_, {});
     Describe(record, mention, event_);
     event_.chain = previous.chain;
+    event_.beside_fallback = previous.beside_fallback;
     event_.origin.CompleteFrom(previous.origin);
     if (event_.level == Level::kUnknown) event_.level = previous.level;
     if (event_.time.empty()) event_.time = previous.time;
@@ -268,12 +276,16 @@ void ProcessStream::Open(const Record& record, bool mention, Event::Kind kind, S
     Describe(record, mention, event_);
   }
   event_.kind = kind;
-  if (std::exchange(ignored_, false) && state == State::kFrames) event_.level = Level::kWarning;
+  const Kind announced_by = std::exchange(announced_by_, Kind::kPlain);
+  if (announced_by == Kind::kIgnored && state == State::kFrames) event_.level = Level::kWarning;
+  if (announced_by == Kind::kFallback && state == State::kFrames) event_.beside_fallback = true;
 
   state_ = state;
   bytes_ = record.message.size();
   logger_ = record.HashOfLogger();
   level_ = record.level;
+  record_level_ = record.record_level;
+  has_header_so_far_ = record.has_header;
   frame_indent_ = strays_ = 0;
   wants_source_ = in_other_thread_ = has_header_line_ = false;
   innermost_first_ = state == State::kStack || kind == Event::Kind::kCrash;
@@ -295,12 +307,13 @@ void ProcessStream::Close(EventSink sink) {
 void ProcessStream::Reset() {
   event_.chain = 0;
   blanks_ = 0;
-  chained_ = ignored_ = false;
+  chained_ = false;
+  announced_by_ = Kind::kPlain;
   dumped_process_.reset();
 }
 
 bool ProcessStream::IsSameVoice(const Record& record) const {
-  if (!record.has_header) return true;
+  if (!record.has_header) return record.record_level == record_level_;
   // A header that is only a time may be on every line, or may start another process's message.
   if (record.logger.empty() && record.level == Level::kUnknown) return state_ == State::kFrames && record.indent > 0;
   return record.level == level_ && record.HashOfLogger() == logger_ && (state_ == State::kFrames || logger_ != 0);

@@ -24,7 +24,9 @@ class ProcessStream {
   void Reset();
 
   // Nothing is open or pending, so the stream can be forgotten.
-  bool idle() const { return state_ == State::kIdle && !chained_ && !ignored_ && !dumped_process_; }
+  bool idle() const {
+    return state_ == State::kIdle && !chained_ && announced_by_ == Shape::Kind::kPlain && !dumped_process_;
+  }
   bool awaits_exception() const { return state_ == State::kFrames; }
   int64_t last_position() const { return last_position_; }
 
@@ -58,12 +60,14 @@ class ProcessStream {
   // The logger that printed the open event, if it marks each line.
   uint64_t logger_ = 0;
   Level level_ = Level::kUnknown;
+  Level record_level_ = Level::kUnknown;
 
   size_t frame_indent_ = 0;
   bool wants_source_ = false;
   bool innermost_first_ = false;
   bool in_other_thread_ = false;
   bool has_header_line_ = false;
+  bool has_header_so_far_ = false;  // On each line of the traceback.
   bool has_block_ = false;
   bool has_source_ = false;  // Of the last frame.
   EventLine last_source_;
@@ -72,7 +76,7 @@ class ProcessStream {
 
   // What earlier lines said of the event to come.
   bool chained_ = false;
-  bool ignored_ = false;
+  Shape::Kind announced_by_ = Shape::Kind::kPlain;
   std::optional<Origin> dumped_process_;
 };
 

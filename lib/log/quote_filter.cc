@@ -11,9 +11,10 @@ void QuoteFilter::Feed(Record& record, RecordSink sink) {
   line_ended_in_quote_ = false;
   if (open_ == nullptr) return Pass(record, sink);
 
-  // A logger that starts another message shows that the quote's end was lost.
+  // A logger that starts another message shows that the quote's end was lost, and so does another quote.
   const bool own_stream = record.writer->stream_key == open_stream_;
-  if (own_stream && record.has_header && (record.logger.empty() || record.HashOfLogger() != open_logger_)) {
+  const bool is_other_message = record.has_header && (record.logger.empty() || record.HashOfLogger() != open_logger_);
+  if (own_stream && (is_other_message || OpensAnotherQuote(record))) {
     Release(false, sink);
     record.SetMessage(record.formed(), *dialect_, *forms_);
     return Pass(record, sink);
@@ -25,6 +26,15 @@ void QuoteFilter::Feed(Record& record, RecordSink sink) {
   } else if (held_.size() >= limits::kQuotedRecords || held_bytes_ >= limits::kQuotedBytes) {
     Release(false, sink);
   }
+}
+
+// A quoted block, such as a pod's arguments, may hold the heading of the next one, so only a string counts.
+bool QuoteFilter::OpensAnotherQuote(const Record& record) const {
+  if (record.message.find_first_of("'\"") == std::string_view::npos) return false;
+  if (open_->start.OccursIn(record.message)) return true;
+  const std::optional<Match> end = open_->end.Find(record.message);
+  const auto other = end ? dialect_->FirstQuoteIn(dialect_->Sift(record.formed(), *forms_)) : std::nullopt;
+  return other && other->content <= end->begin;
 }
 
 void QuoteFilter::Pass(Record& record, RecordSink sink) {

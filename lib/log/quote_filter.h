@@ -33,6 +33,7 @@ class QuoteFilter {
     std::shared_ptr<const Writer> writer;
   };
 
+  bool OpensAnotherQuote(const Record& record) const;
   void Pass(Record& record, RecordSink sink);
   void Release(bool closed, RecordSink sink);
 

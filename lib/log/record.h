@@ -20,6 +20,9 @@ struct Record {
   size_t echoes = 0;     // How many lines have been left out so far.
   const Writer* writer = nullptr;
   Level level = Level::kUnknown;
+  // That of the JSON record which held the line. A wrapper logs a child's whole output as "info", crash and all, so
+  // this is the line's own level only from "warning" up.
+  Level record_level = Level::kUnknown;
   bool has_header = false;
   bool tagged = false;    // Has a prefix that only a program would write.
   bool overflow = false;  // Goes on from the record before.
@@ -44,8 +47,9 @@ struct Record {
 
   // The header's, or else what the message's shape implies.
   Level ImpliedLevel() const {
-    if (level != Level::kUnknown || fit == nullptr) return level;
     using enum Shape::Kind;
+    if (kind == kFailure && (level == Level::kUnknown || level == Level::kInfo)) return Level::kError;
+    if (level != Level::kUnknown || fit == nullptr) return level;
     if (kind == kError) return Level::kError;
     if (kind == kWarning || kind == kIgnored || kind == kFallback) return Level::kWarning;
     return kind == kInformation ? Level::kInfo : Level::kUnknown;

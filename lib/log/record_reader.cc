@@ -84,6 +84,11 @@ void RecordReader::CountAfresh(RecordSink sink) {
   splitter_.CountAfresh();
 }
 
+void RecordReader::Skip(int64_t lines, RecordSink sink) {
+  Finish(sink);
+  splitter_.Skip(lines);
+}
+
 void RecordReader::Read(Batch& batch, size_t spared, RecordSink sink, const Terms* terms) {
   constexpr size_t kFetchedAhead = 6;
   forms_->KeepInBounds();

@@ -34,6 +34,8 @@ class RecordReader {
   void Insert(std::string_view text, RecordSink sink);
   // For a file that was rotated.
   void CountAfresh(RecordSink sink);
+  // For lines that will never be fed.
+  void Skip(int64_t lines, RecordSink sink);
 
   bool saw_overflow() const { return splitter_.saw_overflow(); }
 

@@ -15,7 +15,8 @@ constexpr size_t kWidestTerminal = 400;
 bool MayStartLine(std::string_view text, const Form::Fit* fit) {
   using enum Shape::Kind;
   const Shape::Kind kind = fit == nullptr ? kPlain : fit->shape->kind;
-  if (kind == kException || kind == kTraceback || kind == kFrame || kind == kCrash) return true;
+  if (kind == kException || kind == kTraceback || kind == kFrame || kind == kCrash || kind == kError) return true;
+  if (fit != nullptr && kind == kPlain) return true;  // Such as "llama_model_load: ...".
   const bool table = text.starts_with("| ") || text.starts_with("|-") || text.starts_with("+-");
   return table || text.starts_with("  ");
 }

@@ -29,7 +29,8 @@ std::string TimesOf(const Finding& finding, const Wording& say) {
 }
 
 Section CauseSection(const Report& report, const Finding& root, const Wording& say) {
-  constexpr auto kHeadings = std::to_array({words::kCause, words::kDecisiveError, words::kSymptom, words::kSymptom});
+  constexpr auto kHeadings =
+      std::to_array({words::kCause, words::kDecisiveError, words::kSymptom, words::kSymptom, words::kSymptom});
   Section section = SectionOf(say(kHeadings, report.status), AccountOf(root, say));
   const std::string who = say.Who(root.origin);
   const std::string circumstances =
@@ -105,6 +106,8 @@ Document DocumentOf(const Report& report) {
     document.tone = Tone::kWarning;
     document.title = TitleOf(warning);
     document.badges = {Prose::Code(warning.id)};
+    if (report.status == Status::kInconclusive)
+      document.badges.insert(document.badges.begin(), Prose::Words(say(phrases::kStatuses, report.status)));
     sections.push_back(SectionOf(say(words::kSymptom), AccountOf(warning, say)));
     sections.push_back(SectionOf(say(words::kNextSteps), AdviceOf(warning, "", say)));
   }

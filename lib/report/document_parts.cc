@@ -19,8 +19,17 @@ Listing ListingOf(const std::string& file, const Finding& finding, std::span<con
   }
   const auto number = [](const Listing::Line& line) { return line.evidence.place.line; };
   for (const ContextLine& line : context) {
-    if (std::ranges::count(listing.lines, std::optional(line.line), number) > 0) continue;
-    listing.lines.push_back({Role::kContext, {{file, line.line}, line.text}});
+    // All the lines of one JSON record have one number, so the text tells them apart and their order must stay.
+    const auto is_it = [&](const Listing::Line& it) {
+      return number(it) == line.line &&
+             (it.evidence.text == line.text || std::ranges::count(context, line.line, &ContextLine::line) == 1);
+    };
+    const auto quoted = std::ranges::find_if(listing.lines, is_it);
+    if (quoted == listing.lines.end()) {
+      listing.lines.push_back({Role::kContext, {{file, line.line}, line.text}});
+    } else {
+      std::rotate(quoted, quoted + 1, listing.lines.end());
+    }
   }
   std::ranges::stable_sort(listing.lines, {}, number);
   return listing;

@@ -39,8 +39,8 @@ inline constexpr Phrase kAndMore{"and {} more", "另有 {} 项"};
 inline constexpr Phrase kColon{": ", "："};
 inline constexpr Phrase kAside{" ({})", "（{}）"};
 inline constexpr Phrase kMadeBy{"Made by inferdiag, with knowledge {}.", "由 inferdiag 生成，知识库版本 {}。"};
-inline constexpr Phrase kMasked{" Keys, prompts, public addresses and users' names are masked where recognised.",
-                                "已遮盖可识别的密钥、提示词、公网地址和用户名。"};
+inline constexpr Phrase kMasked{" Secrets, free text, public addresses and users' names are masked.",
+                                "已遮盖密钥、自由文本、公网地址和用户名。"};
 inline constexpr Phrase kNotMasked{" Nothing is masked.", "未做任何遮盖。"};
 
 inline constexpr Phrase kProcess{"Process", "进程"};

@@ -16,7 +16,10 @@ struct Output {
   Format format = Format::kText;
   Language language = Language::kEnglish;
   TerminalOptions terminal;
-  std::optional<bool> mask;  // By default, in Markdown and HTML.
+  std::optional<bool> mask;  // Unless it is false, secrets are hidden in every format.
+
+  // Whether all that is not for sharing is hidden.
+  bool Masks() const { return mask.value_or(format == Format::kMarkdown || format == Format::kHtml); }
 };
 
 }  // namespace inferdiag::core

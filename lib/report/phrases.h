@@ -61,7 +61,8 @@ inline constexpr Phrase kSeeAlso{"more: inferdiag explain {}", "详情：inferdi
 inline constexpr auto kStatuses = std::to_array<Phrase>({{"diagnosed", "已定位"},
                                                          {"no rule explains this error", "没有规则能解释该错误"},
                                                          {"the cause is not in this text", "根因不在这段文本中"},
-                                                         {"no failure", "无故障"}});
+                                                         {"no failure", "无故障"},
+                                                         {"inconclusive", "无法判断"}});
 inline constexpr auto kConfidences =
     std::to_array<Phrase>({{"certain", "确定"}, {"likely", "很可能"}, {"possible", "有可能"}});
 inline constexpr auto kOutcomes =

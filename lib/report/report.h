@@ -18,9 +18,9 @@ namespace inferdiag::core {
 
 inline constexpr int kReportSchema = 1;
 
-enum class Status { kDiagnosed, kUnrecognized, kSymptomsOnly, kNoFailure };
+enum class Status { kDiagnosed, kUnrecognized, kSymptomsOnly, kNoFailure, kInconclusive };
 constexpr auto NamesOf(Status /*unused*/) {
-  return EnumNames("diagnosed", "unrecognized", "symptoms_only", "no_failure");
+  return EnumNames("diagnosed", "unrecognized", "symptoms_only", "no_failure", "inconclusive");
 }
 
 enum class Outcome { kUnknown, kDied, kHung, kDegraded, kRequestFailed, kRecovered, kRunning, kStopped, kNeverReady };
@@ -117,6 +117,8 @@ struct Finding {
   std::vector<Fix> experiments;
   std::vector<std::string> ruled_out;
   std::vector<std::string> sources;
+  // What a site's own rule spells out of the evidence. Masking takes these for the engine's words.
+  std::vector<std::string> rule_phrases;
 };
 
 struct Hang {

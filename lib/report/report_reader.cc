@@ -69,7 +69,8 @@ Finding ReadFinding(const Json& json) {
           .fixes = json["fixes"].List(ReadFix),
           .experiments = json["experiments"].List(ReadFix),
           .ruled_out = json["ruled_out"].List([](const Json& item) { return item["text"].String(); }),
-          .sources = json["sources"].Strings()};
+          .sources = json["sources"].Strings(),
+          .rule_phrases = json["rule_phrases"].Strings()};
 }
 
 Hang::Progress ReadProgress(const Json& json) {

@@ -68,28 +68,30 @@ JsonOut WriteFix(const Fix& fix) {
 }
 
 JsonOut WriteFinding(const Finding& finding) {
-  return {{"id", finding.id},
-          {"category", NameOf(finding.category)},
-          {"severity", NameOf(finding.severity)},
-          {"confidence", NameOf(finding.confidence)},
-          {"title", finding.title},
-          {"explanation", OrNull(finding.explanation)},
-          {"count", finding.count},
-          {"origin", WriteOrigin(finding.origin)},
-          {"phase", NameOf(finding.phase)},
-          {"restart_helps", OrNull(finding.restart_helps)},
-          {"fingerprint", finding.fingerprint},
-          {"evidence", List(finding.evidence, WriteEvidence)},
-          {"context", List(finding.context, WriteContextLine)},
-          {"codes", List(finding.codes, WriteCode)},
-          {"known_issue", finding.known_issue ? WriteIssue(*finding.known_issue) : JsonOut()},
-          {"fixes", List(finding.fixes, WriteFix)},
-          {"experiments", List(finding.experiments, WriteFix)},
-          {"ruled_out", List(finding.ruled_out,
-                             [](const std::string& text) {
-                               return JsonOut{{"text", text}};
-                             })},
-          {"sources", finding.sources}};
+  JsonOut json = {{"id", finding.id},
+                  {"category", NameOf(finding.category)},
+                  {"severity", NameOf(finding.severity)},
+                  {"confidence", NameOf(finding.confidence)},
+                  {"title", finding.title},
+                  {"explanation", OrNull(finding.explanation)},
+                  {"count", finding.count},
+                  {"origin", WriteOrigin(finding.origin)},
+                  {"phase", NameOf(finding.phase)},
+                  {"restart_helps", OrNull(finding.restart_helps)},
+                  {"fingerprint", finding.fingerprint},
+                  {"evidence", List(finding.evidence, WriteEvidence)},
+                  {"context", List(finding.context, WriteContextLine)},
+                  {"codes", List(finding.codes, WriteCode)},
+                  {"known_issue", finding.known_issue ? WriteIssue(*finding.known_issue) : JsonOut()},
+                  {"fixes", List(finding.fixes, WriteFix)},
+                  {"experiments", List(finding.experiments, WriteFix)},
+                  {"ruled_out", List(finding.ruled_out,
+                                     [](const std::string& text) {
+                                       return JsonOut{{"text", text}};
+                                     })},
+                  {"sources", finding.sources}};
+  if (!finding.rule_phrases.empty()) json["rule_phrases"] = finding.rule_phrases;
+  return json;
 }
 
 JsonOut WriteDifference(const Difference& difference) {

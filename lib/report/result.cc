@@ -6,8 +6,6 @@
 #include "report/documents.h"
 #include "report/html.h"
 #include "report/markdown.h"
-#include "report/masked_json.h"
-#include "report/report_reader.h"
 #include "report/report_text.h"
 #include "report/report_writer.h"
 #include "report/triage_text.h"
@@ -32,15 +30,6 @@ std::string SummaryOf(const Result& result) {
   return text.size() <= kSummaryBytes ? text : std::string(Head(text, kSummaryBytes - kCut.size())).append(kCut);
 }
 
-JsonOut JsonOf(const Result& result) {
-  const auto write = [&](const auto& it) {
-    JsonOut json = {{"kind", KindOf(result)}, {"language", NameOf(it.language)}};
-    json.update(MembersOf(it));
-    return Envelope(it.knowledge_version, json);
-  };
-  return std::visit(write, result);
-}
-
 // JSON lets some control characters through, which a terminal obeys. They are spelt out as JSON would spell them.
 std::string PrintableLines(std::string_view json) {
   std::string printable;
@@ -60,7 +49,19 @@ sharing::Document DocumentOf(const Result& result, bool masked) {
   return std::visit(write, result);
 }
 
-std::string Written(const Result& result, const Output& output, bool masked) {
+}  // namespace
+
+JsonOut JsonOf(const Result& result) {
+  const auto write = [&](const auto& it) {
+    JsonOut json = {{"kind", KindOf(result)}, {"language", NameOf(it.language)}};
+    json.update(MembersOf(it));
+    return Envelope(it.knowledge_version, json);
+  };
+  return std::visit(write, result);
+}
+
+std::string Render(const Result& result, const Output& output) {
+  const bool masked = output.Masks();
   switch (output.format) {
     case Format::kText:
       return TextOf(result, output.terminal);
@@ -74,15 +75,6 @@ std::string Written(const Result& result, const Output& output, bool masked) {
       break;
   }
   return PrintableLines(Indented(JsonOf(result)));
-}
-
-}  // namespace
-
-std::string Render(const Result& result, const Output& output) {
-  const bool is_for_sharing = output.format == Format::kMarkdown || output.format == Format::kHtml;
-  if (!output.mask.value_or(is_for_sharing)) return Written(result, output, false);
-  // Before any line is shortened, which could cut a secret off from its name.
-  return Written(ResultFromJson("the masked report", OnOneLine(Masked(JsonOf(result)))), output, true);
 }
 
 }  // namespace inferdiag::core

@@ -3,6 +3,7 @@
 #include <string>
 #include <variant>
 
+#include "base/json_writer.h"
 #include "report/answers.h"
 #include "report/output.h"
 #include "report/report.h"
@@ -17,7 +18,9 @@ inline std::string_view KindOf(const Result& result) {
   return EnumNames("diagnosis", "preflight", "compat", "devices", "model", "triage").at(result.index());
 }
 
-// In the language that the result was made in.
+JsonOut JsonOf(const Result& result);
+
+// In the language that the result was made in. The caller has masked it as `output` asks.
 std::string Render(const Result& result, const Output& output);
 
 }  // namespace inferdiag::core

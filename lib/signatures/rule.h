@@ -59,6 +59,7 @@ constexpr auto NamesOf(Role /*unused*/) {
 struct Rule {
   std::string id;
   std::string file;  // For error messages.
+  bool is_built_in = false;
   std::vector<std::string> aliases;
   Role role = Role::kCause;
   Category category = Category::kUnknown;

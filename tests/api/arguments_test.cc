@@ -161,6 +161,7 @@ constexpr size_t kFar = std::numeric_limits<size_t>::max();
 void TryReports(const inferdiag_report* diagnosis, const inferdiag_report* compat) {
   const std::string saved = Diagnose(kLog).ToJson();
   TRY(inferdiag_report_from_json, inferdiag_report, Needed("a"), Needed(saved.data()), SizeOf(saved));
+  TRY(inferdiag_mask_secrets, inferdiag_text, Needed(saved.data()), SizeOf(saved));
   TRY(inferdiag_report_render, inferdiag_text, Needed(diagnosis), kOptions);
   EXPECT_GIVES(nullptr, inferdiag_report_kind, nullptr);
   EXPECT_GIVES(nullptr, inferdiag_report_fact, nullptr, "engine");

@@ -65,10 +65,16 @@ TEST(Fate, WhatItsOwnProgramToleratedIsNoFailure) {
   for (const std::string& tolerated :
        {Traceback("OSError: toy-cause", "WARNING 01-02 03:04:05 [a.py:1] "),
         "Exception ignored in: <function close>\n" + Traceback("OSError: toy-cause"),
-        Traceback("OSError: toy-cause") + "Error in the fast path, falling back to the slow one\n",
+        Traceback("OSError: toy-cause") + "Error in the fast path, falling back to the slow one\n" + kServed,
         Traceback("OSError: toy-noise, toy-cause")}) {
     EXPECT_EQ(Root(kReady + tolerated), "none") << tolerated;
   }
+}
+
+TEST(Fate, AFallbackExcusesNoTracebackThatIsTheLastWord) {
+  const std::string fallback = "Error in the fast path, falling back to the slow one\n";
+  EXPECT_EQ(Root(kStart + fallback + Traceback("OSError: toy-cause")), "toy-cause:6");
+  EXPECT_EQ(Root(kStart + Traceback("OSError: toy-cause") + fallback), "toy-cause:5");
 }
 
 TEST(Fate, AnUnknownErrorLineOfARunningServerCountsOnlyAsItsLastWords) {

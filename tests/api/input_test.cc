@@ -73,7 +73,7 @@ TEST(Input, WithTheErrorOnlyInProse) {
 
 TEST(Input, WithNoLogAtAll) {
   const Report report = Diagnose("My server does not start, see https://example.com/screenshot.png\n");
-  EXPECT_EQ(report.status(), "no_failure");
+  EXPECT_EQ(report.status(), "inconclusive");
   EXPECT_EQ(report.notes().at(0).id(), "no-log-found");
   EXPECT_THAT(report.Render(), testing::StartsWith("warning[no-log-found]"));
 }

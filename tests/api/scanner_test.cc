@@ -21,7 +21,7 @@ TEST(Scanner, GivesOneResultWhereverTheChunksEnd) {
 
 TEST(Scanner, IsNotDisturbedBySnapshots) {
   Scanner scanner(Toys());
-  EXPECT_EQ(scanner.Snapshot().status(), "no_failure");
+  EXPECT_EQ(scanner.Snapshot().status(), "inconclusive");
   std::string last;
   for (const char byte : kScannedLog) last = scanner.Feed({&byte, 1}).Snapshot().ToJson();
   EXPECT_EQ(last, Diagnose(kScannedLog, Language::kEnglish, Toys()).ToJson());

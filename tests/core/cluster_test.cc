@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "incidents.h"
+#include "masking/masked_result.h"
 #include "report/report_text.h"
 #include "report/report_writer.h"
 
@@ -244,7 +245,8 @@ TEST(Context, HoldsTheLinesRoundTheCauseWithoutPromptsOrSecrets) {
   EXPECT_EQ(context.front().text, "step 94");
   EXPECT_EQ(context[8].text, kOutOfMemory);
   EXPECT_EQ(context.back().line, 106);
-  EXPECT_THAT(Indented(MembersOf(report)), Not(testing::AnyOf(HasSubstr("hunter2"), HasSubstr("diary"))));
+  EXPECT_THAT(Indented(JsonOf(WithoutSecrets(report).value())),
+              Not(testing::AnyOf(HasSubstr("hunter2"), HasSubstr("diary"))));
 }
 
 }  // namespace

@@ -1,16 +1,23 @@
-#include "report/masker.h"
+#include "masking/masker.h"
 
 #include <absl/strings/str_replace.h>
 #include <gtest/gtest.h>
 
 #include "base/pattern.h"
+#include "catalog/packed_knowledge.h"
 
 namespace inferdiag::core {
 namespace {
 
-std::string Masked(std::string_view text, Masker masker = {}) {
-  masker.Study(text);
-  return Changed(text, masker.ChangesTo(text), 0, text.size());
+Masker ForSharing() {
+  static const EngineWords words(kPackedKnowledge.engine_words);
+  return Masker(words);
+}
+
+// Without a passage, nothing is taken for free text.
+std::string Masked(std::string_view text, Masker masker = ForSharing(), std::optional<Passage> passage = {}) {
+  masker.Study({text, passage});
+  return Changed(text, masker.ChangesTo({text, passage}), 0, text.size());
 }
 
 // In each case, what is between « and » should give way to `stand_in`, and masking again should change nothing.
@@ -114,7 +121,7 @@ TEST(Masker, LeavesWhatADiagnosisNeeds) {
 
 TEST(Masker, HidesASecretThatAnotherTextGaveAway) {
   Masker masker;
-  masker.Study("--api-key open5esame");
+  masker.Study({"--api-key open5esame"});
   EXPECT_EQ(Masked("unknown argument open5esame", masker), "unknown argument MASKED_SECRET");
 }
 

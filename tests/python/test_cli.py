@@ -47,7 +47,8 @@ def test_cut_gzip_is_diagnosed_as_far_as_it_goes(cli, crash):
     cut = gzip.compress(crash.read_bytes())[:-6]
     report = json.loads(cli("diagnose", "--format", "json", stdin=cut)[1])
     assert (report["root_cause"]["id"], report["notes"][0]["id"]) == (CAUSE, "damaged-gzip")
-    assert cli("parse", "-", stdin=cut)[::2] == (2, "inferdiag: <stdin>: the gzip data is damaged\n")
+    status, _, err = cli("parse", "-", stdin=cut)
+    assert (status, "<stdin>: a part of it could not be read" in err) == (2, True)
 
 
 @pytest.mark.parametrize(

@@ -118,5 +118,15 @@ def test_what_is_no_output_of_a_tool_is_refused(machine, content):
         inferdiag.devices(machine.write("saved.txt", content))
 
 
+def test_a_list_past_the_limit_is_refused_and_not_cut(machine):
+    def saved(count):
+        rows = "".join(f"{index}, Tesla T4, 15360 MiB\n" for index in range(count))
+        return machine.write("saved.txt", "index, name, memory.total [MiB]\n" + rows)
+
+    assert len(inferdiag.devices(saved(4096)).devices) == 4096
+    with pytest.raises(inferdiag.InputError, match=r"saved\.txt: lists more than the limit of 4096 devices"):
+        inferdiag.devices(saved(4097))
+
+
 def test_a_missing_file_has_status_2(machine):
     assert machine.run("devices", "--from", "no.txt") == (2, "", "inferdiag: no.txt: No such file or directory\n")

@@ -126,8 +126,8 @@ def test_nothing_is_said_of_a_server_that_works_until_the_interruption(follow, t
         running.listen(0.05)
         assert running.out == b"", name
         status = interrupt(running)
-        assert status == (json.loads(running.out)["status"] != "no_failure"), name
-        assert status == 0 or name == "refusing"
+        assert status == {"no_failure": 0, "inconclusive": 2}.get(json.loads(running.out)["status"], 1), name
+        assert status == (2 if name == "empty" else 0) or name == "refusing"
 
 
 @pytest.mark.parametrize(

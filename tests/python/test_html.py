@@ -23,8 +23,8 @@ def browser(tmp_path_factory):
 
 @pytest.fixture
 def html(cli):
-    def render(report):
-        _, out, err = cli("render", "--format", "html", "-", stdin=json.dumps(report).encode())
+    def render(report, *options):
+        _, out, err = cli("render", "--format", "html", *options, "-", stdin=json.dumps(report).encode())
         assert err == ""
         return out
 
@@ -56,10 +56,10 @@ def test_the_policy_stops_a_script_that_somebody_adds(browser, html):
 @pytest.mark.parametrize("report", REPORTS)
 def test_hostile_text_stays_text(browser, html, report):
     shape = "it.tagName + it.getAttributeNames()"
-    browser.open(html(with_every_text(report(), "harmless text")))
+    browser.open(html(with_every_text(report(), "harmless text"), "--no-mask"))
     harmless = browser.each("*", shape)
     # Without the policy, so that only the escaping is tested.
-    browser.open(html(with_every_text(report(), HOSTILE)).replace("Content-Security-Policy", "none", 1))
+    browser.open(html(with_every_text(report(), HOSTILE), "--no-mask").replace("Content-Security-Policy", "none", 1))
     assert browser.each("*", shape) == harmless
     assert browser.evaluate("window.ran") is None
     assert HOSTILE in browser.evaluate("document.querySelector('main').textContent")

@@ -5,6 +5,7 @@ import sys
 
 import inferdiag
 import pytest
+from rule_examples import examples, text_of
 
 
 def entries(root, key):
@@ -43,17 +44,13 @@ def test_both_languages_use_the_same_values(rules, constraints):
     assert [text for text in texts(rules + constraints) if names(text["en"]) != names(text["zh"])] == []
 
 
-def test_no_example_leaves_a_placeholder_or_a_cause_without_a_fix(rules):
+def test_no_example_leaves_a_placeholder_or_a_cause_without_a_fix():
+    stock = inferdiag.explain("unrecognized-error").rule.fixes[0].text[:20]
     faults = []
-    for rule in rules:
-        for example in rule.get("examples", {}).get("match", []):
-            log = example["log"]
-            cause = inferdiag.diagnose(log if isinstance(log, str) else "\n".join(log)).root_cause
-            if rule["role"] != "cause":
-                continue
-            stock = inferdiag.explain("unrecognized-error").rule.fixes[0].text[:20]
-            if cause.fixes[0].text.startswith(stock) or "[[" in cause.title + cause.explanation:
-                faults.append(rule["id"])
+    for rule, lines in examples("cause"):
+        cause = inferdiag.diagnose(text_of(lines)).root_cause
+        if cause.fixes[0].text.startswith(stock) or "[[" in cause.title + cause.explanation:
+            faults.append(rule)
     assert faults == []
 
 

@@ -282,7 +282,7 @@ BAD_LAUNCHES = {
     "broken YAML": ("services:\n  a: [b\n", "not valid YAML"),
     "stray comma": ("services:\n  a: {}\n---\n, x\n", ":4: not valid YAML: unexpected punctuation"),
     "template": ("kind: Pod\n{{- if .Values.a }}\nspec: {{ .Values.b }}\n", "render it first"),
-    "deep YAML": ("services: " + "[" * 50_000, "deeper than the limit"),
+    "deep YAML": ("services: " + "[" * 50_000, "the limit of 128 levels"),
     "tabs in YAML": ("services:\n\ta:\n\t\timage: b\n", "spaces, not tabs"),
     "endless flags": ("vllm serve m" + " --seed 1" * 3000, "limit of 4096"),
     "endless variables": ("".join(f"export A{n}=1\n" for n in range(5000)), "limit of 4096"),
@@ -302,6 +302,11 @@ def test_a_bad_launch_file_is_refused_with_its_cause(read, content, message):
         read(content)
 
 
-@pytest.mark.parametrize("piece", ["(", "$(", "${", "{ ", "sh -c ", "docker run ", "<<a ", "vllm serve m;"])
+@pytest.mark.parametrize("piece", ["(", "$(", "${", "{ ", "sh -c ", "docker run ", "<<a "])
 def test_endless_repeats_are_survived(read, piece):
     assert read(piece * 5000).verdict in ("ok", "unknown")
+
+
+def test_a_file_with_too_many_launches_is_refused_with_the_limit(read):
+    with pytest.raises(inferdiag.InputError, match="the limit of 32 launches"):
+        read("vllm serve m;" * 5000)

@@ -104,11 +104,8 @@ def test_a_gzip_bomb_is_read_in_bounded_memory(capped, crash):
 )
 def test_what_is_no_text_is_neither_a_failure_nor_healthy(cli, junk):
     status, out, err = cli("diagnose", "--format", "json", stdin=junk)
-    if status == 2:
-        assert err.startswith("inferdiag: <stdin>: ")
-    else:
-        assert status == 0
-        assert {"no-log-found", "damaged-gzip"} & set(notes(json.loads(out)))
+    assert status == 2
+    assert json.loads(out)["status"] == "inconclusive" if out else err.startswith("inferdiag: <stdin>: ")
 
 
 def test_every_record_of_random_bytes_is_json(cli):
@@ -125,8 +122,9 @@ def test_a_hole_of_nuls_hides_nothing(cli, crash):
 def test_gzip_that_is_cut_anywhere_is_said_to_be(cli, crash):
     whole = gzip.compress(crash.read_bytes())
     for size in range(2, len(whole), 37):
-        status, out, err = cli("diagnose", "--format", "json", stdin=whole[:size])
-        assert "gzip" in err if status == 2 else "damaged-gzip" in notes(json.loads(out)), size
+        status, out, _ = cli("diagnose", "--format", "json", stdin=whole[:size])
+        assert status != 0, size
+        assert "damaged-gzip" in notes(json.loads(out)), size
 
 
 def test_a_gbk_log_is_diagnosed_and_shown_in_utf8(cli, crash):

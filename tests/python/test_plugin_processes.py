@@ -178,6 +178,11 @@ def test_strict(run):
     assert "heads" in diagnosis(output)
 
 
+def test_a_diagnosis_holds_no_secret(run):
+    printed = diagnosis(run("launch(error='CUDA out of memory. Asked with api_key=open5esame')"))
+    assert ("CUDA out of memory" in printed, "open5esame" in printed) == (True, False)
+
+
 def test_off_and_supervised(run):
     assert "inferdiag" not in run("launch()", INFERDIAG_MODE="off")
     output = run("launch()", INFERDIAG_SUPERVISED="1")
@@ -237,7 +242,8 @@ def test_flags_hold_no_secret():
         "attention_config": dataclasses.make_dataclass("Attention", ["backend", ("splits", int, 1)])(Backend.FLASH),
     }
     assert " ".join(_launch.flags(changed)) == (
-        "--model=https://example.com/m --tokenizer=t --max-num-batched-tokens=8 --enforce-eager"
+        "--model=https://MASKED_SECRET@example.com/m?signature=MASKED_SECRET"
+        " --tokenizer=t --max-num-batched-tokens=8 --enforce-eager"
         ' --no-enable-prefix-caching --loader={"threads": 2} --served-model-name a b'
         ' --attention-config={"backend": "FLASH"}'
     )

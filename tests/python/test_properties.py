@@ -1,14 +1,11 @@
 """Changes to a log that must not change its root cause, tried on the example of every rule that names a cause."""
 
 import gzip
-import json
 import random
-from pathlib import Path
 
 import inferdiag
 import pytest
-
-KNOWLEDGE = Path(__file__).resolve().parents[2] / "lib" / "knowledge"
+from rule_examples import examples, text_of
 
 TRANSPORTS = [
     "llm-1  | ",
@@ -31,18 +28,6 @@ CONSEQUENCES = [
     "ConnectionResetError: [Errno 104] Connection reset by peer",
     "TimeoutError: RPC call to execute_model timed out.",
 ]
-
-
-def examples():
-    for file in sorted(KNOWLEDGE.rglob("*.json")):
-        for rule in json.loads(file.read_text()).get("rules", []):
-            for example in rule["examples"]["match"] if rule["role"] == "cause" else []:
-                log = example["log"]
-                yield rule["id"], (log if isinstance(log, str) else "\n".join(log)).split("\n")
-
-
-def text_of(lines):
-    return "".join(line + "\n" for line in lines)
 
 
 def is_bare_log(lines):
@@ -88,7 +73,7 @@ def with_consequences_on_other_ranks(lines, generator):
 )
 def test_the_root_cause_stays(change):
     changed = {}
-    for rule, lines in examples():
+    for rule, lines in examples("cause"):
         # Seeded by the rule, so that a new one does not change what is done to the others.
         log = text_of(change(lines, random.Random(rule)))
         cause = inferdiag.diagnose(log).root_cause
@@ -103,7 +88,7 @@ def test_the_root_cause_stays(change):
     ids=["plain", "gzip", "Windows"],
 )
 def test_the_report_does_not_depend_on_where_chunks_end(save):
-    for rule, lines in examples():
+    for rule, lines in examples("cause"):
         data = save(text_of(lines))
         cuts = sorted(random.Random(rule).choices(range(len(data)), k=8))
         scanner = inferdiag.Scanner()

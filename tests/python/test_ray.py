@@ -120,11 +120,19 @@ def test_a_healthy_session_has_no_failure(joined):
 def test_a_shared_folder_gives_the_answer_of_reading_it_in_one_place(joined, tmp_path, crash):
     (tmp_path / "ranks").mkdir()
     shutil.copy(crash, tmp_path / "engine.log")
-    shutil.copy(crash, tmp_path / ".hidden.log")
+    shutil.copy(crash, tmp_path / ".engine.log.swp")
     (tmp_path / "ranks" / "rank1.log").write_text(START + "RuntimeError: Engine core initialization failed.\n")
     report = diagnose(joined, tmp_path, tmp_path / "*.log", lang="zh")
     assert report.status == "diagnosed"
     assert report == inferdiag.diagnose_file(tmp_path, lang="zh")
+
+
+def test_a_link_that_was_not_followed_leaves_the_answer_open(joined, tmp_path, crash):
+    (tmp_path / "engine.log").write_text(START)
+    (tmp_path / "ranks").symlink_to(crash.parent)
+    report = diagnose(joined, tmp_path)
+    assert report.status == "inconclusive"
+    assert f"{tmp_path}/ranks was not followed" in missing(report)
 
 
 def test_each_node_scans_its_own_files_with_the_sites_rules(joined, site_rules, tmp_path):

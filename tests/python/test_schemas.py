@@ -7,6 +7,7 @@ from pathlib import Path
 
 import inferdiag
 import pytest
+from export_forms import zipped
 from jsonschema import Draft202012Validator
 from launch_support import A100, CONFIG, LFS_POINTER, T4, ascend_listing, machine_fixture, nvidia_listing  # noqa: F401
 from referencing import Registry, Resource
@@ -70,7 +71,7 @@ def text_of(example):
 def ask(machine):
     def run(*arguments, command=()):
         status, out, err = machine.run(*arguments, "--format", "json", *(["--", *command] if command else []))
-        assert status in (0, 1), err
+        assert status in (0, 1) or out, err
         return json.loads(out)
 
     return run
@@ -102,7 +103,8 @@ INCIDENT = {
 }
 HANG = """\
 llm-1  | (Worker_TP0 pid=70) INFO 03-04 05:06:01 [gpu_model_runner.py:1] Starting to load model acme/small...
-llm-1  | observed: the process printed nothing for 300 s
+llm-1  | (EngineCore pid=69) INFO 03-04 05:11:01 [shm_broadcast.py:1] No available shared memory broadcast block \
+found in 60 seconds.
 """
 FAULT = """\
 Mar 04 05:06:00 node7 serve[70]: $ vllm serve acme/small --enable-prefix-caching
@@ -111,13 +113,15 @@ Mar 04 05:06:08 node7 serve[70]: KeyError: 3
 """
 
 
-def test_diagnoses(ask, machine, diagnosis):
+def test_diagnoses(ask, machine, diagnosis, site_rules):
     for name, lines in INCIDENT.items():
         machine.write(f"logs/{name}", "\n".join(lines) + "\n")
     reports = [diagnosis, ask("diagnose", "logs"), ask("diagnose", "logs", "--lang", "zh", "--mask")]
     reports += [ask("diagnose", machine.write("one.log", log)) for log in (HANG, FAULT, "no log at all\n")]
     machine.run("run", "--report", "run.json", "--format", "json", "--", "/bin/sh", "-c", "exit 3")
     reports.append(json.loads((machine.home / "run.json").read_bytes()))
+
+    reports.append(inferdiag.diagnose("gadget 3 jammed", catalog=inferdiag.Catalog(site_rules)).to_dict())
 
     logged = [rule for rule in RULES if "examples" in rule]
     rare = [rule for rule in logged if "known_issue" in rule or rule["id"].startswith(("npu-", "cann-"))]
@@ -129,7 +133,8 @@ def test_diagnoses(ask, machine, diagnosis):
 
 def test_records(machine, crash):
     on_a_device = "gpu-3:71:72 [1] NCCL INFO ready\n"
-    status, out, _ = machine.run("parse", machine.write("all.log", crash.read_text() + HANG + FAULT + on_a_device))
+    packed = zipped({"all.log": crash.read_text() + HANG + FAULT + on_a_device})
+    status, out, _ = machine.run("parse", machine.write("all.zip", packed))
     assert status == 0
     assert_described("record", [json.loads(line) for line in out.splitlines()])
 

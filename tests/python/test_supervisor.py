@@ -1,9 +1,11 @@
 """`inferdiag run` as a parent: the engine and its caller should not be able to tell that it is there."""
 
 import fcntl
+import json
 import os
 import pty
 import random
+import resource
 import signal
 import struct
 import subprocess
@@ -12,7 +14,7 @@ import time
 from pathlib import Path
 
 import pytest
-from running import FATAL, HEADLINE, SERVED, engine, eventually, starter
+from running import CAUSE, FATAL, HEADLINE, SERVED, engine, eventually, starter
 
 PASSED_ON = [signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2]
 # Names each signal that it gets, and ends with its input. A wakeup descriptor counts those that a handler would merge.
@@ -78,7 +80,8 @@ def children(parent):
 def analyst_of(running):
     """The engine has printed its own pid first."""
     running.expect(b"\n")
-    (analyst,) = set(children(running.pid)) - {int(running.out.split()[0])}
+    others = set(children(running.pid)) - {int(running.out.split()[0])}
+    (analyst,) = (pid for pid in others if Path(f"/proc/{pid}/comm").read_text() != "signal-witness\n")
     return analyst
 
 
@@ -284,10 +287,11 @@ open("survived", "w")
     log = tmp_path / "log"
     with log.open("wb") as file:
         running = run("--", *engine(script), cwd=tmp_path, stdout=file if place == "file" else subprocess.PIPE)
-    assert running.finish() == 4
+    running.until(lambda: running.process.poll() is not None)
     running.step()
-    eventually((tmp_path / "survived").exists)
-    eventually(lambda: place == "pipe" or log.read_bytes().endswith(b"last"))
+    assert running.finish() == 4
+    assert (tmp_path / "survived").exists()
+    eventually(lambda: (running.out if place == "pipe" else log.read_bytes()) == SERVED * 3000 + b"last")
 
 
 def test_an_orphan_that_outruns_a_slow_reader_is_not_awaited(run):
@@ -297,12 +301,13 @@ def test_an_orphan_that_outruns_a_slow_reader_is_not_awaited(run):
     for reads in range(150):
         if reads == 5:  # By now both pipes are full.
             running.step()
-        if not running.process.stdout.read(1 << 16):
+        if running.process.poll() is not None:
             break
+        running.process.stdout.read(1 << 16)
         time.sleep(0.1)
     else:
-        pytest.fail("it is still passing on the orphan's output")
-    assert running.finish() == 4
+        pytest.fail("it is still waiting for the orphan")
+    assert running.process.returncode == 4
 
 
 @pytest.mark.parametrize(("handling", "status"), [("SIG_DFL", 141), ("SIG_IGN", 6)])
@@ -350,18 +355,54 @@ def test_the_engine_and_its_status_outlast_the_analyst(run, number):
     assert b"inferdiag: the diagnosis did not finish\n" in running.err
 
 
-def test_an_analyst_that_fell_far_behind_skips_the_oldest_output(run):
-    running = run("--", *engine("SERVED = b'.' * 9999 + b'\\n'\n" + FLOOD.format(lines=3600)))
+def burst(run, script, **options):
+    """Runs `script` while the analyst stands still, and gives the saved report. DOTS is 20 MB."""
+    start = "DOTS = (b'.' * 9999 + b'\\n') * 2000; out(b'%d\\n' % os.getpid()); wait()\n"
+    command = engine(start + script + "\nerr(b'end'); wait(); sys.exit(3)")
+    running = run("--report", "report.json", "--format", "json", "--", *command, **options)
     analyst = analyst_of(running)
     os.kill(analyst, signal.SIGSTOP)
     running.step()
-    running.until(lambda: FATAL in running.err)
+    running.until(lambda: b"end" in running.err)
     os.kill(analyst, signal.SIGCONT)
-    running.until(lambda: HEADLINE in running.err)
     running.step()
     assert running.finish() == 3
-    assert running.out.count(b".") == 9999 * 3600
-    assert b"too fast to be scanned" in running.err
+    assert running.out.count(b"." * 9999) == 2000 * script.count("DOTS")
+    return json.loads((options["cwd"] / "report.json").read_bytes())
+
+
+def test_a_burst_neither_stalls_the_engine_nor_loses_its_cause(run, tmp_path):
+    report = burst(run, "out(DOTS); out(FATAL); out(DOTS); out(DOTS)", cwd=tmp_path)
+    assert (report["root_cause"]["id"], report["root_cause"]["evidence"][0]["line"]) == (CAUSE, 2002)
+    assert report["notes"] == []
+
+
+def without_room_on_disk():
+    default_signals()
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+
+
+def test_a_burst_with_no_room_keeps_its_errors_and_says_what_was_skipped(run, tmp_path):
+    script = "out(DOTS); out(DOTS); out(FATAL); out(DOTS); out(DOTS)"
+    report = burst(run, script, cwd=tmp_path, preexec_fn=without_room_on_disk)
+    assert (report["root_cause"]["id"], report["root_cause"]["evidence"][0]["line"]) == (CAUSE, 4002)
+    assert "lines-skipped" in [note["id"] for note in report["notes"]]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("sender", ["group", "timeout"])
+def test_a_signal_to_the_whole_group_arrives_once(run, number, sender):
+    running = run("--", *engine(LISTENER))
+    running.expect(b"up;")
+    for count in range(1, 4):
+        if sender == "timeout":  # It signals its child, and then the group.
+            running.signal(number)
+        os.killpg(running.pid, number)
+        running.until(lambda count=count: running.out.count(b"SIG") >= count)
+        running.listen(0.4)
+    running.input.close()
+    running.finish()
+    assert running.out == b"up;" + f"{number.name};".encode() * 3
 
 
 @pytest.mark.parametrize("option", ["--rules", "--report", "--termination-log", "--cgroup-root"])

@@ -4,7 +4,8 @@ import inferdiag
 import pytest
 
 SECRET = "hf_" + "aB3" * 12
-LEAKY = f"RuntimeError: the hub refused the token {SECRET}\n"
+ADDRESS = "203.0.113.9"
+LEAKY = f"RuntimeError: the hub at {ADDRESS} refused the token {SECRET}\n"
 
 
 def test_a_merged_export_gives_the_report_of_the_scanner_that_made_it(crash):
@@ -45,8 +46,10 @@ def test_processes_differences_and_context_are_typed(crash):
 )
 def test_mask_overrides_the_default_of_a_format(cli, format, mask, shown):
     flags = {None: [], True: ["--mask"], False: ["--no-mask"]}[mask]
-    assert (SECRET in cli("diagnose", "--format", format, *flags, stdin=LEAKY.encode())[1]) == shown
-    assert (SECRET in inferdiag.diagnose(LEAKY).render(format, mask=mask)) == shown
+    printed = cli("diagnose", "--format", format, *flags, stdin=LEAKY.encode())[1]
+    assert (ADDRESS in printed, SECRET in printed) == (shown, mask is False)
+    rendered = inferdiag.diagnose(LEAKY).render(format, mask=mask)
+    assert (ADDRESS in rendered, SECRET in rendered) == (shown, False)
 
 
 def test_follow_refuses_html(cli, crash):

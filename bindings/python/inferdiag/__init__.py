@@ -20,6 +20,7 @@ from .answers import (
 )
 from .catalog import Catalog, explain, list_rules
 from .errors import Error, FileError, InputError, NotFoundError, RulesError
+from .masking import mask_secrets
 from .parsing import Parser, parse, parse_file
 from .questions import compat, devices, model, preflight
 from .results import (
@@ -109,6 +110,7 @@ __all__ = [
     "get_include",
     "library_path",
     "list_rules",
+    "mask_secrets",
     "model",
     "parse",
     "parse_file",

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import Literal, Protocol, cast
 
 from ._arguments import Language
+from .masking import mask_secrets
 
 Mode = Literal["warn", "strict", "off"]
 MODES = ("warn", "strict", "off")
@@ -18,7 +19,7 @@ _has_warned = False
 
 
 class Renderable(Protocol):
-    def render(self, *, color: bool, width: int) -> str: ...
+    def render(self, *, mask: bool, color: bool, width: int) -> str: ...
 
 
 def mode(logger: logging.Logger | None = None) -> Mode:
@@ -50,9 +51,9 @@ def for_stderr(result: Renderable) -> str:
     try:
         columns = os.get_terminal_size(sys.stderr.fileno()).columns
     except (AttributeError, OSError, ValueError):
-        return result.render(color=False, width=120)
+        return result.render(mask=True, color=False, width=120)
     color = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    return result.render(color=color, width=min(max(columns or 120, 60), 160))
+    return result.render(mask=True, color=color, width=min(max(columns or 120, 60), 160))
 
 
 def warn_once(logger: logging.Logger, text: str) -> None:
@@ -60,7 +61,7 @@ def warn_once(logger: logging.Logger, text: str) -> None:
     if not _has_warned:
         _has_warned = True
         # The built-in knowledge knows this prefix, and takes the line for no evidence.
-        logger.warning("inferdiag hook: %s", " ".join(text.split()))
+        logger.warning("inferdiag hook: %s", " ".join(mask_secrets(text).split()))
 
 
 @contextlib.contextmanager

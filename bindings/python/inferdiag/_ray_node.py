@@ -74,7 +74,7 @@ class LogFile(NamedTuple):
 
 class Listing(NamedTuple):
     files: list[LogFile]
-    faults: dict[str, str]  # Why a folder could not be listed.
+    faults: dict[str, str]  # Why a folder or a link could not be read.
 
 
 def list_logs(_catalog: Catalog, paths: Sequence[str]) -> Listing:
@@ -96,10 +96,18 @@ def list_logs(_catalog: Catalog, paths: Sequence[str]) -> Listing:
 
 def _files_below(top: str, faults: dict[str, str]) -> Iterator[str]:
     """Those that `Scanner.feed_path` would read."""
+    inside = os.path.join(os.path.realpath(top), "")
     for folder, folders, names in os.walk(top, onerror=lambda error: faults.update({error.filename: str(error)})):
         folders[:] = [name for name in folders if not name.startswith(".")]
+        for path in (os.path.join(folder, name) for name in folders):
+            if not os.path.join(os.path.realpath(path), "").startswith(inside):
+                faults[path] = f"the link {path} was not followed"
         paths = (os.path.join(folder, name) for name in names if not name.startswith("."))
-        yield from filter(os.path.isfile, paths)
+        for path in paths:
+            if os.path.isfile(path):
+                yield path
+            elif os.path.islink(path):
+                faults[path] = f"the link {path} leads to no file"
 
 
 def _machine() -> str:

@@ -51,9 +51,11 @@ def check_launch(
 
 
 def act_on(result: Preflight, mode: _guest.Mode, logger: logging.Logger) -> None:
-    _log(result, logger)
+    has_problems = any(finding.severity != "note" for finding in result.findings)
+    shown = Preflight.from_json(result.render("json", mask=True)) if has_problems else result
+    _log(shown, logger)
     if result.verdict == "fail" and mode == "strict":
-        errors = "; ".join(_headline(finding) for finding in result.findings if finding.severity == "error")
+        errors = "; ".join(_headline(finding) for finding in shown.findings if finding.severity == "error")
         raise PreflightError(f"this launch cannot work: {errors} (INFERDIAG_MODE=warn tries it anyway)", result)
 
 

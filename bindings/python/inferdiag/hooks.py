@@ -5,6 +5,7 @@ from __future__ import annotations
 import collections
 import contextlib
 import logging
+import threading
 from collections.abc import Callable, Iterable
 from types import TracebackType
 
@@ -58,41 +59,50 @@ class DiagnosisHandler(logging.Handler):
         catalog: Catalog | None = None,
     ) -> None:
         super().__init__(level)
+        self._catalog = catalog
         self._scanner = Scanner(catalog=catalog)
         self._on_failure = on_failure
         self._lang = lang
         self._reported: str | None = None
-        self._is_reporting = False
+        self._reporting_thread: threading.Thread | None = None
 
     def snapshot(self) -> Report:
         """The diagnosis of the records so far."""
         self.acquire()
         try:
-            return self._scanner.snapshot(lang=self._lang)
+            return self._usable_scanner().snapshot(lang=self._lang)
         finally:
             self.release()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if self._is_reporting:  # What `on_failure` logs is no evidence.
+        if self._reporting_thread is threading.current_thread():  # What `on_failure` logs is no evidence.
             return
         try:
             lines = _lines.of_record(record)
-            self._scanner.feed(_lines.from_process(lines, record.processName or "Process", record.process or 0))
+            self._usable_scanner().feed(
+                _lines.from_process(lines, record.processName or "Process", record.process or 0)
+            )
             if self._on_failure and record.levelno >= logging.ERROR:
                 self._report_to(self._on_failure)
         except Exception:
             self.handleError(record)
+
+    def _usable_scanner(self) -> Scanner:
+        """A child that was forked while another thread was logging starts afresh."""
+        if self._scanner._native.is_abandoned():
+            self._scanner = Scanner(catalog=self._catalog)
+        return self._scanner
 
     def _report_to(self, callback: Callable[[Report], object]) -> None:
         report = self.snapshot()
         if not report.root_cause or report.root_cause.fingerprint == self._reported:
             return
         self._reported = report.root_cause.fingerprint
-        self._is_reporting = True
+        self._reporting_thread = threading.current_thread()
         try:
             callback(report)
         finally:
-            self._is_reporting = False
+            self._reporting_thread = None
 
 
 class FailureGuard:

@@ -21,6 +21,9 @@ def _records(json_lines: str) -> list[Record]:
     return [Record(json.loads(line)) for line in json_lines.split("\n") if line]
 
 
+_UNREAD = "a part of it could not be read; a diagnosis says why"
+
+
 class Parser:
     """Peels the prefixes off a log's lines as it arrives. Both calls return the records that have become whole."""
 
@@ -44,7 +47,7 @@ def parse(text: Data, *, catalog: Catalog | None = None) -> list[Record]:
     parser = Parser(catalog=catalog)
     records = parser.feed(text) + parser.finish()
     if parser.input_damaged:
-        raise InputError("the gzip data is damaged")
+        raise InputError(_UNREAD)
     return records
 
 
@@ -59,4 +62,4 @@ def parse_file(path: Path, *, catalog: Catalog | None = None) -> Iterator[Record
         raise FileError(f"{os.fsdecode(path)}: {error.strerror}") from error
     yield from parser.finish()
     if parser.input_damaged:
-        raise InputError(f"{os.fsdecode(path)}: the gzip data is damaged")
+        raise InputError(f"{os.fsdecode(path)}: {_UNREAD}")

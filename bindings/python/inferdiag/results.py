@@ -80,6 +80,7 @@ class Finding(View):
     experiments: Field[list[Fix]] = Field(each(Fix))
     ruled_out: Field[list[Fix]] = Field(each(Fix))
     sources: Field[list[str]] = Field(list)
+    rule_phrases: Field[list[str] | None] = Field(list)
 
 
 class Progress(View):
@@ -138,7 +139,7 @@ class Result(View):
     @classmethod
     def from_json(cls: type[R], text: str | bytes) -> R:
         """Reads a saved report."""
-        result = cls(json.loads(_native.render(text, _FORMATS.index("json"), False, 120, None)))
+        result = cls(json.loads(_native.render(text, _FORMATS.index("json"), False, 120, False)))
         if cls is not Result and result.kind != cls._kind:
             raise InputError(f"the report's kind is {result.kind}, not {cls._kind}")
         return result
@@ -149,7 +150,7 @@ class Result(View):
     def render(
         self, format: Format = "text", *, mask: bool | None = None, color: bool = False, width: int = 120
     ) -> str:
-        """`mask` hides secrets, prompts, public addresses and home folders; by default, in Markdown and HTML."""
+        """`mask` hides free text, public addresses and users' names; by default, in Markdown and HTML."""
         if format not in _FORMATS:
             raise ValueError(f"format must be one of {', '.join(_FORMATS)}, not {format!r}")
         return _native.render(json.dumps(self._data), _FORMATS.index(format), color, width, mask)
@@ -182,6 +183,7 @@ class Record(View):
 
     schema_version: Field[int] = Field()
     knowledge_version: Field[str] = Field()
+    file: Field[str | None] = Field()
     line: Field[int] = Field()
     host: Field[str | None] = Field()
     container: Field[str | None] = Field()

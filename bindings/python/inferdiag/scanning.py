@@ -32,6 +32,7 @@ class Scanner:
         rotated: bool = False,
         host: str | None = None,
         missing: str | None = None,
+        skipped_lines: int | None = None,
     ) -> None:
         """Adds what the log does not say, at the place that the source has come to. inferdiag.h describes each."""
         self._native.add_evidence(
@@ -44,6 +45,7 @@ class Scanner:
             rotated,
             data_bytes(host or ""),
             data_bytes(missing or ""),
+            skipped_lines,
         )
 
     def end_source(self, source: str) -> None:

@@ -17,12 +17,9 @@ from typing import Any, NamedTuple
 from .. import _guest
 from ..answers import Preflight
 from ..checking import act_on
+from ..masking import mask_secrets
 from ..questions import preflight
 
-_PRIVATE = re.compile(
-    r"^_|(?:^|[_-])(?:token|keys?|secret|password|passwd|credentials?|auth\w*)$|apikey", re.IGNORECASE
-)
-_URL_SECRET = re.compile(r"(?<=://)[^/@\s]+@|(?<=\w)\?\w+=\S*")
 # The engine has taken its arguments and found its model's class, so it has disproved these findings.
 _SETTLED = re.compile(r"-(?:unknown-flag|flag-re(?:moved|tired)|invalid-flag-value)$|^model-(?:architecture|needs)-")
 # Where the vendors' tools show the devices that the engine will use. ROCm and its kin are `cuda` to PyTorch.
@@ -63,12 +60,20 @@ def _plain(value: Any) -> Any:
     if isinstance(value, (int, float)):
         return value
     if isinstance(value, str):
-        return _URL_SECRET.sub("", value) or None
+        return mask_secrets(value) or None
     if isinstance(value, (list, tuple)):
         return [item for item in map(_plain, value) if item is not None] or None
     members = value.items() if isinstance(value, dict) else _changed_fields(value)
-    kept = {str(name): _plain(item) for name, item in members if not _PRIVATE.search(str(name))}
+    kept = {str(name): _plain(item) for name, item in members if not _is_private(str(name), item)}
     return {name: item for name, item in kept.items() if item is not None} or None
+
+
+def _is_private(name: str, value: object) -> bool:
+    """A secret inside a longer value, such as a URL's password, is masked there instead."""
+    first = next(iter(value), "") if isinstance(value, (list, tuple)) else value
+    return name.startswith("_") or (
+        isinstance(first, str) and mask_secrets(f"--{name}={first!r}").endswith("='MASKED_SECRET'")
+    )
 
 
 def _changed_fields(record: Any) -> Iterator[tuple[str, object]]:

@@ -7,11 +7,8 @@
 // Finds what should not leave the site with a report. docs/sharing.md lists it.
 namespace inferdiag::core {
 
-// What stands in for something sensitive starts with this, and is not itself sensitive.
-inline constexpr std::string_view kMaskedPrefix = "MASKED_";
-
 struct Sensitive {
-  enum class Kind { kSecret, kPrompt, kAddress, kEmail, kUser };
+  enum class Kind { kSecret, kPrompt, kText, kId, kAddress, kEmail, kUser };
 
   Kind kind = Kind::kSecret;
   size_t begin = 0;
@@ -27,8 +24,8 @@ struct Sensitive {
 
 // Both take any number of lines, and give ranges that are in no order and may overlap.
 
-// Keys, tokens, passwords and prompts.
-std::vector<Sensitive> FindSecrets(std::string_view text);
+// What a name or a chat template marks as a prompt, even if it is made of an engine's words.
+std::vector<Sensitive> FindPrompts(std::string_view text);
 // Public addresses, e-mail addresses and the names of users.
 std::vector<Sensitive> FindIdentities(std::string_view text);
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "base/pattern.h"
-#include "report/sensitive.h"
+#include "masking/sensitive.h"
 
 namespace inferdiag::core {
 namespace {

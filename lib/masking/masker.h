@@ -1,12 +1,15 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/text.h"
-#include "report/sensitive.h"
+#include "masking/free_text.h"
+#include "masking/hidden_passages.h"
+#include "masking/sensitive.h"
 
 namespace inferdiag::core {
 
@@ -14,22 +17,36 @@ namespace inferdiag::core {
 // hosts can still be told apart, and every stand-in is a plain word to a shell.
 class Masker {
  public:
+  struct Text {
+    std::string_view text;
+    std::optional<Passage> passage;  // Nothing for a text that is ours, such as a title.
+    size_t matched_begin = 0;
+    size_t matched_end = 0;
+  };
+
   struct Change {
     size_t begin = 0;
     size_t end = 0;
     std::string stand_in;
   };
 
+  // Hides only secrets.
+  Masker() = default;
+  // Hides all that is not for sharing. `words` must outlive it.
+  explicit Masker(const EngineWords& words) : words_(&words), hidden_(std::in_place, words) {}
+
   // What only this text shows to be sensitive will also be hidden where another, such as a title, repeats it bare.
-  void Study(std::string_view text);
+  // False if nothing in it is.
+  bool Study(const Text& text);
   // In order, and apart.
-  std::vector<Change> ChangesTo(std::string_view text);
+  std::vector<Change> ChangesTo(const Text& text);
 
  private:
-  std::vector<Sensitive> SecretsIn(std::string_view text) const;
-  std::vector<Sensitive> IdentitiesIn(std::string_view text) const;
+  std::vector<Sensitive> ProseIn(const Text& text) const;
   std::string StandIn(Sensitive::Kind kind, std::string_view hidden);
 
+  const EngineWords* words_ = nullptr;
+  std::optional<HiddenPassages> hidden_;
   std::vector<std::string> secrets_;
   std::vector<std::string> addresses_;
   NameMap<NameMap<size_t>> numbers_;  // By the stand-in's stem, then by what it hides.

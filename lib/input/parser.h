@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/json_writer.h"
+#include "input/input_reader.h"
+#include "log/record_reader.h"
+
+namespace inferdiag::core {
+
+// A log as JSON Lines, one for each record that has a message, in the order of the file.
+class Parser {
+ public:
+  // Each record begins with the members of `envelope`.
+  Parser(const Dialect& dialect, JsonOut envelope) : dialect_(&dialect), envelope_(std::move(envelope)) {}
+
+  // Both return the records that have become whole. An archive's all come at the end.
+  [[nodiscard]] std::string Feed(std::string_view chunk);
+  [[nodiscard]] std::string Finish();
+
+  // Whether a part of the input was not read.
+  bool damaged() const { return damaged_ || input_.reader.damaged(); }
+
+ private:
+  struct File {
+    std::string name;  // Within an archive.
+    InputReader reader;
+    RecordReader records;
+  };
+
+  File Open(std::string name) const;
+  void Feed(File& file, std::string_view chunk, std::string& lines) const;
+  void Finish(File& file, std::string& lines);
+  void Write(const File& file, const Record& record, std::string& lines) const;
+
+  const Dialect* dialect_;
+  JsonOut envelope_;
+  std::unique_ptr<Forms> forms_ = std::make_unique<Forms>();
+  File input_ = Open("");
+  bool damaged_ = false;
+};
+
+}  // namespace inferdiag::core

@@ -1,0 +1,93 @@
+#include "secrets/random_tokens.h"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace inferdiag::core {
+namespace {
+
+// The run of bytes that begins at `at`, which may be empty.
+template <typename Holds>
+std::string_view RunAt(std::string_view text, size_t at, Holds holds) {
+  text.remove_prefix(at);
+  return {text.begin(), std::ranges::find_if_not(text, holds)};
+}
+
+// How many of the bytes are in something that can be pronounced, such as "Graph" or "softmax".
+size_t BytesInWords(std::string_view run) {
+  size_t bytes = 0;
+  for (size_t at = 0; at < run.size(); ++at) {
+    const std::string_view word = RunAt(run, at, absl::ascii_islower);
+    const auto vowels = static_cast<size_t>(std::ranges::count_if(
+        word, [](char it) { return std::string_view("aeiouy").find(it) != std::string_view::npos; }));
+    const size_t capital = at > 0 && absl::ascii_isupper(run[at - 1]) ? 1 : 0;
+    if (word.size() >= 3 && 4 * vowels >= word.size()) bytes += word.size() + capital;
+    at += word.size();
+  }
+  return bytes;
+}
+
+bool LooksGenerated(std::string_view run) {
+  constexpr size_t kShortest = 12;
+  constexpr size_t kShortestWithoutDigit = 20;
+  if (run.size() < (std::ranges::any_of(run, absl::ascii_isdigit) ? kShortest : kShortestWithoutDigit)) return false;
+  // A kernel's name gives its tile as 128x64x32.
+  const auto lower = std::ranges::count_if(run, [](char it) { return absl::ascii_islower(it) && it != 'x'; });
+  if (lower < 3 || std::ranges::count_if(run, absl::ascii_isupper) < 2) return false;
+  const auto kind = [](char it) { return absl::ascii_isdigit(it) ? 0 : absl::ascii_isupper(it) ? 1 : 2; };
+  size_t changes = 0;
+  for (size_t at = 1; at < run.size(); ++at) changes += kind(run[at]) != kind(run[at - 1]) ? 1 : 0;
+  return 5 * changes >= 2 * run.size() && 5 * BytesInWords(run) < 2 * run.size();
+}
+
+bool JoinsToken(char byte) {
+  return absl::ascii_isalnum(byte) || std::string_view("+/_-.~:").find(byte) != std::string_view::npos;
+}
+
+// Base 64 has '+', '/', '-' or '_' between its runs, so a part that is no word belongs to the random one beside it.
+void AddTokensIn(std::string_view word, std::vector<std::string_view>& found) {
+  size_t begin = 0;
+  bool is_random = false;
+  for (size_t at = 0; at <= word.size();) {
+    const std::string_view run = RunAt(word, at, absl::ascii_isalnum);
+    const bool is_word =
+        run.empty() || 5 * BytesInWords(run) >= 4 * run.size() || std::ranges::all_of(run, absl::ascii_islower);
+    is_random = is_random || LooksGenerated(run);
+    const size_t end = at + run.size();
+    const bool is_last = is_word || end == word.size() || word[end] == '.' || word[end] == ':';
+    if (is_last && std::exchange(is_random, false))
+      found.push_back(word.substr(begin, (is_word ? at - 1 : end) - begin));
+    at = end + 1;
+    if (is_last) begin = at;
+  }
+}
+
+}  // namespace
+
+bool HoldsLongId(std::string_view text, size_t shortest) {
+  for (size_t at = 0; at < text.size(); ++at) {
+    const std::string_view run = RunAt(text, at, absl::ascii_isalnum);
+    const auto digits = static_cast<size_t>(std::ranges::count_if(run, absl::ascii_isdigit));
+    if (run.size() >= shortest && digits >= 2 && digits < run.size()) return true;
+    at += run.size();
+  }
+  return false;
+}
+
+std::vector<std::string_view> FindRandomTokens(std::string_view text) {
+  constexpr size_t kShortestWord = 12;
+  std::vector<std::string_view> found;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const std::string_view word = RunAt(text, at, JoinsToken);
+    at += word.size();
+    if (word.size() < kShortestWord || word.find("_Z") != std::string_view::npos) continue;
+    // The path of a request is no file's.
+    const bool is_path = word.find_first_of("/~.") == 0 && !text.substr(at).starts_with(" HTTP/");
+    if (!is_path) AddTokensIn(word, found);
+  }
+  return found;
+}
+
+}  // namespace inferdiag::core

@@ -1,0 +1,77 @@
+#include "secrets/secret_shapes.h"
+
+#include <algorithm>
+
+#include "base/pattern.h"
+#include "base/text.h"
+
+namespace inferdiag::core {
+namespace {
+
+// These are code and not knowledge, so that no rule file can turn one off.
+struct SecretShape {
+  // Most reports hold none of these lower-case words, and then the pattern is not even compiled.
+  std::vector<std::string_view> words;
+  Pattern pattern;  // Its first group that takes part is the secret.
+};
+
+const std::vector<SecretShape>& SecretShapes() {
+  static const auto& shapes = *new std::vector<SecretShape>{
+      {{"hf_", "api_org_", "gsk_", "r8_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "npm_", "github_pat_", "dckr_pat_",
+        "_live_", "wandb_v1_"},
+       Pattern(
+           R"((?:\b|_|\\n|%3D|%20)(?P<it>(?:hf|api_org|gsk|r8|gh[pousr]|npm|[sr]k_live)_[A-Za-z0-9]{20,}|(?:(?:github|dckr)_pat|wandb_v1)_[\w-]{20,}))")},
+      {{"sk-", "nvapi-", "glpat-", "xai-", "xox", " ms-", "=ms-", "pypi-age"},
+       Pattern(
+           R"((?:\b|_|\\n|%3D|%20)(?P<it>(?:sk|nvapi|glpat|xai|xox[abprs])-[\w*-]{16,}|ms-[0-9a-f]{8}-[0-9a-f-]{27}|pypi-AgE[\w-]+))")},
+      {{"akia", "asia", "ltai", "akid", "aiza", "ya29.", "eyj"},
+       Pattern(
+           R"((?:\b|_|\\n|%3D|%20)(?P<it>(?:AKIA|ASIA)[A-Z0-9]{16}|(?:LTAI|AKID)[A-Za-z0-9]{12,}|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|eyJ[\w-]{8,}\.[\w.-]{8,}))")},
+      {{"authorization"},
+       Pattern(
+           R"((?i)\bauthorization\\*["']?\]?(?: *[:=]|,) *b?\\*["']?)"
+           R"((?:(?:bearer|basic|token|api-?key|negotiate|digest) +(?P<it>[\w.~+/=-]+)|(?P<other>[\w.~+/=-]*\d[\w.~+/=-]*)))")},
+      {{"bearer "}, Pattern(R"((?i)\bbearer +(?P<it>[\w.~+/=-]*[\d_-][\w.~+/=-]*))")},
+      {{"cookie:"}, Pattern(R"((?i)(?:^|[\s"'])(?:set-)?cookie: *(?P<it>[\w-]+=[^"'\n]+))")},
+      // A password in a URL may hold a slash, but then it does not begin as a port does.
+      {{"@"},
+       Pattern(R"(://(?P<it>[^\s/:@"'`]*:(?:[^\s/"'`]+|\d*[^\s\d/"'`][^\s"'`]*)|[\w-]{16,})@|)"
+               R"((?:^|[\s="'])(?P<other>[\w.-]+:[^\s/@"'`:]+)@(?:tcp\(|[\w.-]+:\d))")},
+      {{"signature=", "credential=", "token=", "keyid=", "pair-id=", "sig=", "key=", "policy=", "%3d"},
+       Pattern(R"((?i)(?:[?&;]|\\u0026|%26)(?:[\w-]*(?:signature|credential|token|accesskeyid)|sig|key|)"
+               R"(auth_key|policy|key-pair-id)(?:=|%3D)(?P<it>[^\s&"'`\\)>]+))")},
+      {{"hook", "api.telegram.org"},
+       Pattern(R"((?:hooks\.slack\.com/\w+|/(?:web)?hooks?(?:b2)?|api\.telegram\.org)/(?P<it>[\w/@:.-]{16,}))")},
+      {{"private key"}, Pattern(R"((?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s*(?P<it>.+?)\s*(?:-----END|$))")},
+      // Programs that take a password after one letter, or after no flag at all.
+      {{"curl", "login", "sshpass", "mysql", "redis-cli", "mongo", "ipmitool", "htpasswd"},
+       Pattern(
+           R"(\bcurl\b[^\n]* (?:-u|-U|--user|--proxy-user) *["']?(?P<it>[^\s:"']+:[^\s"']+)|)"
+           R"((?:\b(?:login|mongo\w*)\b[^\n]* -p +|\bsshpass +-p *|\bmysql\w*\b[^\n]* -p|\bredis-cli\b[^\n]* -a +|\bipmitool\b[^\n]* -P +|)"
+           R"(\bwandb login +(?:--\w+ +)?|\bhtpasswd +-\w*b\w* +\S+ +\S+ +)(?:'(?P<quoted>[^'\n]+)|"(?P<double>[^"\n$]+)|(?P<bare>[^\s"'$-][^\s"']*)))")},
+      {{"--password-stdin", "chpasswd", "sudo -s"},
+       Pattern(
+           R"(\b(?:echo|printf) +(?:-\w +)?["']?(?P<it>[^\s"'$|]+)["']? *\|[^\n]*(?:--password-stdin|chpasswd|sudo -S))")},
+      {{"auth=", "auth("}, Pattern(R"((?i)auth=?\(["'][^"'\n]*["'], *["'](?P<it>[^"'\n]+))")},
+      {{"密码", "口令", "密钥", "秘钥", "令牌"},
+       Pattern(R"((?:密码|口令|密钥|秘钥|令牌)["']? *(?:[:=]|：|是|为)(?:[: ]|：)*["']?(?P<it>[!#-&(-~]{4,}))")},
+  };
+  return shapes;
+}
+
+}  // namespace
+
+std::vector<std::string_view> FindSecretShapes(std::string_view text) {
+  const std::string lower = Lower(text);
+  std::vector<std::string_view> found;
+  for (const auto& [words, pattern] : SecretShapes()) {
+    if (std::ranges::none_of(words, [&](std::string_view word) { return lower.find(word) != std::string::npos; }))
+      continue;
+    for (std::optional<Match> match = pattern.Find(text); match; match = pattern.Find(text, match->end)) {
+      if (!match->groups.empty()) found.push_back(match->groups.front().text);
+    }
+  }
+  return found;
+}
+
+}  // namespace inferdiag::core
