@@ -36,7 +36,7 @@ install(DIRECTORY schemas DESTINATION ${data} FILES_MATCHING PATTERN *.json)
 get_property(bundled GLOBAL PROPERTY inferdiag_bundled)
 foreach(name ${bundled})
   FetchContent_GetProperties(${name} SOURCE_DIR source)
-  file(GLOB licence LIST_DIRECTORIES false ${source}/LICENSE*)
+  file(GLOB licence LIST_DIRECTORIES false ${source}/LICENSE* ${source}/COPYING)
   if(NOT licence)
     set(licence ${source}/README) # zlib's is there.
   endif()
