@@ -67,13 +67,15 @@ def messages_in_python(source: bytes) -> Iterator[str]:
 
 
 def messages_in_library(data: bytes) -> Iterator[str]:
-    for found in re.finditer(rb"\0([ -~]{12,300})\n?(?=\0)", data):
+    for found in re.finditer(rb"\0([\n -~]{12,600})(?=\0)", data):
         if re.search(rb"[a-z]{2} [a-z]{2,} [a-z]{2}", found[1]):
             yield found[1].decode()
 
 
 def messages(wheels: list[Path]) -> Iterator[str]:
     yield from map(os.strerror, errno.errorcode)
+    for binary in [Path(sys.executable), *Path(sysconfig.get_config_var("LIBDIR")).glob("libpython3*.so")]:
+        yield from messages_in_library(binary.read_bytes())
     standard_library = Path(sysconfig.get_path("stdlib"))
     for path in standard_library.rglob("*.py"):
         if not NOT_THE_PRODUCT.search(str(path.relative_to(standard_library))):

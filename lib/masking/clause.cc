@@ -58,13 +58,14 @@ bool IsId(std::string_view atom) {
   return !is_name && !atom.starts_with("0x") && HoldsLongId(atom, kShortestHash);
 }
 
-void AddIds(std::string_view atom, Clause& clause) {
+void AddIds(std::string_view atom, const EngineWords& words, Clause& clause) {
   for (const std::string_view part : Split(atom, '/')) {
     if (IsId(part)) clause.ids.push_back(part);
   }
   // The name of a folder may be random too, and nobody runs a command from a shared report as it stands.
-  if (const size_t name = atom.find_first_not_of("/~."); name != 0 && name != std::string_view::npos) {
-    for (const std::string_view token : FindRandomTokens(atom.substr(name))) clause.ids.push_back(token);
+  if (const size_t name = atom.find_first_not_of("/~."); name != std::string_view::npos) {
+    const auto is_known = [&](std::string_view word) { return words.Has(word); };
+    for (const std::string_view token : FindRandomTokens(atom.substr(name), is_known)) clause.ids.push_back(token);
   }
 }
 
@@ -77,7 +78,7 @@ void AddAtom(std::string_view atom, bool is_code, const EngineWords& words, Clau
     const auto is_unknown = [&](std::string_view word) { return word.size() > 3 && !words.Has(word); };
     clause.has_unknown_name =
         clause.has_unknown_name || (!atom.starts_with(kMaskedPrefix) && std::ranges::any_of(WordsIn(atom), is_unknown));
-    AddIds(atom, clause);
+    AddIds(atom, words, clause);
     clause.last_word = {};
     return;
   }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <utility>
 
 #include "base/pattern.h"
 #include "base/text.h"
@@ -31,13 +33,21 @@ bool IsLongNumber(std::string_view text) {
          std::ranges::count_if(text, absl::ascii_isdigit) >= kFewestDigits;
 }
 
+// As the sizes of batches do, and the tokens of a text do not.
+bool RisesOrFalls(std::string_view list) {
+  std::vector<std::pair<size_t, std::string_view>> numbers;
+  for (const std::string_view number : Split(list, ',')) numbers.emplace_back(Trim(number).size(), Trim(number));
+  return std::ranges::is_sorted(numbers) || std::ranges::is_sorted(numbers, std::greater());
+}
+
 class FreeTextFinder {
  public:
   FreeTextFinder(std::string_view text, Passage passage, const EngineWords& words, std::string_view matched)
       : text_(text), passage_(passage), words_(words), matched_(matched) {}
 
   std::vector<Sensitive> Find() && {
-    static const auto& frame = *new Pattern(R"re(^ *(?:File "[^"]*", line \d+|frame #\d+: |#\d+ +0x))re");
+    static const auto& frame =
+        *new Pattern(R"re(^ *(?:File "[^"]*", line \d+|File \S+\.py:\d+, in |frame #\d+: |#\d+ +0x))re");
     bool is_source = false;
     for (const std::string_view line : Split(text_, '\n')) {
       const bool is_frame = frame.OccursIn(line);
@@ -77,32 +87,42 @@ class FreeTextFinder {
     if (passage_ == Passage::kLaunch || std::ranges::count(text_, ',') < 8) return;
     static const auto& list = *new Pattern(R"(\d+(?:, +\d+){8,})");
     for (std::optional<Match> match = list.Find(text_); match; match = list.Find(text_, match->end)) {
-      Hide(text_.substr(match->begin, match->end - match->begin));
+      const std::string_view numbers = text_.substr(match->begin, match->end - match->begin);
+      if (!RisesOrFalls(numbers)) Hide(numbers);
     }
   }
 
   // Reads a line, or what is inside quotes.
   Reading Read(std::string_view part, bool is_code, int depth) {
     Reading reading;
+    const char* free_text = nullptr;  // Where it began, until an engine surely speaks again.
+    bool is_strict = depth > 0 || passage_ == Passage::kNearby;
     for (size_t at = 0; at < part.size();) {
       const Clause clause = ReadClause(part, at, words_);
+      if (free_text != nullptr && IsSurelyEngines(clause)) {
+        Hide(Trim({std::exchange(free_text, nullptr), clause.text.begin()}, " :,;.([`]"));
+        is_strict = true;
+      }
       reading.known_pairs += clause.known_pairs;
       reading.atoms += clause.atoms;
       reading.has_unknown = reading.has_unknown || clause.has_unknown_name || !clause.unknown.empty();
       for (const std::string_view id : clause.ids) Hide(id, Sensitive::Kind::kId);
-      if (!is_code && !Keep(clause, depth > 0 || passage_ == Passage::kNearby)) {
-        Hide({clause.text.begin(), part.end()});
-        break;
-      }
+      if (!is_code && free_text == nullptr && !Keep(clause, is_strict)) free_text = clause.text.begin();
       if (at == part.size() || !OpensQuote(part, at)) {
         ++at;
         continue;
       }
       const GivenValue quoted = ValueAtStartOf(part.substr(at));
-      ReadQuoted(quoted.text, NamesSomething(part.substr(0, at), clause, quoted), depth + 1);
+      if (free_text == nullptr) ReadQuoted(quoted.text, NamesSomething(part.substr(0, at), clause, quoted), depth + 1);
       at = part.size() - quoted.rest.size() + OpeningQuote(quoted.rest).size();
     }
+    if (free_text != nullptr) Hide({free_text, part.end()});
     return reading;
+  }
+
+  bool IsSurelyEngines(const Clause& clause) const {
+    const bool is_matched = clause.text.begin() < matched_.end() && matched_.begin() < clause.text.end();
+    return clause.unknown.empty() && clause.known_pairs == clause.pairs && clause.pairs >= (is_matched ? 1 : 4);
   }
 
   // False if free text begins with the clause. It hides one strange word in a clause that is otherwise an engine's.
@@ -140,8 +160,9 @@ class FreeTextFinder {
     // Without one phrase of an engine's, this is somebody's code or data. A path or a device's name is not.
     constexpr int kMostAtomsOfName = 4;
     const bool is_structure = quoted.find_first_of("{[") == 0 || quoted.starts_with('/');
+    const bool is_assertion = passage_ == Passage::kEvidence && text_.find("Assertion error") != std::string_view::npos;
     if (!is_word && !is_structure && reading.known_pairs == 0 &&
-        (reading.has_unknown || reading.atoms > kMostAtomsOfName)) {
+        (reading.has_unknown || (reading.atoms > kMostAtomsOfName && !is_assertion))) {
       found_.resize(before);
       Hide(quoted);
     }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
+
 namespace inferdiag::core {
 namespace {
 
@@ -63,7 +65,8 @@ std::string_view OpeningQuote(std::string_view text) {
 }
 
 GivenValue ValueAtStartOf(std::string_view text) {
-  std::string_view line = text.substr(0, text.find('\n'));
+  std::string_view line = text.substr(0, limits::kLineBytes);
+  line = line.substr(0, line.find('\n'));
   if (line.starts_with("b'") || line.starts_with("b\"") || line.starts_with("$'")) line.remove_prefix(1);
   const auto value = [&](GivenValue::Form form, size_t size) {
     return GivenValue{form, line.substr(0, size), line.substr(size)};

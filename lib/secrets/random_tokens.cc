@@ -15,21 +15,34 @@ std::string_view RunAt(std::string_view text, size_t at, Holds holds) {
   return {text.begin(), std::ranges::find_if_not(text, holds)};
 }
 
-// How many of the bytes are in something that can be pronounced, such as "Graph" or "softmax".
-size_t BytesInWords(std::string_view run) {
+using IsWord = absl::FunctionRef<bool(std::string_view)>;
+
+bool HasVowels(std::string_view word) {
+  const auto is_vowel = [](char it) { return std::string_view("AEIOUaeiouy").find(it) != std::string_view::npos; };
+  return 5 * static_cast<size_t>(std::ranges::count_if(word, is_vowel)) >= word.size();
+}
+
+// How many of the bytes are in words of at least `shortest` letters, such as "Graph" or "softmax".
+size_t BytesInWords(std::string_view run, IsWord is_word, size_t shortest = 3) {
   size_t bytes = 0;
   for (size_t at = 0; at < run.size(); ++at) {
-    const std::string_view word = RunAt(run, at, absl::ascii_islower);
-    const auto vowels = static_cast<size_t>(std::ranges::count_if(
-        word, [](char it) { return std::string_view("aeiouy").find(it) != std::string_view::npos; }));
+    const size_t small = RunAt(run, at, absl::ascii_islower).size();
     const size_t capital = at > 0 && absl::ascii_isupper(run[at - 1]) ? 1 : 0;
-    if (word.size() >= 3 && 4 * vowels >= word.size()) bytes += word.size() + capital;
-    at += word.size();
+    const std::string_view part = run.substr(at - capital, small + capital);
+    if (part.size() >= shortest && is_word(part)) bytes += part.size();
+    at += small;
   }
   return bytes;
 }
 
-bool LooksGenerated(std::string_view run) {
+// GlmMoeDsaForCausalLM and Ascend910B2C are mostly abbreviations. Few keys are so short, so there one word is enough.
+bool IsName(std::string_view run, IsWord is_word) {
+  constexpr size_t kLongestShortName = 23;
+  return 2 * BytesInWords(run, is_word) >= run.size() ||
+         (run.size() <= kLongestShortName && BytesInWords(run, is_word, 4) > 0);
+}
+
+bool MixesKinds(std::string_view run) {
   constexpr size_t kShortest = 12;
   constexpr size_t kShortestWithoutDigit = 20;
   if (run.size() < (std::ranges::any_of(run, absl::ascii_isdigit) ? kShortest : kShortestWithoutDigit)) return false;
@@ -39,7 +52,7 @@ bool LooksGenerated(std::string_view run) {
   const auto kind = [](char it) { return absl::ascii_isdigit(it) ? 0 : absl::ascii_isupper(it) ? 1 : 2; };
   size_t changes = 0;
   for (size_t at = 1; at < run.size(); ++at) changes += kind(run[at]) != kind(run[at - 1]) ? 1 : 0;
-  return 5 * changes >= 2 * run.size() && 5 * BytesInWords(run) < 2 * run.size();
+  return 3 * changes >= run.size();
 }
 
 bool JoinsToken(char byte) {
@@ -47,14 +60,14 @@ bool JoinsToken(char byte) {
 }
 
 // Base 64 has '+', '/', '-' or '_' between its runs, so a part that is no word belongs to the random one beside it.
-void AddTokensIn(std::string_view word, std::vector<std::string_view>& found) {
+void AddTokensIn(std::string_view word, IsWord is_known, std::vector<std::string_view>& found) {
   size_t begin = 0;
   bool is_random = false;
   for (size_t at = 0; at <= word.size();) {
     const std::string_view run = RunAt(word, at, absl::ascii_isalnum);
-    const bool is_word =
-        run.empty() || 5 * BytesInWords(run) >= 4 * run.size() || std::ranges::all_of(run, absl::ascii_islower);
-    is_random = is_random || LooksGenerated(run);
+    const bool is_word = run.empty() || 5 * BytesInWords(run, is_known) >= 4 * run.size() ||
+                         std::ranges::all_of(run, absl::ascii_islower);
+    is_random = is_random || (MixesKinds(run) && !IsName(run, is_known));
     const size_t end = at + run.size();
     const bool is_last = is_word || end == word.size() || word[end] == '.' || word[end] == ':';
     if (is_last && std::exchange(is_random, false))
@@ -76,7 +89,9 @@ bool HoldsLongId(std::string_view text, size_t shortest) {
   return false;
 }
 
-std::vector<std::string_view> FindRandomTokens(std::string_view text) {
+std::vector<std::string_view> FindRandomTokens(std::string_view text) { return FindRandomTokens(text, HasVowels); }
+
+std::vector<std::string_view> FindRandomTokens(std::string_view text, IsWord is_word) {
   constexpr size_t kShortestWord = 12;
   std::vector<std::string_view> found;
   for (size_t at = 0; at < text.size(); ++at) {
@@ -85,7 +100,7 @@ std::vector<std::string_view> FindRandomTokens(std::string_view text) {
     if (word.size() < kShortestWord || word.find("_Z") != std::string_view::npos) continue;
     // The path of a request is no file's.
     const bool is_path = word.find_first_of("/~.") == 0 && !text.substr(at).starts_with(" HTTP/");
-    if (!is_path) AddTokensIn(word, found);
+    if (!is_path) AddTokensIn(word, is_word, found);
   }
   return found;
 }

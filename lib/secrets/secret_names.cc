@@ -48,9 +48,11 @@ bool IsSurelySecret(std::string_view before, std::string_view word) {
 
 SecretName SecretNameOf(std::string_view name) {
   using enum SecretName::Value;
-  const std::vector<std::string> words = WordsOfName(name);
-  // These say where a secret is, or what it is like.
-  if (words.empty() || IsWordAmong(words.back(), {"dir", "env", "file", "length", "name", "path", "ref", "type"}))
+  std::vector<std::string> words = WordsOfName(name);
+  std::erase_if(words, [](const std::string& word) { return IsWordAmong(word, {"nopasswd", "tiktoken"}); });
+  // These say where a secret is, what it is like, or that it was wrong.
+  if (words.empty() || IsWordAmong(words.back(), {"dir", "env", "error", "exception", "file", "length", "name", "path",
+                                                  "ref", "storage", "type"}))
     return {};
   for (size_t at = 0; at < words.size(); ++at) {
     if (IsSurelySecret(at == 0 ? "" : words[at - 1], words[at])) return {kAlways, true};

@@ -52,6 +52,7 @@ const std::vector<SecretShape>& SecretShapes() {
       {{"--password-stdin", "chpasswd", "sudo -s"},
        Pattern(
            R"(\b(?:echo|printf) +(?:-\w +)?["']?(?P<it>[^\s"'$|]+)["']? *\|[^\n]*(?:--password-stdin|chpasswd|sudo -S))")},
+      {{"-hft ", "--auth"}, Pattern(R"((?:^| )(?:-hft +|--auth[ =]["']?[^\s:"']+:)(?P<it>[^\s"'$]+))")},
       {{"auth=", "auth("}, Pattern(R"((?i)auth=?\(["'][^"'\n]*["'], *["'](?P<it>[^"'\n]+))")},
       {{"密码", "口令", "密钥", "秘钥", "令牌"},
        Pattern(R"((?:密码|口令|密钥|秘钥|令牌)["']? *(?:[:=]|：|是|为)(?:[: ]|：)*["']?(?P<it>[!#-&(-~]{4,}))")},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/pattern.h"
 #include "secrets/given_value.h"
@@ -17,6 +18,8 @@ namespace {
 using Secrecy = SecretName::Value;
 
 constexpr size_t kShortestId = 12;
+// A value is judged by so much of its start, or a line with many names would take time by their square.
+constexpr size_t kJudgedBytes = 256;
 
 // How a value is joined to its name.
 enum class Joint {
@@ -24,6 +27,7 @@ enum class Joint {
   kEquals,  // Or anything else that only code would write.
   kColon,   // Which a sentence may also have.
   kSpace,
+  kNext,  // It is the next item of a list, or on the next line.
 };
 
 // Takes the joint off the start of `text`.
@@ -32,7 +36,7 @@ Joint TakeJoint(std::string_view& text) {
   if (text.empty() || std::string_view("=:, \n>\\\"'\xEF").find(text.front()) == std::string_view::npos)
     return Joint::kNone;
   static const auto& joint = *new Pattern(
-      R"((?:\\*["']\]?)?(?:(?P<equals>\s+value: +|, *\\*["']value\\*["']: *| *(?:=>?|:=) *|>)|(?P<colon> ?: *|\xEF\xBC\x9A| is +))"
+      R"((?:\\*["']\]?)?(?:(?P<equals>\s+value: +|, *\\*["']value\\*["']: *| *(?:=>?|:=) *|>)|(?P<colon>(?: provided| I[Dd])? ?: *|\xEF\xBC\x9A| is +))"
       R"(|,? *\\?\n\s*(?:- +)?|, *| +))");
   const std::optional<Match> match = joint.MatchStartOf(text);
   if (!match) return Joint::kNone;
@@ -41,9 +45,11 @@ Joint TakeJoint(std::string_view& text) {
   text.remove_prefix(match->end);
   // "TOKEN= other" sets nothing.
   if (taken.starts_with("= ") && OpeningQuote(text).empty()) return Joint::kNone;
+  // Without its closing tag, <token> is a placeholder.
+  if (taken == ">" && !ValueAtStartOf(text.substr(0, kJudgedBytes)).rest.starts_with("</")) return Joint::kNone;
   if (!(*match)["equals"].empty()) return Joint::kEquals;
   if (!(*match)["colon"].empty()) return ends_quote ? Joint::kEquals : Joint::kColon;
-  return Joint::kSpace;
+  return taken.find_first_of(",\n") == std::string_view::npos ? Joint::kSpace : Joint::kNext;
 }
 
 bool IsPlaceholder(std::string_view value) {
@@ -118,20 +124,37 @@ bool GoesOnAsSentence(std::string_view rest) {
          !HoldsLongId(rest.substr(0, kNextWordsBytes), kShortestId);
 }
 
+bool IsNameOfTwoWords(std::string_view first, std::string_view second) {
+  const std::string last = Lower(second);
+  return (last == "key" || last == "token") && !first.starts_with('-') &&
+         SecretNameOf(std::string(first) + "_" + last).is_secret == Secrecy::kAlways;
+}
+
 void AddNamedSecrets(std::string_view text, std::vector<std::string_view>& found) {
   const auto is_in_name = [](char byte) { return absl::ascii_isalnum(byte) || byte == '_' || byte == '-'; };
-  while (!text.empty()) {
+  for (std::string_view last_name; !text.empty();) {
     const auto* const begin = std::ranges::find_if(text, is_in_name);
     const std::string_view name(begin, std::find_if_not(begin, text.end(), is_in_name));
-    const bool closes_tag = begin != text.begin() && begin[-1] == '/';
+    const std::string_view before(text.begin(), begin);
+    const bool closes_tag = before.ends_with('/');
     text = {name.end(), text.end()};
-    const Secrecy secrecy = MayNameSecret(name) ? SecretNameOf(name).is_secret : Secrecy::kNever;
+    Secrecy secrecy = MayNameSecret(name) ? SecretNameOf(name).is_secret : Secrecy::kNever;
+    // "API key" and "access token" are names too.
+    const std::string_view earlier = std::exchange(last_name, name);
+    if (secrecy != Secrecy::kNever && before == " " && IsNameOfTwoWords(earlier, name)) secrecy = Secrecy::kAlways;
     if (secrecy == Secrecy::kNever || (closes_tag && text.starts_with('>'))) continue;
     if (secrecy != Secrecy::kAlways && !name.starts_with('-') && GoesOnAsSentence(text)) continue;
     std::string_view rest = text;
-    const Joint joint = TakeJoint(rest);
+    Joint joint = TakeJoint(rest);
+    if (joint == Joint::kNext) {
+      // After a name in a list comes another name, unless the two are a pair or a flag and its value.
+      const bool begins_pair = before.find('(') != std::string_view::npos && !OpeningQuote(text).empty();
+      if (!name.starts_with('-') && !begins_pair) secrecy = Secrecy::kIfRandom;
+      joint = Joint::kSpace;
+    }
+    if (joint == Joint::kNone || !IsSecretValue(name, secrecy, joint, ValueAtStartOf(rest.substr(0, kJudgedBytes))))
+      continue;
     const GivenValue value = ValueAtStartOf(rest);
-    if (joint == Joint::kNone || !IsSecretValue(name, secrecy, joint, value)) continue;
     found.push_back(value.text);
     if (joint == Joint::kSpace && name.starts_with("--api")) AddFurtherKeys(value.rest, found);
     text = {found.back().end(), text.end()};

@@ -68,6 +68,54 @@ TEST(Masker, HidesKeysByTheirName) {
                                 });
 }
 
+TEST(Masker, HidesKeysThatNothingNames) {
+  ExpectHidden("MASKED_SECRET", {
+                                    "the server refused «Zq7xW2pLk9vB4nRt6Yc1Hd8Js3Mf5Gw0» twice",
+                                    "got «q7Zx/W2pLk9vB4nRt6Yc1+Hd8Js3Mf5Gw0aE2» back",
+                                    "https://hooks.slack.com/services/«T000/B000/abcdefghijkl»",
+                                    "-----BEGIN PRIVATE KEY----- «bWFkZSB1cA» -----END PRIVATE KEY-----",
+                                    "docker login -u bob -p «sesame» registry.example.com",
+                                    "Cookie: «session=abc; theme=dark»",
+                                    "<password>«sesame»</password> ('api_key', '«sesame»')",
+                                    "数据库密码是«sesame»。",
+                                    "Incorrect API key provided: «open5esame». Access token '«sesame»' has expired",
+                                });
+}
+
+TEST(Masker, TakesNoNameForAKey) {
+  for (const std::string_view text : {
+           "GlmMoeDsaForCausalLM, Phi3VForCausalLM, Qwen2VLForConditionalGeneration, Glm4vRMSNorm.forward()",
+           "Ascend910B2C checkUceErrAndRepair aclnnFusedInferAttentionScoreV3 AgRsAll2AllManager",
+           "_ZN3c106detail14torchCheckFailEPKcS2_jRKSs sm90_xmma_gemm_bf16bf16_tilesize128x128x64",
+           "BatchQKApplyRotaryPosIdsCosSinCache nvmlDeviceGetHandleByPciBusId() LongcatFlashNgramForCausalLM",
+           "KeyError: 'cmpl-8bbf91f65fa4'. The API key is missing. Invalid API key: please check it",
+           R"(["port", "hf_token", "host"] --env "HF_TOKEN=<token>" acme/image:1 --name "llm")",
+           "SecretStorage==3.3.1 TIKTOKEN_ENCODINGS_BASE=/data NOPASSWD:ALL",
+           "- HF_TOKEN\n- VLLM_USE_V1=1",
+       }) {
+    EXPECT_EQ(Masked(text, Masker()), text);
+    EXPECT_EQ(Masked(text), text);
+  }
+}
+
+TEST(Masker, ShowsALineAsFarAsItIsAnEnginesWords) {
+  const auto shared = [](std::string_view line) { return Masked(line, ForSharing(), Passage::kEvidence); };
+  for (const std::string_view line : {
+           "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB. GPU 0 has a total capacity of 23 "
+           "GiB",
+           "AttributeError: 'AcmeConfig' object has no attribute 'rope_zork'",
+           "CUDA kernel errors might be asynchronously reported at some other API call",
+           "Capture cuda graph bs [1, 2, 4, 8, 16, 24, 32, 40, 48, 56]",
+       }) {
+    EXPECT_EQ(shared(line), line);
+  }
+  EXPECT_EQ(shared("ValueError: Invalid input: Marta lives above the bakery"),
+            "ValueError: Invalid input: MASKED_TEXT");
+  EXPECT_EQ(shared("Marta's nightly sweep: CUDA error: an illegal memory access was encountered"),
+            "MASKED_TEXT: an illegal memory access was encountered");
+  EXPECT_EQ(shared("Invalid tokens [791, 4, 6864, 315, 9822, 374, 12, 366, 13]"), "Invalid tokens [MASKED_TEXT]");
+}
+
 TEST(Masker, HidesPrompts) {
   ExpectHidden("MASKED_PROMPT", {
                                     R"(Received request 7: prompt: '«what\'s my pin?»', params: SamplingParams(n=1))",

@@ -93,3 +93,8 @@ def test_a_sites_own_rule_vouches_for_its_words(site_rules):
     shared = report.render("markdown")
     assert shared.startswith("## gadget 3 is jammed\n")
     assert ("gadget 3 jammed" in shared, "Okafor" in shared) == (True, False)
+
+
+@pytest.mark.parametrize("piece", ["key=", 'key="', "key=[", "<key>", "--api-key a "])
+def test_a_long_line_of_names_is_masked_to_its_end(piece):
+    assert TOKEN not in inferdiag.mask_secrets(piece * 100_000 + " " + TOKEN)
