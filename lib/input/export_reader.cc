@@ -27,6 +27,8 @@ void ExportReader::Feed(std::string_view text, Sink sink) {
     const std::string_view piece = text.substr(0, kHeldStepBytes - held_.size() % kHeldStepBytes);
     text.remove_prefix(piece.size());
     held_ += piece;
+    if (ends_lines_with_return_) std::replace(held_.end() - std::ssize(piece), held_.end(), '\r', '\n');
+    if (held_.size() == kExaminedLineBytes) TryReturnsAsLineEnds();
     if (form_ == Form::kUndecided && (piece.find('\n') != std::string_view::npos || held_.size() % kHeldStepBytes == 0))
       Examine();
     if (held_.size() == kTrialBytes || held_.size() == limits::kHeldBytes) Reconsider(sink);
@@ -37,6 +39,7 @@ void ExportReader::Feed(std::string_view text, Sink sink) {
 
 void ExportReader::Flush(Sink sink) {
   if (held_.empty()) return;
+  TryReturnsAsLineEnds();
   if (form_ == Form::kUndecided) form_ = FormShownBy(std::string_view(held_).substr(examined_));
   if (form_ == Form::kUndecided) form_ = FormByOrder();
   std::string held = std::exchange(held_, {});
@@ -45,6 +48,18 @@ void ExportReader::Flush(Sink sink) {
   ExtractedLog log = Extract(WithoutMark(held));
   if (log.is_damaged && !unread_) unread_ = {Unread::Reason::kDamaged};
   PassOn(std::move(log), held, sink);
+}
+
+// Excel for the Mac can save so. In a plain log, a carriage return may instead draw a progress bar again.
+void ExportReader::TryReturnsAsLineEnds() {
+  if (form_ != Form::kUndecided || held_.find('\n') != std::string::npos || held_.find('\r') == std::string::npos)
+    return;
+  ExportReader trial = *this;
+  std::ranges::replace(trial.held_, '\r', '\n');
+  trial.Examine();
+  if (trial.form_ == Form::kUndecided) trial.form_ = trial.FormByOrder();
+  trial.ends_lines_with_return_ = true;
+  if (trial.form_ != Form::kPlain) *this = std::move(trial);
 }
 
 void ExportReader::Examine() {

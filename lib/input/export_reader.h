@@ -38,6 +38,7 @@ class ExportReader {
  private:
   enum class Form { kUndecided, kPlain, kNewestFirst, kJson, kTable, kWebPage, kEscaped };
 
+  void TryReturnsAsLineEnds();
   void Examine();
   Form FormShownBy(std::string_view line);
   Form FormByOrder() const;
@@ -52,6 +53,7 @@ class ExportReader {
   size_t examined_ = 0;
   size_t lines_ = 0;  // That were examined and are not blank.
   bool saw_log_line_ = false;
+  bool ends_lines_with_return_ = false;
   OrderTally tally_;
   LineMap line_map_;
   std::optional<Unread> unread_;

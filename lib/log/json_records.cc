@@ -1,11 +1,15 @@
 #include "log/json_records.h"
 
+#include <absl/strings/ascii.h>
+
+#include <array>
+#include <charconv>
 #include <iterator>
 
 #include "base/json_writer.h"
 #include "base/limits.h"
 
-// This uses nlohmann's event parser, since simdjson gives nothing of a document that is cut short.
+// A document needs nlohmann's event parser, since simdjson gives no offsets, and nothing of one that is cut short.
 namespace inferdiag::core {
 namespace {
 
@@ -33,9 +37,36 @@ struct Cursor {
   size_t* at;
 };
 
+std::string Decimal(double number) {
+  std::array<char, 32> digits{};
+  return {digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr};
+}
+
 class RecordFinder {
  public:
   RecordFinder(const MemberNames& names, JsonRecords& found) : names_(names), found_(found) {}
+
+  // Goes through the events that a parser would have given.
+  void Replay(simdjson::dom::element value) {
+    if (value.is_string()) {
+      Scalar(std::string(value.get_string().value_unsafe()), false);
+    } else if (value.is_uint64()) {
+      number_unsigned(value.get_uint64().value_unsafe());
+    } else if (value.is_number()) {
+      Number(Decimal(value.get_double().value_unsafe()));
+    } else if (simdjson::dom::object object; value.get(object) == simdjson::SUCCESS) {
+      Open(false);
+      for (const auto [name, member] : object) {
+        key(name);
+        Replay(member);
+      }
+      Close();
+    } else if (simdjson::dom::array list; value.get(list) == simdjson::SUCCESS) {
+      Open(true);
+      for (const simdjson::dom::element item : list) Replay(item);
+      Close();
+    }
+  }
 
   // The parser's events.
   bool null() { return true; }
@@ -56,10 +87,11 @@ class RecordFinder {
   bool start_array(size_t /*size*/) { return Open(true); }
   bool end_object() { return Close(); }
   bool end_array() { return Close(); }
-  bool key(const std::string& name) {
+  bool key(std::string_view name) {
     Container& object = open_.back();
     path_.resize(object.path_size);
-    path_.append(".").append(Lower(Head(name, limits::kValueBytes)));
+    path_ += '.';
+    for (const char byte : Head(name, limits::kValueBytes)) path_ += absl::ascii_tolower(byte);
     object.role = object.is_ignored ? MemberRole::kIgnored : names_.RoleOf(path_);
     return true;
   }
@@ -160,6 +192,18 @@ JsonRecords ReadJsonRecords(std::string_view text, const MemberNames& names) {
   found.is_whole = parsed && found.size <= text.size();
   found.size = std::min(found.size, text.size());
   finder.CloseAll();
+  return found;
+}
+
+std::optional<JsonRecords> JsonLineReader::Read(std::string_view line, const MemberNames& names) {
+  if (parser_.capacity() < line.size() && parser_.allocate(2 * line.size(), limits::kNesting) != simdjson::SUCCESS) {
+    throw std::bad_alloc();
+  }
+  padded_.assign(line).append(simdjson::SIMDJSON_PADDING, ' ');
+  simdjson::dom::element root;
+  if (parser_.parse(padded_.data(), line.size(), false).get(root) != simdjson::SUCCESS) return std::nullopt;
+  JsonRecords found{.size = line.size(), .is_whole = true};
+  RecordFinder(names, found).Replay(root);
   return found;
 }
 

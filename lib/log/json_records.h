@@ -1,5 +1,9 @@
 #pragma once
 
+#include <simdjson.h>
+
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,5 +26,23 @@ struct JsonRecords {
 //
 // What comes before a fault is still read, and so is a string that is cut short. `text` must be UTF-8.
 JsonRecords ReadJsonRecords(std::string_view text, const MemberNames& names);
+
+// The same for each of many lines, and faster, since nearly all of them are whole. It gives no offsets.
+class JsonLineReader {
+ public:
+  JsonLineReader() = default;
+  // It holds only buffers, so a copy starts without them.
+  JsonLineReader(const JsonLineReader& /*other*/) {}
+  JsonLineReader(JsonLineReader&&) = default;
+  JsonLineReader& operator=(JsonLineReader /*other*/) { return *this; }
+  ~JsonLineReader() = default;
+
+  // Nothing unless `line` is one whole value in UTF-8.
+  std::optional<JsonRecords> Read(std::string_view line, const MemberNames& names);
+
+ private:
+  simdjson::dom::parser parser_;
+  std::string padded_;
+};
 
 }  // namespace inferdiag::core

@@ -106,12 +106,14 @@ void Peeler::Apply(const Peeling& peeling, std::string_view text) {
 }
 
 bool Peeler::Unpack(const Prefix& prefix, std::string_view text, size_t budget, RecordSink sink) {
-  const std::string json = ValidUtf8(text);
-  JsonRecords found = ReadJsonRecords(json, prefix.json_fields);
+  std::optional<JsonRecords> whole = json_lines_.Read(text, prefix.json_fields);
+  const std::string repaired = whole ? "" : ValidUtf8(text);
+  if (!whole) text = repaired;
+  JsonRecords found = whole ? *std::move(whole) : ReadJsonRecords(text, prefix.json_fields);
   std::erase_if(found.records, [](const StructuredRecord& it) { return it.is_guessed; });
   // Another writer's text may follow a record on its line, or stand where a record was cut off.
-  const bool keeps_text = !Trim(std::string_view(json).substr(found.size), " ,\t").empty() ||
-                          std::ranges::any_of(found.records, &StructuredRecord::is_reply);
+  const bool keeps_text =
+      !Trim(text.substr(found.size), " ,\t").empty() || std::ranges::any_of(found.records, &StructuredRecord::is_reply);
   const Record outer = record_;
   for (const StructuredRecord& record : found.records) {
     record_ = outer;

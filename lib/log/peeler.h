@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "log/dialect.h"
+#include "log/json_records.h"
 #include "log/layout.h"
 #include "log/line_splitter.h"
 #include "log/record.h"
@@ -81,6 +82,7 @@ class Peeler {
   bool text_lasts_ = false;          // Of what is being worked out.
   int64_t position_ = 0;
   size_t echoes_ = 0;
+  JsonLineReader json_lines_;
   std::string pieces_;  // A long line that a container runtime cut up.
   int64_t pieces_line_ = 0;
   std::string learned_prefix_;  // Generalized; seen before a frame, and in no known dialect.

@@ -94,6 +94,7 @@ bool RecordBuilder::Has(MemberRole role) const {
 }
 
 void RecordBuilder::Take(MemberRole role) {
+  if (!Has(role)) return;
   std::vector<Passage>& passages = record_.passages;
   // Collectors often keep the original line beside the message that they parsed from it.
   const std::string first = passages.empty() ? "" : passages.front().text;

@@ -1,4 +1,4 @@
-// A log, in any encoding.
+// A log, in any encoding, archive or export.
 
 #include <functional>
 
@@ -17,7 +17,9 @@ void Try(std::string_view input) {
   Require(records.empty() || records.ends_with("}\n"), "records are whole");
 
   const Report report = Diagnose(input, language);
-  Require(report.root_cause().has_value() == (report.status() != "no_failure"), "every failure has a root cause");
+  const bool is_failure = report.status() != "no_failure" && report.status() != "inconclusive";
+  Require(report.root_cause().has_value() == is_failure, "every failure has a root cause");
+  Require(report.status() != "inconclusive" || !report.notes().empty(), "an open answer gives its reason");
   RequireSound(report);
   Require(Scanner().Feed(input.substr(0, cut)).Feed(input.substr(cut)).Finish(language).ToJson() == report.ToJson(),
           "where a chunk ends changes nothing");

@@ -5,6 +5,7 @@ Writes a corpus for each fuzzer below FOLDER, mostly from the knowledge's own ex
 import gzip
 import json
 import random
+import runpy
 import struct
 import subprocess
 import sys
@@ -16,6 +17,7 @@ DOCUMENTS = [json.loads(file.read_text()) for file in sorted((ROOT / "lib" / "kn
 MARK = b"\n=8<=\n"
 # A fuzzer runs all its seeds before it tries anything new.
 MOST_SEEDS = 100
+FORMS = runpy.run_path(str(ROOT / "tests" / "python" / "export_forms.py"))
 
 SCRIPT = r"""#!/bin/bash
 export TP=${TP:-2} ARGS=(--port 8000 "--dtype=bfloat16")
@@ -80,6 +82,7 @@ def log():
         gzip.compress(crash.encode(), mtime=0),
         crash[:400].encode("utf-16"),
         "KeyError: <fuzz>",
+        *(save(crash.splitlines()[8:13]) for save in (FORMS["ARCHIVES"] | FORMS["EXPORTS"]).values()),
         *dialects,
         *errors,
     ]

@@ -14,10 +14,15 @@ INFO 01-02 03:00:00 [api.py:1] vLLM API server version 0.9.1
 {"log": "RuntimeError: Engine core initialization failed. See root cause above.\n"}
 )";
 
+inline constexpr const char* kExport = R"({"events": [
+{"timestamp": 1767322801000, "message": "KeyError: 'late' with api_key=open5esame"},
+{"timestamp": 1767322800000, "message": "RuntimeError: CUDA out of memory."}]})";
+
 // Uses both halves of a catalog, and much of what it makes only when first needed.
 inline std::string Work(const Catalog& catalog = {}) {
   const PreflightRequest launch{.command = {"A=1 vllm serve m --dtype bfloat16"}, .device = "T4"};
-  return Diagnose(kCrash, Language::kEnglish, catalog).ToJson() +
+  return Diagnose(kCrash, Language::kEnglish, catalog).Render({Format::kMarkdown}) +
+         Diagnose(kExport, Language::kEnglish, catalog).ToJson() +
          Compat({.device = "910B", .dtype = "fp8"}, Language::kChinese, catalog).Render() +
          Preflight(launch, Language::kEnglish, catalog).ToJson() + catalog.Explain("507015");
 }

@@ -42,6 +42,15 @@ def test_a_form_gives_the_answer_of_the_plain_log(form, tmp_path):
         assert (report.facts["engine_version"], warnings(report)) == ("0.10.1", {})
 
 
+@pytest.mark.parametrize("form", ["CSV", "newest first", "CloudWatch"])
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+@pytest.mark.parametrize("length", [0, 4000])
+def test_an_export_may_have_any_line_ends(form, line_end, length):
+    data = EXPORTS[form]([*FAILED[:2], *[FAILED[1]] * length, *FAILED[2:]])
+    report = inferdiag.diagnose(line_end.join(data.splitlines()) + line_end)
+    assert (report.root_cause.id, report.facts["engine_version"]) == (CAUSE, "0.10.1")
+
+
 @pytest.mark.parametrize("form", FORMS)
 def test_a_form_makes_no_failure_of_a_healthy_log(form):
     report = inferdiag.diagnose(FORMS[form](HEALTHY))

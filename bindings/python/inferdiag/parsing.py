@@ -38,7 +38,7 @@ class Parser:
 
     @property
     def input_damaged(self) -> bool:
-        """Whether the input is gzip that is corrupt or, once finished, cut short."""
+        """Whether a part of the input was not read, as when it is corrupt or, once finished, cut short."""
         return self._native.input_damaged()
 
 

@@ -55,7 +55,7 @@ class Triager:
         self._native.add_paths([path_bytes(path) for path in listed], jobs, progress or (lambda _done, _total: None))
 
     def add_log(self, name: Path, log: Data) -> None:
-        """One incident whose whole log, plain or gzip, is in memory."""
+        """One incident whose whole log, in any form, is in memory."""
         self._native.add_log(path_bytes(name), data_bytes(log))
 
     def add_report(self, name: Path, report: Report) -> None:
