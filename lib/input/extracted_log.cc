@@ -9,7 +9,7 @@ namespace {
 std::string PrefixOf(const StructuredRecord& record) {
   using enum MemberRole;
   std::string prefix = "\x1E";
-  for (const MemberRole role : {kTime, kHost, kContainer, kPid}) {
+  for (const MemberRole role : {kTime, kHost, kContainer, kProcess, kPid, kRank, kDevice}) {
     std::ranges::remove_copy_if(record.Field(role), std::back_inserter(prefix),
                                 [](char byte) { return static_cast<unsigned char>(byte) < ' '; });
     prefix += '\x1F';

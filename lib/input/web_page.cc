@@ -57,7 +57,8 @@ class PageReader {
 
   void SkipPast(std::string_view end) {
     const auto alike = [](char one, char other) { return absl::ascii_tolower(one) == other; };
-    at_ = std::ranges::search(file_.substr(at_), end, alike).end() - file_.begin();
+    const auto* found = std::search(file_.begin() + at_, file_.end(), end.begin(), end.end(), alike);
+    at_ = std::min(file_.size(), static_cast<size_t>(found - file_.begin()) + end.size());
   }
 
   bool ReadEntity() {

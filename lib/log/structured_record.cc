@@ -139,7 +139,7 @@ void RecordBuilder::TakeUnknown() {
 std::optional<StructuredRecord> RecordBuilder::Finish() && {
   using enum MemberRole;
   if (is_no_log_) return std::nullopt;
-  const bool is_logged = has_time() || is_marked_ || record_.level != Level::kUnknown;
+  const bool is_logged = !record_.fields.empty() || is_marked_ || record_.level != Level::kUnknown;
   const bool is_output = Has(kLine);
   const bool has_error = Has(kError) || (says_failed_ && !is_logged);
   Take(kLine);

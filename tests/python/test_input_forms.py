@@ -100,17 +100,17 @@ def test_a_traceback_may_be_in_a_second_member(record):
     assert (evidence.line, evidence.text) == (2, ERROR)
 
 
-def test_a_site_can_name_its_own_members():
-    prefix = {
-        "id": "acme-records",
-        "kind": "transport",
-        "pattern": '\\{"acme_',
-        "json_fields": {"acme_said": "message", "acme_node": "host"},
-        "examples": ['{"acme_said": "hello"}'],
-    }
-    data = table(["acme_node", "acme_said"], [("west", line) for line in FAILED])
-    report = inferdiag.diagnose(data, catalog=inferdiag.Catalog({"schema": 1, "prefixes": [prefix]}))
-    assert (report.root_cause.id, report.root_cause.origin.host) == (CAUSE, "west")
+@pytest.mark.parametrize("form", ["table", "lines", "document"])
+def test_a_site_can_name_its_own_members(form):
+    names = {"acme_node": "host", "acme_rank": "rank", "acme_said": "message"}
+    prefix = {"id": "acme", "kind": "transport", "pattern": r'\{"acme_', "json_fields": names, "examples": ['{"acme_']}
+    catalog = inferdiag.Catalog({"schema": 1, "prefixes": [prefix]})
+    rows = [("west", "3", line) for line in FAILED]
+    records = [dict(zip(names, row)) for row in rows]
+    data = {"table": table(names, rows), "lines": json_lines(records), "document": document(records)}[form]
+    cause = inferdiag.diagnose(data, catalog=catalog).root_cause
+    assert (cause.id, cause.origin.host, cause.origin.rank) == (CAUSE, "west", 3)
+    assert [record.message for record in inferdiag.parse(data, catalog=catalog)].count(ERROR) == 1
 
 
 def test_each_member_is_a_named_source(cli, tmp_path):
