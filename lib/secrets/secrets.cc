@@ -138,7 +138,8 @@ void AddNamedSecrets(std::string_view text, std::vector<std::string_view>& found
     const std::string_view before(text.begin(), begin);
     const bool closes_tag = before.ends_with('/');
     text = {name.end(), text.end()};
-    Secrecy secrecy = MayNameSecret(name) ? SecretNameOf(name).is_secret : Secrecy::kNever;
+    const bool is_stand_in = name.find(kMaskedSecret) != std::string_view::npos;
+    Secrecy secrecy = !is_stand_in && MayNameSecret(name) ? SecretNameOf(name).is_secret : Secrecy::kNever;
     // "API key" and "access token" are names too.
     const std::string_view earlier = std::exchange(last_name, name);
     if (secrecy != Secrecy::kNever && before == " " && IsNameOfTwoWords(earlier, name)) secrecy = Secrecy::kAlways;

@@ -76,6 +76,7 @@ TEST(Masker, HidesKeysThatNothingNames) {
                                     "-----BEGIN PRIVATE KEY----- «bWFkZSB1cA» -----END PRIVATE KEY-----",
                                     "docker login -u bob -p «sesame» registry.example.com",
                                     "Cookie: «session=abc; theme=dark»",
+                                    "«Zq7xW2pLk9vB4nRt6Yc1Hd8J»: refused",
                                     "<password>«sesame»</password> ('api_key', '«sesame»')",
                                     "数据库密码是«sesame»。",
                                     "Incorrect API key provided: «open5esame». Access token '«sesame»' has expired",

@@ -61,7 +61,8 @@ class Scratch {
 inline void RequireSound(const Report& report) {
   const std::string json = report.ToJson();
   try {
-    Require(Report::FromJson(json).ToJson() == json, "a saved report is read back as it was");
+    Require(Report::FromJson(json).Render({.format = Format::kJson, .mask = false}) == json,
+            "a saved report is read back as it was");
   } catch (const Error& error) {
     Require(false, error.what());
   }
