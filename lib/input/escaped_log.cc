@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/limits.h"
 #include "base/pattern.h"
 #include "input/exports.h"
 
@@ -23,15 +24,19 @@ std::string TakeEscape(std::string_view& text, bool is_bytes) {
   return is_bytes && digits == 2 ? std::string(1, static_cast<char>(*code)) : Utf8Of(*code);
 }
 
-std::string Unescaped(std::string_view line) {
-  // The string may be the value of a name, as in CompletedProcess(..., stderr=b'...').
+// The string may be the value of a name, as in CompletedProcess(..., stderr=b'...').
+std::optional<Match> OpeningOf(std::string_view line) {
   static const auto& opening =
       *new Pattern(R"((?:^[(\[]?|\b(?:std(?:out|err)|output|logs?)['"]?[=:] ?)(?P<bytes>b)?(?P<quote>['"]))");
-  const std::optional<Match> match = opening.Find(line.substr(0, line.find("\\n")));
+  return opening.Find(line.substr(0, line.find("\\n")));
+}
+
+std::string Unescaped(std::string_view line) {
+  const std::optional<Match> match = OpeningOf(line);
   const bool is_bytes = match && !(*match)["bytes"].empty();
   if (match) {
     line.remove_prefix(match->end);
-    const std::string_view closed = line.substr(0, line.find_last_not_of(")],") + 1);
+    const std::string_view closed = line.substr(0, line.find_last_not_of(")]},") + 1);
     if (closed.ends_with((*match)["quote"])) line = closed.substr(0, closed.size() - 1);
   }
   std::string text;
@@ -46,10 +51,12 @@ std::string Unescaped(std::string_view line) {
 }  // namespace
 
 bool IsEscapedLog(std::string_view line, const LinePreviewer& preview) {
-  constexpr size_t kSampleBytes = 256 * 1024;
+  constexpr size_t kSampleBytes = 256 * limits::kKiB;
   line = line.substr(0, kSampleBytes);
   const size_t first_break = line.find("\\n");
-  if (first_break == std::string_view::npos || line.starts_with('{')) return false;
+  if (first_break == std::string_view::npos) return false;
+  // Of a dict's values, only one that is named as output is no prompt.
+  if (line.starts_with('{')) return line.starts_with("{'") && OpeningOf(line);
   const bool is_literal =
       line.starts_with("b'") || line.starts_with("b\"") ||
       (line.find_first_of("'\"") == 0 && (line.back() == line.front() || line.size() == kSampleBytes));

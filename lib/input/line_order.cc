@@ -71,6 +71,8 @@ bool OrderTally::IsNewestFirst() const {
   // Processes print a little out of turn, and a post has its excerpts in any order. A collector's times are exact.
   const int64_t least_falls = timed_by_transport_ == lines_ ? 1 : 2 * timed_ >= lines_ ? 2 : 3;
   if (has_fence_ && 2 * timed_ < lines_) return false;
+  // A crash may be over within one tick of the clock.
+  if (traceback_direction_ < 0 && rises_ == 0 && !has_fence_) return true;
   return falls_ > 3 * rises_ && falls_ >= (traceback_direction_ < 0 ? 1 : least_falls);
 }
 

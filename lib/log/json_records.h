@@ -33,8 +33,7 @@ class JsonLineReader {
   JsonLineReader() = default;
   // It holds only buffers, so a copy starts without them.
   JsonLineReader(const JsonLineReader& /*other*/) {}
-  JsonLineReader(JsonLineReader&&) = default;
-  JsonLineReader& operator=(JsonLineReader /*other*/) { return *this; }
+  JsonLineReader& operator=(const JsonLineReader& /*other*/) { return *this; }
   ~JsonLineReader() = default;
 
   // Nothing unless `line` is one whole value in UTF-8.

@@ -133,6 +133,10 @@ ARCHIVES = {
 EXPORTS = {
     "newest first": lambda lines: plain(f"{iso(at)} {line}" for at, line in newest_first(lines)),
     "Google's console": lambda lines: plain(f"ERROR {iso(at)} {line}" for at, line in newest_first(lines)),
+    "Grafana's text": lambda lines: plain(f"{at}\t{iso(at)}\t{line}" for at, line in newest_first(lines)),
+    "Grafana's older text": lambda lines: plain(f"{moment(at):%F %T.%f}\t{line}" for at, line in newest_first(lines)),
+    "logcli": lambda lines: plain(f'{iso(at)} {{pod="llm-0"}} {line}' for at, line in newest_first(lines)),
+    "Markdown table": lambda lines: plain(f"| {iso(at)} | {line} |" for at, line in newest_first(lines)),
     "CloudWatch": lambda lines: document({"events": [{"timestamp": at, "message": it} for at, it in timed(lines)]}),
     "CloudWatch Insights": lambda lines: document(
         {
@@ -172,6 +176,7 @@ EXPORTS = {
     "one string": lambda lines: document({"status": "failed", "logs": plain(lines).decode()}, None),
     "JSON string": lambda lines: document(plain(lines).decode()),
     "Python bytes": lambda lines: repr(plain(lines)).encode(),
+    "Python dict": lambda lines: repr({"job": 7, "logs": plain(lines).decode()}).encode(),
     "notebook": notebook,
     "CSV": lambda lines: table(["Date", "Host", "Content"], [(iso(at), "gpu1", it) for at, it in newest_first(lines)]),
     "Kibana's CSV": lambda lines: table(

@@ -223,6 +223,16 @@ def test_lines_that_are_fed_without_line_feeds_are_not_called_healthy():
     assert (report.status, list(warnings(report))) == ("inconclusive", ["no-line-feeds"])
 
 
+@pytest.mark.parametrize("prefix", ["", "2026-01-02T03:00:00Z "])
+def test_tracebacks_that_read_upwards_show_the_order_where_times_do_not(prefix):
+    assert inferdiag.diagnose(plain(prefix + line for line in FAILED[:1:-1])).root_cause.id == CAUSE
+
+
+def test_a_table_whose_header_cannot_be_read_is_still_put_in_order():
+    rows = plain(f"{iso(at)},{line}" for at, line in timed(FAILED)[::-1])
+    assert inferdiag.diagnose("时间,内容\n".encode("gbk") + rows).root_cause.id == CAUSE
+
+
 def test_logs_of_ranks_whose_clocks_differ_are_not_turned_round():
     skewed = [(at - (5000 if number % 2 else 0), line) for number, (at, line) in enumerate(timed(FAILED))]
     assert inferdiag.diagnose(plain(f"{iso(at)} {line}" for at, line in skewed)).root_cause.id == CAUSE

@@ -80,6 +80,13 @@ def test_no_wrapping_hides_a_cause():
     assert called_healthy(lambda lines, generator: generator.choice(forms)(lines)) == {}
 
 
+@pytest.mark.parametrize("join", [" ".join, "#012".join, repr], ids=["spaces", "syslog", "list"])
+def test_a_traceback_on_one_line_hides_no_cause(join):
+    frames = ["Traceback (most recent call last):", '  File "/srv/a.py", line 7, in load', "    fill()"]
+    line = join([HEADER + "Loading", *frames, "RuntimeError: CUDA out of memory. Tried to allocate 2.00 GiB"])
+    assert inferdiag.diagnose(line + "\n").root_cause.id == "gpu-out-of-memory"
+
+
 def test_no_error_reply_hides_a_cause():
     def reply(lines, generator):
         text = "\n".join(line for line in lines if "start success" not in line)
