@@ -94,6 +94,33 @@ void On200MB(benchmark::internal::Benchmark* scan) {
 BENCHMARK_CAPTURE(ScanAgainstRipgrep, numbers_only, Chatter::kNumbersOnly)->Apply(On200MB);
 BENCHMARK_CAPTURE(ScanAgainstRipgrep, ids_and_prompts, Chatter::kWithIdsAndPrompts)->Apply(On200MB);
 
+// `save` is a shell command that writes the log named by $1 in another form.
+void FormAgainstPlain(benchmark::State& state, const char* save) {
+  const File plain("plain.log", LogOf(state.range() * kMegabyte));
+  const File saved("saved", "");
+  const File output("output", "");
+  Run({"sh", "-c", save, "sh", plain.path()}, saved);
+  double of_plain = 0;
+  double of_saved = 0;
+  while (state.KeepRunning()) {
+    of_plain += Run({kProgram, "diagnose", "--format", "json", plain.path()}, output);
+    const double seconds = Run({kProgram, "diagnose", "--format", "json", saved.path()}, output);
+    state.SetIterationTime(seconds);
+    of_saved += seconds;
+  }
+  CheckCause(state, Report::FromJson(output.Read()));
+  state.counters["times_plain"] = of_saved / of_plain;
+}
+void On25MB(benchmark::internal::Benchmark* scan) {
+  scan->ArgName("MB")->Arg(25)->Iterations(3)->UseManualTime()->Unit(benchmark::kMillisecond);
+}
+BENCHMARK_CAPTURE(FormAgainstPlain, tar_gz, R"(tar -czP "$1")")->Apply(On25MB);
+BENCHMARK_CAPTURE(FormAgainstPlain, json_lines, R"(jq -Rc '{time: (1767322800 + input_line_number), log: .}' "$1")")
+    ->Apply(On25MB);
+BENCHMARK_CAPTURE(FormAgainstPlain, newest_first_document,
+                  R"(jq -Rn '[inputs | {time: (1767322800 + input_line_number), log: .}] | reverse' "$1")")
+    ->Apply(On25MB);
+
 void TenTimesTheRules(benchmark::State& state) {
   const std::string log = LogOf(state.range() * kMegabyte);
   const Catalog larger = CatalogOfMoreRules(10);
