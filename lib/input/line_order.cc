@@ -51,9 +51,12 @@ void SortByTime(std::vector<TimedEntry>& entries) {
 
 void OrderTally::Add(const LinePreview& line) {
   using enum Shape::Kind;
-  if (last_kind_ == kTraceback && line.kind == kFrame) ++traceback_direction_;
-  if (last_kind_ == kFrame && line.kind == kTraceback) --traceback_direction_;
-  last_kind_ = line.kind;
+  const Shape::Kind last_kind = std::exchange(last_kinds_.try_emplace(line.writer, kPlain).first->second, line.kind);
+  if (last_kind == kTraceback && line.kind == kFrame) {
+    ++traceback_direction_;
+    has_downward_traceback_ = true;
+  }
+  if (last_kind == kFrame && line.kind == kTraceback) --traceback_direction_;
   has_fence_ = has_fence_ || (line.time.empty() && line.kind == kFence);
   ++lines_;
   if (line.time.empty()) return;
@@ -72,7 +75,7 @@ bool OrderTally::IsNewestFirst() const {
   const int64_t least_falls = timed_by_transport_ == lines_ ? 1 : 2 * timed_ >= lines_ ? 2 : 3;
   if (has_fence_ && 2 * timed_ < lines_) return false;
   // A crash may be over within one tick of the clock.
-  if (traceback_direction_ < 0 && rises_ == 0 && !has_fence_) return true;
+  if (traceback_direction_ < 0 && !has_downward_traceback_ && rises_ == 0 && !has_fence_) return true;
   return falls_ > 3 * rises_ && falls_ >= (traceback_direction_ < 0 ? 1 : least_falls);
 }
 

@@ -31,8 +31,9 @@ class OrderTally {
  private:
   // By their length, since two loggers with different layouts may be in different zones.
   std::map<size_t, std::string> last_times_;
-  Shape::Kind last_kind_ = Shape::Kind::kPlain;
+  std::map<std::string, Shape::Kind> last_kinds_;  // By writer, since ranks print their tracebacks into each other.
   bool has_fence_ = false;
+  bool has_downward_traceback_ = false;
   int64_t lines_ = 0;
   int64_t timed_ = 0;
   int64_t timed_by_transport_ = 0;

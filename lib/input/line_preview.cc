@@ -25,6 +25,7 @@ LinePreview LinePreviewer::operator()(std::string_view text) const {
     const Prefix& prefix = *peeling->prefix;
     std::string time(peeling->time.In(line));
     if (prefix.json_fields.empty()) {
+      for (const Peeling::Name& name : peeling->names) preview.writer.append(name.value.In(line)) += ' ';
       line = std::string(peeling->RestOf(line));
     } else {
       const JsonRecords found = ReadJsonRecords(ValidUtf8(line), prefix.json_fields);

@@ -10,7 +10,8 @@ namespace inferdiag::core {
 
 // What a line shows by itself, before any scan.
 struct LinePreview {
-  std::string time;  // The outermost.
+  std::string time;    // The outermost.
+  std::string writer;  // All that its prefixes say of who printed it.
   bool has_transport_time = false;
   bool is_tagged = false;
   bool is_record = false;  // A whole JSON record with a time, which a scan reads as it reads any line.

@@ -233,6 +233,14 @@ def test_a_table_whose_header_cannot_be_read_is_still_put_in_order():
     assert inferdiag.diagnose("时间,内容\n".encode("gbk") + rows).root_cause.id == CAUSE
 
 
+def test_tracebacks_that_ranks_print_into_each_other_are_not_turned_round():
+    lines = [(rank, line) for rank in range(3) for line in (FAILED[2:6] if rank == 0 else FAILED[6:])]
+    # Each rank's heading comes just after the first frame of the rank before it.
+    lines = [lines[index] for index in (0, 1, 4, 2, 5, 8, 3, 9, 6, 7, 10, 11)]
+    report = inferdiag.diagnose(plain(f"[rank{rank}]: {line}" for rank, line in lines))
+    assert report.root_cause.id == CAUSE
+
+
 def test_logs_of_ranks_whose_clocks_differ_are_not_turned_round():
     skewed = [(at - (5000 if number % 2 else 0), line) for number, (at, line) in enumerate(timed(FAILED))]
     assert inferdiag.diagnose(plain(f"{iso(at)} {line}" for at, line in skewed)).root_cause.id == CAUSE
