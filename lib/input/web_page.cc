@@ -27,7 +27,8 @@ std::string CharacterOf(std::string_view entity) {
 // Gives the text that a browser would show, a line for each block.
 class PageReader {
  public:
-  explicit PageReader(std::string_view file) : file_(file), log_(file) { log_.ends_in_export = true; }
+  // `layout` is as long as `file`, and has a line feed wherever the saved file has one.
+  PageReader(std::string_view file, std::string_view layout) : file_(file), log_(layout) { log_.ends_in_export = true; }
 
   ExtractedLog Read() && {
     while (at_ < file_.size() && log_.ends_in_export) {
@@ -113,14 +114,46 @@ class PageReader {
   int preformatted_ = 0;
 };
 
+bool BeginsMhtml(std::string_view text) { return text.starts_with("From: <Saved by"); }
+
+// A browser's "single file" holds the page as quoted-printable text: "=3D" is "=", and "=" at a line's end joins lines.
+ExtractedLog LogInMhtml(std::string_view file) {
+  std::string page;
+  std::string layout;
+  size_t line_feeds = 0;  // Those that `layout` does not have yet.
+  for (size_t at = 0; at < file.size(); ++at) {
+    const std::string_view rest = file.substr(at, 3);
+    if (rest.starts_with("=\n") || rest == "=\r\n") {
+      at += rest.find('\n');
+      ++line_feeds;
+      continue;
+    }
+    const bool is_escape =
+        rest.size() == 3 && rest[0] == '=' && absl::ascii_isxdigit(rest[1]) && absl::ascii_isxdigit(rest[2]);
+    page += is_escape ? static_cast<char>(ParseInteger("0x" + std::string(rest.substr(1))).value_or('?')) : rest[0];
+    at += is_escape ? 2 : 0;
+    line_feeds += rest[0] == '\n' ? 1 : 0;
+    layout += line_feeds > 0 ? '\n' : ' ';
+    line_feeds -= line_feeds > 0 ? 1 : 0;
+  }
+  // The parts after the page are its styles and images.
+  const size_t end = Lower(page).find("</html>");
+  ExtractedLog log = PageReader(std::string_view(page).substr(0, end), layout).Read();
+  log.ends_in_export = true;
+  return log;
+}
+
 }  // namespace
 
 bool BeginsWebPage(std::string_view line) {
   constexpr std::array kStarts = {"<!doctype html", "<html", "<head>", "<body", "<!-- saved from url"};
+  if (BeginsMhtml(line)) return true;
   return line.find('>') != std::string_view::npos &&
          std::ranges::any_of(kStarts, [&](const char* start) { return Lower(line.substr(0, 20)).starts_with(start); });
 }
 
-ExtractedLog LogInWebPage(std::string_view file) { return PageReader(file).Read(); }
+ExtractedLog LogInWebPage(std::string_view file) {
+  return BeginsMhtml(file) ? LogInMhtml(file) : PageReader(file, file).Read();
+}
 
 }  // namespace inferdiag::core

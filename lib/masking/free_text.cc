@@ -33,6 +33,12 @@ bool IsLongNumber(std::string_view text) {
          std::ranges::count_if(text, absl::ascii_isdigit) >= kFewestDigits;
 }
 
+// As the condition of a failed assertion has.
+bool HasComparison(std::string_view text) {
+  return std::ranges::any_of(std::array{" == ", " != ", " <= ", " >= ", " < ", " > "},
+                             [&](const char* sign) { return text.find(sign) != std::string_view::npos; });
+}
+
 // As the sizes of batches do, and the tokens of a text do not.
 bool RisesOrFalls(std::string_view list) {
   std::vector<std::pair<size_t, std::string_view>> numbers;
@@ -160,7 +166,7 @@ class FreeTextFinder {
     // Without one phrase of an engine's, this is somebody's code or data. A path or a device's name is not.
     constexpr int kMostAtomsOfName = 4;
     const bool is_structure = quoted.find_first_of("{[") == 0 || quoted.starts_with('/');
-    const bool is_assertion = passage_ == Passage::kEvidence && text_.find("Assertion error") != std::string_view::npos;
+    const bool is_assertion = passage_ == Passage::kEvidence && HasComparison(quoted);
     if (!is_word && !is_structure && reading.known_pairs == 0 &&
         (reading.has_unknown || (reading.atoms > kMostAtomsOfName && !is_assertion))) {
       found_.resize(before);

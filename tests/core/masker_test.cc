@@ -106,6 +106,7 @@ TEST(Masker, ShowsALineAsFarAsItIsAnEnginesWords) {
            "GiB",
            "AttributeError: 'AcmeConfig' object has no attribute 'rope_zork'",
            "CUDA kernel errors might be asynchronously reported at some other API call",
+           "RuntimeError: Check failed: 'ids.size(0) <= rounds * max_tokens'",
            "Capture cuda graph bs [1, 2, 4, 8, 16, 24, 32, 40, 48, 56]",
        }) {
     EXPECT_EQ(shared(line), line);

@@ -8,6 +8,7 @@ import html
 import io
 import json
 import lzma
+import quopri
 import subprocess
 import tarfile
 import zipfile
@@ -117,6 +118,12 @@ def web_page(body):
     return f'<!DOCTYPE html>\n<html>{head}<body><a title="a > b">Home</a>{body}</body></html>\n'.encode()
 
 
+def single_file(page):
+    headers = b"From: <Saved by Blink>\nMIME-Version: 1.0\n\n--part\nContent-Transfer-Encoding: quoted-printable\n\n"
+    style = b"--part\nContent-Type: text/css\n\nKeyError: 1\n--part--\n"
+    return (headers + quopri.encodestring(page) + style).replace(b"\n", b"\r\n")
+
+
 ARCHIVES = {
     "zip": lambda lines: zipped({"logs/server.log": plain(lines)}),
     "xz": lambda lines: lzma.compress(plain(lines), preset=0),
@@ -187,5 +194,6 @@ EXPORTS = {
         b"\xef\xbb\xbfsep=;\r\n" + table(["time", "line"], [(iso(at), it) for at, it in timed(lines)], delimiter=";")
     ),
     "page with pre": lambda lines: web_page(f"<pre>{html.escape(plain(lines).decode())}</pre>"),
+    "page as MHTML": lambda lines: single_file(web_page(f"<pre>{html.escape(plain(lines).decode())}</pre>")),
     "page with rows": lambda lines: web_page("".join(f"<div><span>{html.escape(it)}</span></div>" for it in lines)),
 }

@@ -69,7 +69,7 @@ def test_a_snapshot_and_an_export_see_what_is_still_held(form):
 def test_evidence_has_the_line_number_of_the_file(form):
     data = EXPORTS[form](FAILED)
     line = data.split(b"\n")[inferdiag.diagnose(data).root_cause.evidence[0].line - 1]
-    assert b"Tried to allocate" in line or str(list(b"Tried"))[1:-1].encode() in line
+    assert b"OutOfMemoryError" in line or str(list(b"OutOf"))[1:-1].encode() in line
 
 
 @pytest.mark.parametrize("form", FORMS)

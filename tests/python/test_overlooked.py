@@ -60,6 +60,13 @@ def test_any_text_that_a_cause_rule_matches_is_a_log(text):
     assert (report.root_cause.id, [note.id for note in report.notes]) == ("gpu-out-of-memory", [])
 
 
+@pytest.mark.parametrize("time", ["2026-01-02T03:00:01.000Z", "2026-01-02 03:00:01.000"])
+@pytest.mark.parametrize("gap", ["\t", " ", " | ", " - ", ": ", ",", ";"])
+def test_an_error_level_counts_in_any_layout(time, gap):
+    line = gap.join([time, "ERROR", "server/main.go:9", "the runner gave up"])
+    assert diagnose(START, line).root_cause.evidence[0].line == 2
+
+
 def test_an_error_member_that_the_server_outlived_is_no_failure():
     retried = OLLAMA + 'msg="download stalled" error="the peer went quiet"'
     served = '[GIN] 2026/01/02 - 03:00:09 | 200 |  1.2s |  127.0.0.1 | POST     "/api/chat"'

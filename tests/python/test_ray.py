@@ -135,6 +135,13 @@ def test_a_link_that_was_not_followed_leaves_the_answer_open(joined, tmp_path, c
     assert f"{tmp_path}/ranks was not followed" in missing(report)
 
 
+@pytest.mark.parametrize("name", [".rank0.log", ".worker.err", ".nfs0001", ".gitignore", "._engine.log"])
+def test_a_hidden_file_counts_as_it_does_in_one_place(joined, tmp_path, crash, name):
+    (tmp_path / "engine.log").write_text(START)
+    shutil.copy(crash, tmp_path / name)
+    assert diagnose(joined, tmp_path).status == inferdiag.diagnose_file(tmp_path).status
+
+
 def test_each_node_scans_its_own_files_with_the_sites_rules(joined, site_rules, tmp_path):
     logs = {"a": START, "b": START + "RuntimeError: gadget 7 jammed\n"}
     in_one_place = inferdiag.Scanner(catalog=inferdiag.Catalog(site_rules))

@@ -7,6 +7,7 @@ import glob
 import importlib.metadata
 import os
 import pathlib
+import re
 import socket
 import stat
 import tempfile
@@ -17,6 +18,9 @@ from .catalog import Catalog
 from .errors import FileError
 from .questions import preflight
 from .scanning import Scanner
+
+# The names that lib/input/folder.cc warns of.
+_HIDDEN_LOG = re.compile(r"(?i)^(?!\._).*(?:[._-]logs?(?:[._-]\d+|\.gz)*|[._](?:std)?(?:out|err))$|^\.nfs")
 
 
 def survey(
@@ -102,9 +106,12 @@ def _files_below(top: str, faults: dict[str, str]) -> Iterator[str]:
         for path in (os.path.join(folder, name) for name in folders):
             if not os.path.join(os.path.realpath(path), "").startswith(inside):
                 faults[path] = f"the link {path} was not followed"
-        paths = (os.path.join(folder, name) for name in names if not name.startswith("."))
-        for path in paths:
-            if os.path.isfile(path):
+        for name in names:
+            path = os.path.join(folder, name)
+            if name.startswith("."):
+                if _HIDDEN_LOG.search(name):
+                    faults[path] = f"the hidden file {path} was not read"
+            elif os.path.isfile(path):
                 yield path
             elif os.path.islink(path):
                 faults[path] = f"the link {path} leads to no file"
