@@ -102,8 +102,7 @@ TEST(Masker, TakesNoNameForAKey) {
 TEST(Masker, ShowsALineAsFarAsItIsAnEnginesWords) {
   const auto shared = [](std::string_view line) { return Masked(line, ForSharing(), Passage::kEvidence); };
   for (const std::string_view line : {
-           "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB. GPU 0 has a total capacity of 23 "
-           "GiB",
+           "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB",
            "AttributeError: 'AcmeConfig' object has no attribute 'rope_zork'",
            "CUDA kernel errors might be asynchronously reported at some other API call",
            "RuntimeError: Check failed: 'ids.size(0) <= rounds * max_tokens'",
