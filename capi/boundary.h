@@ -9,8 +9,8 @@
 #include "base/error.h"
 #include "catalog/catalog.h"
 #include "inferdiag/inferdiag.h"
-#include "report/output.h"
-#include "report/result.h"
+#include "result/output.h"
+#include "result/result.h"
 
 struct inferdiag_text {
   std::string text;

@@ -1,7 +1,7 @@
 #include "input/parser.h"
 
 #include "boundary.h"
-#include "report/report_writer.h"
+#include "result/report_writer.h"
 
 namespace core = inferdiag::core;
 using namespace inferdiag::capi;
@@ -9,7 +9,7 @@ using namespace inferdiag::capi;
 struct inferdiag_parser {
   std::shared_ptr<const core::Catalog> catalog;
   Consumable<core::Parser> parser{
-      core::Parser(catalog->dialect(), core::Envelope(catalog->version(), core::JsonOut::object()))};
+      core::Parser(catalog->formats(), core::Envelope(catalog->version(), core::JsonOut::object()))};
 };
 
 inferdiag_status inferdiag_parser_new(const inferdiag_catalog* catalog, const char* options,

@@ -1,9 +1,9 @@
 #include "base/json_reader.h"
 #include "boundary.h"
-#include "compat/device_facts.h"
-#include "compat/model_facts.h"
-#include "compat/preflight.h"
-#include "compat/query.h"
+#include "preflight/compat_query.h"
+#include "preflight/facts/device_facts.h"
+#include "preflight/facts/model_facts.h"
+#include "preflight/preflight.h"
 
 namespace core = inferdiag::core;
 using namespace inferdiag::capi;
@@ -30,7 +30,7 @@ inferdiag_status inferdiag_compat(const inferdiag_catalog* catalog, const char* 
         request,
         {"device", "dtype", "engine", "quantization", "kv_cache_dtype", "attention_backend", "versions", "lang"},
         "device");
-    return core::AnswerCompat(asked, CatalogOf(catalog)->compat());
+    return core::AnswerCompat(asked, CatalogOf(catalog)->launch_rules());
   });
 }
 
@@ -38,14 +38,15 @@ inferdiag_status inferdiag_devices(const inferdiag_catalog* catalog, const char*
                                    inferdiag_error** out_error) {
   return Produce(out_report, out_error, [&] {
     return core::ListDevices(RequestOf(request, {"devices_from", "probe_timeout_ms", "lang"}),
-                             CatalogOf(catalog)->compat());
+                             CatalogOf(catalog)->launch_rules());
   });
 }
 
 inferdiag_status inferdiag_model(const inferdiag_catalog* catalog, const char* request, inferdiag_report** out_report,
                                  inferdiag_error** out_error) {
   return Produce(out_report, out_error, [&] {
-    return core::DescribeModel(RequestOf(request, {"path", "all_facts", "lang"}, "path"), CatalogOf(catalog)->compat());
+    return core::DescribeModel(RequestOf(request, {"path", "all_facts", "lang"}, "path"),
+                               CatalogOf(catalog)->launch_rules());
   });
 }
 
@@ -55,6 +56,6 @@ inferdiag_status inferdiag_preflight(const inferdiag_catalog* catalog, const cha
     const core::Request asked =
         RequestOf(request, {"command", "launch", "device", "count", "memory_mib", "devices_from", "probe_timeout_ms",
                             "model_config", "engine", "versions", "facts", "nodes", "all_facts", "lang"});
-    return core::RunPreflight(asked, CatalogOf(catalog)->compat());
+    return core::RunPreflight(asked, CatalogOf(catalog)->launch_rules());
   });
 }

@@ -2,8 +2,8 @@
 
 #include "boundary.h"
 #include "catalog/packed_knowledge.h"
-#include "masking/masked_result.h"
-#include "report/report_reader.h"
+#include "redact/masked_result.h"
+#include "result/report_reader.h"
 #include "secrets/secrets.h"
 
 namespace core = inferdiag::core;
@@ -263,7 +263,7 @@ int64_t inferdiag_finding_count(const inferdiag_finding* finding) {
 }
 
 int64_t inferdiag_finding_rank(const inferdiag_finding* finding) {
-  const auto rank = [](const core::Finding& it) { return it.origin.rank.value_or(-1); };
+  const auto rank = [](const core::Finding& it) { return it.process_id.rank.value_or(-1); };
   return From<int64_t>(finding, rank, -1);
 }
 

@@ -27,7 +27,7 @@ inferdiag_status inferdiag_diagnose(const inferdiag_catalog* catalog, const char
     const core::Language language = ReadOptions(options).language;
     core::Scanner scanner(CatalogOf(catalog));
     scanner.Feed("", Bytes(log, log_size));
-    return scanner.Finish(language);
+    return scanner.Finish({language});
   });
 }
 
@@ -77,7 +77,7 @@ inferdiag_status inferdiag_scanner_merge(inferdiag_scanner* scanner, const char*
 inferdiag_status inferdiag_scanner_snapshot(const inferdiag_scanner* scanner, const char* options,
                                             inferdiag_report** out_report, inferdiag_error** out_error) {
   return Produce(out_report, out_error,
-                 [&] { return Required(scanner, "scanner").scanner.Get().Snapshot(ReadOptions(options).language); });
+                 [&] { return Required(scanner, "scanner").scanner.Get().Snapshot({ReadOptions(options).language}); });
 }
 
 inferdiag_status inferdiag_scanner_finish(inferdiag_scanner* scanner, const char* options,
@@ -85,7 +85,7 @@ inferdiag_status inferdiag_scanner_finish(inferdiag_scanner* scanner, const char
   return Produce(out_report, out_error, [&] {
     // Before the scanner is spent, so that a bad option loses nothing.
     const core::Language language = ReadOptions(options).language;
-    return Required(scanner, "scanner").scanner.Spend().Finish(language);
+    return Required(scanner, "scanner").scanner.Spend().Finish({language});
   });
 }
 

@@ -1,4 +1,4 @@
-#include "diagnosis/triager.h"
+#include "triage/triager.h"
 
 #include <span>
 

@@ -2,9 +2,9 @@
 set(knowledge_date 2027-01-02)
 
 # The reader is what is needed to read knowledge, and so to pack it. The core adds all that needs it packed.
-file(GLOB reader_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cc)
+file(GLOB_RECURSE reader_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
 set(core_sources ${reader_sources})
-list(FILTER core_sources INCLUDE REGEX "^diagnosis/|^catalog/catalog_builder")
+list(FILTER core_sources INCLUDE REGEX "^(scan|diagnosis|triage)/|^catalog/catalog_builder")
 list(REMOVE_ITEM reader_sources ${core_sources} catalog/pack_knowledge.cc)
 
 add_library(inferdiag_reader STATIC ${reader_sources})
@@ -32,9 +32,9 @@ set_source_files_properties(packed_knowledge.cc PROPERTIES COMPILE_OPTIONS "-Wno
 add_library(inferdiag_core STATIC ${core_sources} packed_knowledge.cc)
 target_link_libraries(inferdiag_core PUBLIC inferdiag_reader)
 
-# A folder is compiled as one unit, since its headers take far longer than its code.
+# A top-level folder is compiled as one unit, since its headers take far longer than its code.
 foreach(source IN LISTS reader_sources core_sources)
-  cmake_path(GET source PARENT_PATH folder)
+  string(REGEX MATCH "^[^/]+" folder ${source})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 set_target_properties(inferdiag_reader inferdiag_core PROPERTIES UNITY_BUILD_MODE GROUP)

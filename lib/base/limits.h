@@ -33,8 +33,8 @@ inline constexpr size_t kEventBytes = 32 * kKiB;
 inline constexpr size_t kFrames = 128;
 inline constexpr size_t kFrameBytes = 320;
 
-inline constexpr size_t kSightingsPerRun = 256;
-inline constexpr size_t kSightingsPerEarlierRun = 32;
+inline constexpr size_t kErrorGroupsPerRun = 256;
+inline constexpr size_t kErrorGroupsPerEarlierRun = 32;
 inline constexpr size_t kRepeatsToldApart = 512;
 inline constexpr size_t kRuns = 8;
 

@@ -105,7 +105,7 @@ size_t EditDistance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-std::string Generalize(std::string_view text) {
+std::string MaskNumbers(std::string_view text) {
   constexpr ptrdiff_t kShortestId = 8;
   std::string general(text.size(), '\0');
   char* out = general.data();

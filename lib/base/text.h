@@ -58,6 +58,6 @@ std::string ShellWord(std::string_view text);
 size_t EditDistance(std::string_view from, std::string_view to);
 
 // Puts '#' for numbers, addresses and ids, so that two prints of one message compare equal.
-std::string Generalize(std::string_view text);
+std::string MaskNumbers(std::string_view text);
 
 }  // namespace inferdiag::core

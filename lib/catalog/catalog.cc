@@ -8,43 +8,45 @@
 
 namespace inferdiag::core {
 
-Catalog::Catalog(const PackedKnowledge& packed, std::vector<Document> added, std::string version)
+Catalog::Catalog(const PackedKnowledge& packed, std::vector<KnowledgeFile> added, std::string version)
     : knowledge_(std::make_unique<const Knowledge>(packed, std::move(added))), version_(std::move(version)) {}
 
 Catalog::~Catalog() = default;
 
 Catalog::LogRules::LogRules(const Knowledge& knowledge)
-    : dialect(knowledge.All(&Document::prefixes), knowledge.All(&Document::shapes), knowledge.All(&Document::quotes),
-              bank),
-      facts(knowledge.All(&Document::facts), knowledge.All(&Document::settings), knowledge.All(&Document::milestones),
-            bank),
+    : formats(knowledge.All(&KnowledgeFile::prefixes), knowledge.All(&KnowledgeFile::shapes),
+              knowledge.All(&KnowledgeFile::quotes), bank),
+      facts(knowledge.All(&KnowledgeFile::facts), knowledge.All(&KnowledgeFile::settings),
+            knowledge.All(&KnowledgeFile::milestones), bank),
       rules(knowledge.Rules(), bank) {}
 
-const CompatRules& Catalog::compat() const {
+const LaunchRules& Catalog::launch_rules() const {
   return compat_.Get([this] {
     const Knowledge& knowledge = *knowledge_;
     auto hardware = std::make_unique<const DeviceCatalog>(
-        knowledge.All(&Document::data_types), knowledge.All(&Document::vendors),
-        knowledge.All(&Document::architectures), knowledge.All(&Document::devices), knowledge.All(&Document::probes));
-    CompatRules::Entries entries{knowledge.All(&Document::engines),       knowledge.All(&Document::settings),
-                                 knowledge.All(&Document::module_groups), knowledge.All(&Document::derivations),
-                                 knowledge.All(&Document::constraints),   agreements()};
-    return CompatRules(std::move(hardware), std::move(entries), version_);
+        knowledge.All(&KnowledgeFile::data_types), knowledge.All(&KnowledgeFile::vendors),
+        knowledge.All(&KnowledgeFile::architectures), knowledge.All(&KnowledgeFile::devices),
+        knowledge.All(&KnowledgeFile::probes));
+    LaunchRules::Entries entries{
+        knowledge.All(&KnowledgeFile::engines),       knowledge.All(&KnowledgeFile::settings),
+        knowledge.All(&KnowledgeFile::module_groups), knowledge.All(&KnowledgeFile::derivations),
+        knowledge.All(&KnowledgeFile::constraints),   consistency_rules()};
+    return LaunchRules(std::move(hardware), std::move(entries), version_);
   });
 }
 
-const std::vector<Agreement>& Catalog::agreements() const {
-  return agreements_.Get([this] { return knowledge_->All(&Document::agreements); });
+const std::vector<ConsistencyRule>& Catalog::consistency_rules() const {
+  return consistency_rules_.Get([this] { return knowledge_->All(&KnowledgeFile::consistency_rules); });
 }
 
 void Catalog::CheckReferences() const {
   const RuleSet& log_rules = rules();
   // Reading a rule resolves its references.
-  for (const Document& document : knowledge_->added()) {
+  for (const KnowledgeFile& document : knowledge_->added()) {
     for (const Rule& rule : document.rules) log_rules.Find(rule.id);
   }
-  compat().hardware().CheckTypes();
-  const std::vector<Constraint>& constraints = compat().constraints();
+  launch_rules().hardware().CheckTypes();
+  const std::vector<Constraint>& constraints = launch_rules().constraints();
   for (const Constraint& constraint : constraints) {
     std::vector<std::string> ids = constraint.explains;
     ids.push_back(constraint.rule);

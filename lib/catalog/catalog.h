@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "base/lazy.h"
-#include "catalog/document.h"
-#include "compat/compat_rules.h"
+#include "catalog/knowledge_file.h"
 #include "facts/fact_rules.h"
-#include "log/dialect.h"
-#include "signatures/rule_set.h"
+#include "log/parse/log_formats.h"
+#include "preflight/launch_rules.h"
+#include "rules/rule_set.h"
 
 namespace inferdiag::core {
 
@@ -19,14 +19,14 @@ class Knowledge;
 class Catalog {
  public:
   // `packed` must outlive it.
-  Catalog(const PackedKnowledge& packed, std::vector<Document> added, std::string version);
+  Catalog(const PackedKnowledge& packed, std::vector<KnowledgeFile> added, std::string version);
   ~Catalog();
 
-  const Dialect& dialect() const { return ForLogs().dialect; }
+  const LogFormats& formats() const { return ForLogs().formats; }
   const FactRules& facts() const { return ForLogs().facts; }
   const RuleSet& rules() const { return ForLogs().rules; }
-  const CompatRules& compat() const;
-  const std::vector<Agreement>& agreements() const;
+  const LaunchRules& launch_rules() const;
+  const std::vector<ConsistencyRule>& consistency_rules() const;
   const std::string& version() const { return version_; }
 
   // Throws if an id that an added entry refers to is not there.
@@ -37,7 +37,7 @@ class Catalog {
     explicit LogRules(const Knowledge& knowledge);
 
     PatternBank bank;
-    Dialect dialect;
+    LogFormats formats;
     FactRules facts;
     RuleSet rules;
   };
@@ -49,8 +49,8 @@ class Catalog {
   std::unique_ptr<const Knowledge> knowledge_;
   std::string version_;
   Once<LogRules> logs_;
-  Once<CompatRules> compat_;
-  Once<std::vector<Agreement>> agreements_;
+  Once<LaunchRules> compat_;
+  Once<std::vector<ConsistencyRule>> consistency_rules_;
 };
 
 }  // namespace inferdiag::core

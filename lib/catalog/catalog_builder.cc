@@ -12,7 +12,7 @@ CatalogBuilder::CatalogBuilder() : hash_(kPackedKnowledge.hash) {}
 
 void CatalogBuilder::AddJson(std::string_view name, std::string_view json) {
   PatternReader patterns;
-  added_.push_back(ReadDocument(name, json, patterns));
+  added_.push_back(ReadKnowledgeFile(name, json, patterns));
   hash_ = StableHash(json, hash_);
 }
 

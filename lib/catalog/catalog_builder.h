@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "catalog/catalog.h"
-#include "catalog/document.h"
+#include "catalog/knowledge_file.h"
 
 namespace inferdiag::core {
 
@@ -22,10 +22,10 @@ class CatalogBuilder {
 
   std::shared_ptr<const Catalog> Build() const;
 
-  const std::vector<Document>& added() const { return added_; }
+  const std::vector<KnowledgeFile>& added() const { return added_; }
 
  private:
-  std::vector<Document> added_;
+  std::vector<KnowledgeFile> added_;
   uint64_t hash_;
 };
 

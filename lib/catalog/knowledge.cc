@@ -7,11 +7,11 @@ namespace inferdiag::core {
 namespace {
 
 // The patterns by which conditions ask about other lines, each once.
-class NeighbourPatterns {
+class ContextMatchPatterns {
  public:
-  explicit NeighbourPatterns(std::vector<Pattern> known) : all_(std::move(known)) {}
+  explicit ContextMatchPatterns(std::vector<Pattern> known) : all_(std::move(known)) {}
 
-  void Add(const Document& document) {
+  void Add(const KnowledgeFile& document) {
     for (const Pattern& pattern : all_) sources_.insert(pattern.source());
     for (const Rule& rule : document.rules) {
       Add(rule.condition);
@@ -30,7 +30,7 @@ class NeighbourPatterns {
   void Add(const Condition& condition) {
     for (const std::vector<Test>* tests : {&condition.when, &condition.unless}) {
       for (const Test& test : *tests) {
-        if (!test.IsAboutNeighbours()) continue;
+        if (!test.IsAboutContextMatches()) continue;
         for (const Pattern& pattern : test.patterns) {
           if (sources_.insert(pattern.source()).second) all_.push_back(pattern);
         }
@@ -48,9 +48,9 @@ RuleSet::Contents Knowledge::Rules() const {
   std::vector<RuleSet::Outline> outlines;
   outlines.reserve(packed_->rules.size());
   std::unordered_set<std::string_view> added_ids;
-  NeighbourPatterns neighbours(PatternsAt(packed_->neighbour_patterns));
+  ContextMatchPatterns context_matches(PatternsAt(packed_->context_patterns));
   for (auto document = added_.rbegin(); document != added_.rend(); ++document) {
-    neighbours.Add(*document);
+    context_matches.Add(*document);
     for (const Rule& rule : document->rules) {
       if (!added_ids.insert(rule.id).second) continue;
       outlines.push_back(
@@ -67,10 +67,10 @@ RuleSet::Contents Knowledge::Rules() const {
          PatternsAt(entry.patterns), PatternsAt(entry.dump_patterns),
          [this, &entry] { return ReadPackedRule(entry); }});
   }
-  return {std::move(outlines), std::move(neighbours).Take(),
-          Lazy<std::vector<Remedy>>([this] { return All(&Document::remedies); }),
-          Lazy<std::vector<Experiment>>([this] { return All(&Document::experiments); }),
-          Lazy<std::vector<CodeTable>>([this] { return All(&Document::code_tables); })};
+  return {std::move(outlines), std::move(context_matches).Take(),
+          Lazy<std::vector<Remedy>>([this] { return All(&KnowledgeFile::remedies); }),
+          Lazy<std::vector<Experiment>>([this] { return All(&KnowledgeFile::experiments); }),
+          Lazy<std::vector<CodeTable>>([this] { return All(&KnowledgeFile::code_tables); })};
 }
 
 void Knowledge::ForEachPacked(std::string_view key,

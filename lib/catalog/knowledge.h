@@ -4,9 +4,9 @@
 #include <unordered_set>
 #include <vector>
 
-#include "catalog/entry_readers.h"
+#include "catalog/entries/entry_readers.h"
 #include "catalog/packed_knowledge.h"
-#include "signatures/rule_set.h"
+#include "rules/rule_set.h"
 
 namespace inferdiag::core {
 
@@ -14,10 +14,11 @@ namespace inferdiag::core {
 // those of earlier ones, and replaces one with the same id.
 class Knowledge {
  public:
-  Knowledge(const PackedKnowledge& packed, std::vector<Document> added) : packed_(&packed), added_(std::move(added)) {}
+  Knowledge(const PackedKnowledge& packed, std::vector<KnowledgeFile> added)
+      : packed_(&packed), added_(std::move(added)) {}
 
   template <typename Entry>
-  std::vector<Entry> All(std::vector<Entry> Document::*list) const {
+  std::vector<Entry> All(std::vector<Entry> KnowledgeFile::*list) const {
     std::vector<Entry> entries;
     std::unordered_set<std::string> added_ids;
     for (auto document = added_.rbegin(); document != added_.rend(); ++document) {
@@ -37,7 +38,7 @@ class Knowledge {
     return entries;
   }
 
-  const std::vector<Document>& added() const { return added_; }
+  const std::vector<KnowledgeFile>& added() const { return added_; }
 
   // It points into this.
   RuleSet::Contents Rules() const;
@@ -49,7 +50,7 @@ class Knowledge {
   Rule ReadPackedRule(const PackedKnowledge::RuleEntry& entry) const;
 
   const PackedKnowledge* packed_;
-  std::vector<Document> added_;
+  std::vector<KnowledgeFile> added_;
 };
 
 }  // namespace inferdiag::core

@@ -13,10 +13,10 @@
 #include "base/hash.h"
 #include "base/json_writer.h"
 #include "base/limits.h"
-#include "base/pattern_analysis.h"
 #include "catalog/catalog.h"
 #include "catalog/knowledge.h"
-#include "masking/engine_words.h"
+#include "match/pattern_analysis.h"
+#include "redact/engine_words.h"
 
 namespace inferdiag::core {
 namespace {
@@ -40,9 +40,9 @@ std::span<const std::string> MembersIn(const NameMap<std::vector<std::string>>& 
 }
 
 // At run time a repeated id overrides; among the built-in files it is a mistake.
-void CheckIdsAreUnique(const std::vector<Document>& documents) {
+void CheckIdsAreUnique(const std::vector<KnowledgeFile>& documents) {
   NameMap<std::string> files;
-  for (const Document& document : documents) {
+  for (const KnowledgeFile& document : documents) {
     ForEachList([&](std::string_view key, auto list, auto /*read*/) {
       for (const auto& entry : document.*list) {
         const auto [earlier, added] = files.emplace(Formatted("%s[%s]", key, entry.id), document.name);
@@ -99,7 +99,7 @@ class Packer {
     }
     std::string later;
     for (const std::string& json : later_) later += Formatted("%s,\n", Store(json));
-    const std::string neighbours = Number(contents.neighbour_patterns);
+    const std::string context_matches = Number(contents.context_patterns);
     text_.append(simdjson::SIMDJSON_PADDING, ' ');
     return Formatted(R"(#include "catalog/packed_knowledge.h"
 namespace inferdiag::core {
@@ -116,7 +116,7 @@ constexpr PackedKnowledge kPackedKnowledge = {"%s", %#xU, {kText, %d}, kPatterns
 }
 )",
                      absl::CEscape(text_), patterns_, pattern_numbers_, lists_, rules, later, absl::StrJoin(words, ","),
-                     date, hash, text_.size(), neighbours);
+                     date, hash, text_.size(), context_matches);
   }
 
  private:
@@ -185,12 +185,12 @@ std::vector<uint32_t> WordsOfEngines(const std::string& folder, const std::vecto
 
 std::string Pack(const std::string& folder, const std::string& date) {
   PatternReader patterns;
-  std::vector<Document> documents;
+  std::vector<KnowledgeFile> documents;
   std::vector<JsonOut> originals;
   uint64_t hash = kHashSeed;
   for (const std::string& path : KnowledgeFilesAt(folder)) {
     const std::string json = ReadWhole(path, limits::kJsonBytes);
-    documents.push_back(ReadDocument(path.substr(folder.size() + 1), json, patterns));
+    documents.push_back(ReadKnowledgeFile(path.substr(folder.size() + 1), json, patterns));
     hash = StableHash(originals.emplace_back(JsonOut::parse(json)).dump(), hash);
   }
   CheckIdsAreUnique(documents);

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "base/pattern.h"
+#include "match/pattern.h"
 
 namespace inferdiag::core {
 
@@ -44,7 +44,7 @@ struct PackedKnowledge {
   std::string_view text;                   // Ends with the padding that simdjson reads into.
   std::span<const PatternEntry> patterns;  // In order of source.
   std::span<const uint32_t> pattern_numbers;
-  Slice neighbour_patterns{};
+  Slice context_patterns{};
   std::span<const List> lists;  // These two are in order of precedence.
   std::span<const RuleEntry> rules;
   std::span<const Slice> later;            // The members that were taken out of entries, as JSON.

@@ -6,10 +6,10 @@
 
 #include "base/error.h"
 #include "base/formatted.h"
-#include "report/page.h"
-#include "report/phrases.h"
-#include "report/report_writer.h"
-#include "signatures/text_template.h"
+#include "render/phrases.h"
+#include "render/terminal/page.h"
+#include "result/report_writer.h"
+#include "rules/text_template.h"
 
 namespace inferdiag::core {
 namespace {
@@ -34,7 +34,7 @@ std::vector<Fix> Outlines(const std::vector<Advice>& advice, Language language) 
 // The findings that only constraints raise, each as its first constraint words it.
 std::vector<Rule> RulesOfConstraints(const Catalog& catalog) {
   std::vector<Rule> rules;
-  for (const Constraint& it : catalog.compat().constraints()) {
+  for (const Constraint& it : catalog.launch_rules().constraints()) {
     if (it.says == Constraint::Says::kArithmetic || it.rule != it.id || catalog.rules().Has(it.id)) continue;
     Rule& rule = rules.emplace_back(Rule{.id = it.id,
                                          .file = it.file,

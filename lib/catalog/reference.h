@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "catalog/catalog.h"
-#include "report/output.h"
+#include "result/output.h"
 
 // The catalogue as a reference book.
 namespace inferdiag::core {

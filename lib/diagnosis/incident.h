@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "catalog/catalog.h"
-#include "diagnosis/shared_clock.h"
-#include "diagnosis/source_scanner.h"
-#include "diagnosis/suspect.h"
+#include "diagnosis/cluster/clock_skew.h"
+#include "diagnosis/ranking/candidate.h"
+#include "scan/source_scanner.h"
 
 namespace inferdiag::core {
 
@@ -19,31 +19,31 @@ class Incident {
   Incident& operator=(const Incident&) = delete;
 
   // Those of the one run of each source that the report is about.
-  const std::vector<Suspect>& suspects() const { return suspects_; }
+  const std::vector<Candidate>& candidates() const { return candidates_; }
   // Null if nothing failed.
-  const Suspect* root() const { return root_; }
+  const Candidate* root() const { return root_; }
   // The root cause of each other run that failed.
-  const std::vector<Suspect>& other_runs() const { return other_runs_; }
+  const std::vector<Candidate>& other_runs() const { return other_runs_; }
   // The root cause's, or else the one that got furthest.
-  const Scene& scene() const { return *scene_; }
+  const RunContext& run_context() const { return *run_context_; }
   // The one run of each source that the report is about.
-  const std::vector<const Scene*>& scenes() const { return scenes_; }
+  const std::vector<const RunContext*>& run_contexts() const { return run_contexts_; }
   const SharedClock& clock() const { return clock_; }
 
  private:
-  void SetScenes(std::span<const ScannedSource* const> sources, const Catalog& catalog);
-  void Judge(std::span<const Scene> runs, const Catalog& catalog);
+  void SetRunContexts(std::span<const ScannedSource* const> sources, const Catalog& catalog);
+  void Judge(std::span<const RunContext> runs, const Catalog& catalog);
   void ExcuseOutlived();
   void SetAsideStaleSources();
 
-  std::deque<Provenance> provenances_;
-  std::vector<std::vector<Scene>> runs_;  // By source.
-  std::vector<const Scene*> scenes_;
+  std::deque<SourceInfo> source_infos_;
+  std::vector<std::vector<RunContext>> runs_;  // By source.
+  std::vector<const RunContext*> run_contexts_;
   SharedClock clock_;
-  std::vector<Suspect> suspects_;
-  std::vector<Suspect> other_runs_;
-  const Suspect* root_ = nullptr;
-  const Scene* scene_ = nullptr;
+  std::vector<Candidate> candidates_;
+  std::vector<Candidate> other_runs_;
+  const Candidate* root_ = nullptr;
+  const RunContext* run_context_ = nullptr;
 };
 
 }  // namespace inferdiag::core

@@ -8,22 +8,22 @@
 #include "base/formatted.h"
 #include "base/limits.h"
 #include "base/lists.h"
-#include "diagnosis/cast.h"
-#include "diagnosis/context.h"
-#include "diagnosis/cross_check.h"
-#include "diagnosis/fate.h"
-#include "diagnosis/findings.h"
+#include "diagnosis/cluster/node_differences.h"
+#include "diagnosis/cluster/process_timelines.h"
+#include "diagnosis/findings/context.h"
+#include "diagnosis/findings/cross_check.h"
+#include "diagnosis/findings/findings.h"
+#include "diagnosis/findings/input_notes.h"
 #include "diagnosis/incident.h"
-#include "diagnosis/input_notes.h"
-#include "diagnosis/node_differences.h"
-#include "diagnosis/ranking.h"
-#include "log/clock.h"
-#include "report/report_text.h"
+#include "diagnosis/ranking/disposition.h"
+#include "diagnosis/ranking/ranking.h"
+#include "log/printed_time.h"
+#include "render/terminal/report_text.h"
 
 namespace inferdiag::core {
 namespace {
 
-Status StatusOf(const Suspect& root) {
+Status StatusOf(const Candidate& root) {
   if (root.IsSymptom()) return Status::kSymptomsOnly;
   return root.rule->role == Role::kCause ? Status::kDiagnosed : Status::kUnrecognized;
 }
@@ -41,35 +41,36 @@ void Add(Finding finding, std::vector<Finding>& list, bool by_id = false) {
   }
 }
 
-std::optional<int64_t> SecondsStalled(const Suspect& suspect) {
-  const Captures captures = CapturesOf(suspect);
+std::optional<int64_t> SecondsStalled(const Candidate& candidate) {
+  const Captures captures = CapturesOf(candidate);
   const auto printed = captures.find("seconds");
   std::optional<int64_t> seconds;
   if (printed != captures.end()) seconds = ParseInteger(Split(printed->second, '.').front());
   // A warning that repeats while the hang lasts gives the same figure each time.
-  const double repeated = SecondsBetween(suspect.sighting->first_time, suspect.sighting->last_time).value_or(0);
+  const double repeated =
+      SecondsBetween(candidate.error_group->first_time, candidate.error_group->last_time).value_or(0);
   if (repeated >= 1 && seconds < INT32_MAX) seconds = seconds.value_or(0) + std::llround(repeated);
   return seconds;
 }
 
 Hang HangOf(const Incident& incident) {
   Hang hang{.phase = incident.root()->phase};
-  for (const Suspect& suspect : incident.suspects()) {
-    if (suspect.fate != Fate::kFailure || suspect.rule->outcome != Outcome::kHung) continue;
-    hang.seconds = std::max(hang.seconds, SecondsStalled(suspect));
-    if (hang.phase == Phase::kUnknown) hang.phase = suspect.phase;
+  for (const Candidate& candidate : incident.candidates()) {
+    if (candidate.disposition != Disposition::kFailure || candidate.rule->outcome != Outcome::kHung) continue;
+    hang.seconds = std::max(hang.seconds, SecondsStalled(candidate));
+    if (hang.phase == Phase::kUnknown) hang.phase = candidate.phase;
   }
-  for (const Scene* scene : incident.scenes()) {
-    for (const Progress& progress : scene->run->progress_before_hang()) {
-      Origin origin = progress.origin;
-      origin.CompleteFrom(scene->provenance->origin);
-      const Mark& mark = progress.mark;
-      hang.last_progress.push_back(
-          {Presentable(origin), ValidUtf8(mark.time), EvidenceOf(scene->source->name, {mark.line, mark.text.str()})});
+  for (const RunContext* run_context : incident.run_contexts()) {
+    for (const Progress& progress : run_context->run->progress_before_hang()) {
+      ProcessId process_id = progress.process_id;
+      process_id.CompleteFrom(run_context->source_info->process_id);
+      const LineRef& line_ref = progress.line_ref;
+      hang.last_progress.push_back({Presentable(process_id), ValidUtf8(line_ref.time),
+                                    EvidenceOf(run_context->source->name, {line_ref.line, line_ref.text.str()})});
     }
   }
   // A library with a logger of its own makes a rank look like one more process.
-  const auto lacks_rank = [](const Hang::Progress& progress) { return !progress.origin.rank; };
+  const auto lacks_rank = [](const Hang::Progress& progress) { return !progress.process_id.rank; };
   if (!std::ranges::all_of(hang.last_progress, lacks_rank)) std::erase_if(hang.last_progress, lacks_rank);
   std::ranges::stable_sort(hang.last_progress, {}, [](const auto& progress) {
     return std::tie(progress.evidence.place.file, progress.evidence.place.line);
@@ -125,27 +126,29 @@ class Reporter {
         writer_(catalog.rules(), language),
         report_{.knowledge_version = catalog.version(),
                 .language = language,
-                .facts = FactsOf(incident_.scene().setup, catalog.facts())} {}
+                .facts = FactsOf(incident_.run_context().setup, catalog.facts())} {}
 
   Report Write() && {
     report_.notes = GapsIn(sources_, incident_.root() != nullptr, writer_);
     const bool has_gaps = !report_.notes.empty();
     WriteInputNotes();
-    if (const Suspect* root = incident_.root()) {
+    if (const Candidate* root = incident_.root()) {
       WriteFailure(*root);
-      CrossCheck(*root, catalog_.compat(), report_);
+      CrossCheck(*root, catalog_.launch_rules(), report_);
     } else {
       WriteNoFailure(has_gaps);
     }
     WriteProcesses();
-    report_.differences = DifferencesIn(incident_.scenes(), catalog_, report_.language);
-    for (const auto& [fate, notice] :
-         {std::pair(Fate::kSurvived, "survived"), std::pair(Fate::kAfterShutdown, "after-shutdown"),
-          std::pair(Fate::kUnheeded, "unheeded"), std::pair(Fate::kHarmless, "harmless")}) {
-      for (const Suspect& suspect : incident_.suspects()) {
-        if (suspect.fate != fate || report_.notes.size() == limits::kFindingsPerList || IsEvidence(suspect)) continue;
-        Add(writer_.WriteExcused(suspect, MayHaveLedToFailure(suspect) ? "seen-in-healthy-runs" : notice),
-            report_.notes, fate == Fate::kHarmless);
+    report_.differences = DifferencesIn(incident_.run_contexts(), catalog_, report_.language);
+    for (const auto& [disposition, notice] :
+         {std::pair(Disposition::kSurvived, "survived"), std::pair(Disposition::kAfterShutdown, "after-shutdown"),
+          std::pair(Disposition::kIgnoredByServer, "unheeded"), std::pair(Disposition::kHarmless, "harmless")}) {
+      for (const Candidate& candidate : incident_.candidates()) {
+        if (candidate.disposition != disposition || report_.notes.size() == limits::kFindingsPerList ||
+            IsEvidence(candidate))
+          continue;
+        Add(writer_.WriteExcused(candidate, MayHaveLedToFailure(candidate) ? "seen-in-healthy-runs" : notice),
+            report_.notes, disposition == Disposition::kHarmless);
       }
     }
     RenumberLines(sources_, report_);
@@ -153,31 +156,31 @@ class Reporter {
   }
 
  private:
-  void WriteFailure(const Suspect& root) {
+  void WriteFailure(const Candidate& root) {
     report_.status = StatusOf(root);
-    report_.outcome = OutcomeOfFailure(root, incident_.suspects());
+    report_.outcome = OutcomeOfFailure(root, incident_.candidates());
     report_.fatal = IsFatal(root, report_.outcome);
     if (report_.outcome == Outcome::kHung) report_.hang = HangOf(incident_);
     Finding& cause = report_.root_cause.emplace(FindingOf(root));
-    if (!cause.evidence.empty()) cause.context = ContextOf(*root.sighting, cause.evidence.front());
+    if (!cause.evidence.empty()) cause.context = ContextOf(*root.error_group, cause.evidence.front());
     AddRelatedNoise(root, cause);
     if (cause.fixes.empty()) {
       const auto* general = report_.status == Status::kSymptomsOnly ? "cause-not-shown" : "unrecognized-error";
       cause.fixes = writer_.WriteNotice(general, Severity::kNote).fixes;
     }
 
-    for (const Suspect& suspect : incident_.suspects()) {
-      if (&suspect == &root || suspect.fate != Fate::kFailure || !IsWorthListing(suspect)) continue;
-      Finding finding = FindingOf(suspect);
+    for (const Candidate& candidate : incident_.candidates()) {
+      if (&candidate == &root || candidate.disposition != Disposition::kFailure || !IsWorthListing(candidate)) continue;
+      Finding finding = FindingOf(candidate);
       if (IsSame(finding, cause) || (finding.id == cause.id && root.rule->role < Role::kClassifier)) {
         cause.count += finding.count;
-      } else if (Follows(suspect, root)) {
-        Add(std::move(finding), report_.consequences, suspect.rule->role < Role::kClassifier);
+      } else if (Follows(candidate, root)) {
+        Add(std::move(finding), report_.consequences, candidate.rule->role < Role::kClassifier);
       } else {
         Add(std::move(finding), report_.other_failures);
       }
     }
-    for (const Suspect& other : incident_.other_runs()) {
+    for (const Candidate& other : incident_.other_runs()) {
       Finding finding = FindingOf(other);
       if (IsSame(finding, cause)) {
         cause.count += finding.count;
@@ -185,17 +188,17 @@ class Reporter {
         Add(std::move(finding), report_.other_failures);
       }
     }
-    WriteRestarts(*root.scene);
+    WriteRestarts(*root.run_context);
   }
 
-  Finding FindingOf(const Suspect& failure) const {
+  Finding FindingOf(const Candidate& failure) const {
     Finding finding = writer_.Write(failure, Severity::kError);
-    finding.origin.CompleteFrom(cast_.OriginOf(failure));
+    finding.process_id.CompleteFrom(cast_.ProcessIdOf(failure));
     return finding;
   }
 
   void WriteProcesses() {
-    const Suspect* root = incident_.root();
+    const Candidate* root = incident_.root();
     std::vector<Process> missing = root != nullptr && root->lost_peer ? MissingNodes(sources_) : std::vector<Process>();
     if (!missing.empty()) {
       Blame(missing, "peer-missing");
@@ -220,54 +223,55 @@ class Reporter {
     cause.explanation = notice.explanation;
     cause.fixes.insert(cause.fixes.begin(), notice.fixes.begin(), notice.fixes.end());
     cause.confidence = std::max(cause.confidence, notice.confidence);
-    if (peers.size() == 1) cause.origin = peers.front().origin;
+    if (peers.size() == 1) cause.process_id = peers.front().process_id;
   }
 
   // Beside a real error, hearsay and lines that nothing is known about would only bury it.
-  static bool IsWorthListing(const Suspect& suspect) {
-    return !suspect.event().mention && suspect.standing != Standing::kLoggedError &&
-           suspect.standing != Standing::kFragment &&
-           (suspect.standing != Standing::kAside || suspect.rule->IsSymptom());
+  static bool IsWorthListing(const Candidate& candidate) {
+    return !candidate.event().mention && candidate.priority != Priority::kLoggedError &&
+           candidate.priority != Priority::kFragment &&
+           (candidate.priority != Priority::kAside || candidate.rule->IsSymptom());
   }
 
   // A line that healthy runs print too is only known to be harmless here if the engine worked after it.
-  bool MayHaveLedToFailure(const Suspect& noise) const {
-    const Suspect* root = incident_.root();
-    if (noise.fate != Fate::kHarmless || root == nullptr) return false;
+  bool MayHaveLedToFailure(const Candidate& noise) const {
+    const Candidate* root = incident_.root();
+    if (noise.disposition != Disposition::kHarmless || root == nullptr) return false;
     const bool came_later =
-        noise.scene == root->scene && noise.sighting->first_position > root->sighting->first_position;
-    return !came_later && noise.scene->run->timeline().LastSuccess() < noise.sighting->first_position;
+        noise.run_context == root->run_context && noise.error_group->first_position > root->error_group->first_position;
+    return !came_later && noise.run_context->run->timeline().LastSuccess() < noise.error_group->first_position;
   }
 
   // A skipped import that names a missing library is noise, until the engine fails for want of that import.
-  void AddRelatedNoise(const Suspect& root, Finding& cause) const {
-    for (const Suspect& suspect : incident_.suspects()) {
+  void AddRelatedNoise(const Candidate& root, Finding& cause) const {
+    for (const Candidate& candidate : incident_.candidates()) {
       const auto is_like_root = [&](const Hit& hit) {
         return hit.rule->role == Role::kCause && hit.rule->category == root.rule->category && hit.OnHeadline();
       };
-      if (!MayHaveLedToFailure(suspect) || IsEvidence(suspect) || suspect.scene != root.scene) continue;
-      if (const auto hit = std::ranges::find_if(suspect.sighting->hits, is_like_root);
-          hit != suspect.sighting->hits.end()) {
+      if (!MayHaveLedToFailure(candidate) || IsEvidence(candidate) || candidate.run_context != root.run_context)
+        continue;
+      if (const auto hit = std::ranges::find_if(candidate.error_group->hits, is_like_root);
+          hit != candidate.error_group->hits.end()) {
         return cause.evidence.push_back(
-            EvidenceOf(root.scene->source->name, suspect.event().headline(), hit->begin, hit->end));
+            EvidenceOf(root.run_context->source->name, candidate.event().headline(), hit->begin, hit->end));
       }
     }
   }
 
-  bool IsEvidence(const Suspect& suspect) const {
+  bool IsEvidence(const Candidate& candidate) const {
     const auto is_its_line = [&](const Evidence& evidence) {
-      return evidence.place.line == suspect.event().headline().number;
+      return evidence.place.line == candidate.event().headline().number;
     };
-    return suspect.scene == &incident_.scene() && report_.root_cause &&
+    return candidate.run_context == &incident_.run_context() && report_.root_cause &&
            std::ranges::any_of(report_.root_cause->evidence, is_its_line);
   }
 
-  void WriteRestarts(const Scene& scene) {
-    if (scene.run->launches() > 1) {
-      Note("restart-loop", Severity::kNote, {{"launches", std::to_string(scene.run->launches())}});
+  void WriteRestarts(const RunContext& run_context) {
+    if (run_context.run->launches() > 1) {
+      Note("restart-loop", Severity::kNote, {{"launches", std::to_string(run_context.run->launches())}});
     }
-    const Run& last = scene.source->runs.back();
-    if (&last != scene.run && !last.HasTrouble() && last.timeline().LastSuccess() != 0) {
+    const Run& last = run_context.source->runs.back();
+    if (&last != run_context.run && !last.HasTrouble() && last.timeline().LastSuccess() != 0) {
       Note("later-launch-succeeded", Severity::kNote);
     }
   }
@@ -275,7 +279,7 @@ class Reporter {
   void WriteNoFailure(bool has_gaps) {
     report_.status = has_gaps ? Status::kInconclusive : Status::kNoFailure;
     if (has_gaps) return;
-    report_.outcome = OutcomeWithoutFailure(*incident_.scene().run, incident_.suspects());
+    report_.outcome = OutcomeWithoutFailure(*incident_.run_context().run, incident_.candidates());
     if (report_.outcome == Outcome::kNeverReady) {
       Note("ends-before-ready", Severity::kWarning);
     } else if (std::ranges::any_of(sources_, &ScannedSource::post)) {
@@ -290,7 +294,7 @@ class Reporter {
         Note("launch-broke-off", Severity::kWarning, {{"launches", std::to_string(source->broken_off_runs)}});
       }
       if (source->had_long_line) Note("long-line", Severity::kNote, file);
-      if (source->dropped_runs || std::ranges::any_of(source->runs, &Run::dropped_sightings)) {
+      if (source->dropped_runs || std::ranges::any_of(source->runs, &Run::dropped_error_groups)) {
         Note("too-many-errors", Severity::kNote, file);
       }
     }
@@ -311,8 +315,8 @@ class Reporter {
 
 }  // namespace
 
-Report ReportOn(std::span<const ScannedSource* const> sources, const Catalog& catalog, Language language) {
-  return Reporter(sources, catalog, language).Write();
+Report ReportOn(std::span<const ScannedSource* const> sources, const Catalog& catalog, const ReportOptions& options) {
+  return Reporter(sources, catalog, options.language).Write();
 }
 
 }  // namespace inferdiag::core

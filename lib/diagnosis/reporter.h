@@ -3,12 +3,12 @@
 #include <span>
 
 #include "catalog/catalog.h"
-#include "diagnosis/source_scanner.h"
-#include "report/report.h"
+#include "result/report.h"
+#include "scan/source_scanner.h"
 
 namespace inferdiag::core {
 
 // The report on at least one source, but for its count of bytes.
-Report ReportOn(std::span<const ScannedSource* const> sources, const Catalog& catalog, Language language);
+Report ReportOn(std::span<const ScannedSource* const> sources, const Catalog& catalog, const ReportOptions& options);
 
 }  // namespace inferdiag::core

@@ -7,11 +7,11 @@
 
 #include "base/error.h"
 #include "base/formatted.h"
-#include "compat/preflight.h"
-#include "diagnosis/findings.h"
+#include "diagnosis/findings/findings.h"
 #include "diagnosis/incident.h"
 #include "hardware/probe_output.h"
-#include "report/report_writer.h"
+#include "preflight/preflight.h"
+#include "result/report_writer.h"
 
 namespace inferdiag::core {
 namespace {
@@ -31,14 +31,14 @@ std::string FaultIn(const Example& example, bool should_match, const Rule& rule,
   const ScannedSource source = std::move(scanner).Finish();
   const Incident incident(std::array{&source}, catalog);
 
-  const auto found = std::ranges::find_if(incident.suspects(), [&](const Suspect& suspect) {
-    return suspect.rule->id == rule.id && (should_match || suspect.fate != Fate::kIrrelevant);
+  const auto found = std::ranges::find_if(incident.candidates(), [&](const Candidate& candidate) {
+    return candidate.rule->id == rule.id && (should_match || candidate.disposition != Disposition::kIrrelevant);
   });
-  if (!should_match) return found == incident.suspects().end() ? "" : "the rule matches";
+  if (!should_match) return found == incident.candidates().end() ? "" : "the rule matches";
 
-  const Suspect* root = incident.root();
+  const Candidate* root = incident.root();
   const std::string instead = root == nullptr ? "no failure is found" : "the root cause is " + root->rule->id;
-  if (found == incident.suspects().end()) return "the rule does not match; " + instead;
+  if (found == incident.candidates().end()) return "the rule does not match; " + instead;
   const bool must_be_root = rule.role == Role::kCause || rule.role == Role::kClassifier;
   if (must_be_root && (root == nullptr || root->rule->id != rule.id)) return "the rule matches, but " + instead;
 
@@ -53,14 +53,15 @@ std::string FaultIn(const Example& example, bool should_match, const Rule& rule,
 
 std::string FaultIn(const Request& example, bool should_match, const Constraint& constraint,
                     const Catalog& catalog) try {
-  if (HoldsFor(constraint, example, catalog.compat()) == should_match) return "";
+  if (HoldsFor(constraint, example, catalog.launch_rules()) == should_match) return "";
   return should_match ? "the constraint does not hold" : "the constraint holds";
 } catch (const Error& error) {
   return error.what();
 }
 
 std::string FaultIn(const Probe::Example& example, const Probe& probe, const Catalog& catalog) {
-  const std::vector<FoundDevice> found = ReadProbeOutput(example.output, catalog.compat().hardware().probes()).devices;
+  const std::vector<FoundDevice> found =
+      ReadProbeOutput(example.output, catalog.launch_rules().hardware().probes()).devices;
   if (std::ssize(found) != example.count) return Formatted("%d devices are found", found.size());
   if (found.empty()) return "";
   const FoundDevice& first = found.front();
@@ -75,7 +76,7 @@ std::string CheckExamples(const CatalogBuilder& builder, Format format) {
   int64_t rules = 0;
   int64_t tried = 0;
   std::vector<std::string> faults;
-  for (const Document& document : builder.added()) {
+  for (const KnowledgeFile& document : builder.added()) {
     const auto try_each = [&](const std::string& place, const auto& examples, const auto&... judged_by) {
       for (size_t index = 0; index < examples.size(); ++index, ++tried) {
         const std::string fault = FaultIn(examples[index], judged_by..., *catalog);

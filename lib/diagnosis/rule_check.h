@@ -3,7 +3,7 @@
 #include <string>
 
 #include "catalog/catalog_builder.h"
-#include "report/output.h"
+#include "result/output.h"
 
 namespace inferdiag::core {
 

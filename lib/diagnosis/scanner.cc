@@ -9,12 +9,12 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "diagnosis/partial.h"
 #include "diagnosis/reporter.h"
-#include "diagnosis/source_scanner.h"
-#include "input/archive_reader.h"
-#include "input/folder.h"
+#include "input/files/archive_reader.h"
+#include "input/files/folder.h"
 #include "input/input_reader.h"
+#include "scan/partial.h"
+#include "scan/source_scanner.h"
 
 namespace inferdiag::core {
 namespace {
@@ -28,7 +28,7 @@ class OpenSource {
       : catalog_(&catalog),
         forms_(&forms),
         name_(name),
-        reader_(catalog.dialect(), forms, ExportReader::Order::kOldestFirst),
+        reader_(catalog.formats(), forms, ExportReader::Order::kOldestFirst),
         scanner_(catalog, forms, name) {}
 
   const std::string& host() const { return scanner_.host(); }
@@ -201,24 +201,24 @@ void Scanner::Merge(std::string_view name, std::string_view partial) {
   state_->bytes += read.bytes;
 }
 
-Report Scanner::Snapshot(Language language) const {
+Report Scanner::Snapshot(const ReportOptions& options) const {
   std::deque<SourceList> copies;
   std::vector<const ScannedSource*> sources = state_->SourcesSoFar(copies);
   if (sources.empty())
     sources.push_back(copies.emplace_back(OpenSource(*state_->catalog, *state_->forms, "").Finish()).data());
-  Report report = ReportOn(sources, *state_->catalog, language);
+  Report report = ReportOn(sources, *state_->catalog, options);
   report.bytes_scanned = state_->bytes;
   return report;
 }
 
-Report Scanner::Finish(Language language) {
+Report Scanner::Finish(const ReportOptions& options) {
   while (!state_->open.empty()) EndSource(std::string(state_->open.begin()->first));
   std::deque<SourceList> none;
   const std::vector<const ScannedSource*> sources = state_->SourcesSoFar(none);
   const auto tells = [](const ScannedSource* it) {
     return it->has_text || it->is_archive || !it->missing.empty() || !it->unread.empty();
   };
-  if (std::ranges::any_of(sources, tells)) return Snapshot(language);
+  if (std::ranges::any_of(sources, tells)) return Snapshot(options);
   const std::string name = sources.empty() ? "" : sources.front()->name;
   throw Error(Error::Kind::kBadInput, (name.empty() ? "" : name + ": ") + "the input is empty");
 }

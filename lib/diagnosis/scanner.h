@@ -8,8 +8,8 @@
 
 #include "base/language.h"
 #include "catalog/catalog.h"
-#include "diagnosis/outside_evidence.h"
-#include "report/report.h"
+#include "result/report.h"
+#include "scan/outside_evidence.h"
 
 namespace inferdiag::core {
 
@@ -42,9 +42,9 @@ class Scanner {
   void Merge(std::string_view name, std::string_view partial);
 
   // The report if the input were to end here.
-  [[nodiscard]] Report Snapshot(Language language) const;
+  [[nodiscard]] Report Snapshot(const ReportOptions& options) const;
   // Ends every source. Throws if there was no text at all.
-  [[nodiscard]] Report Finish(Language language);
+  [[nodiscard]] Report Finish(const ReportOptions& options);
 
  private:
   struct State;

@@ -41,12 +41,12 @@ void FactCollector::Finish() { EndCommand(); }
 void FactCollector::Consider(const FactRules::Wording& wording, const Trial& trial, const Record& record,
                              Logged& logged) {
   const FactRule& rule = *wording.rule;
-  if (rule.authority == Authority::kLogged && rule.then != FactRule::Then::kFlags) {
+  if (rule.priority == FactPriority::kLogged && rule.then != FactRule::Then::kFlags) {
     constexpr size_t kMostUnreadBytes = 128 * limits::kKiB;
     if (logged.unread_bytes > kMostUnreadBytes) Settle(logged);
     logged.unread_bytes += sizeof(Logged::Line) + record.message.size();
     logged.unread.push_back(
-        {&rule, &trial.pattern(), std::string(record.message), {"", rule.authority, record.position, record.line}});
+        {&rule, &trial.pattern(), std::string(record.message), {"", rule.priority, record.position, record.line}});
     return;
   }
   if (rule.then != FactRule::Then::kNothing) return Apply(rule, trial, record);
@@ -58,7 +58,7 @@ void FactCollector::Consider(const FactRules::Wording& wording, const Trial& tri
   if (applied_.size() <= wording.number) applied_.resize(wording.number + 1);
   if (applied_[wording.number] == stamp()) return;
 
-  const auto known = [&](const auto& fact) { return everywhere_.facts.Has(fact.first, fact.second, rule.authority); };
+  const auto known = [&](const auto& fact) { return everywhere_.facts.Has(fact.first, fact.second, rule.priority); };
   if (wording.captures || !std::ranges::all_of(rule.sets, known)) Apply(rule, trial, record);
   applied_[wording.number] = stamp();
 }
@@ -74,7 +74,7 @@ void FactCollector::Settle(Logged& logged) const {
 void FactCollector::Apply(const FactRule& rule, const Trial& trial, const Record& record) {
   const Spans& found = trial.Where();
   Read(rule, trial.pattern(), found.In(record.message), record.message,
-       {"", rule.authority, record.position, record.line}, everywhere_);
+       {"", rule.priority, record.position, record.line}, everywhere_);
   if (rule.then != FactRule::Then::kFlags || (flag_reader_ && commands_.back().position == record.position)) return;
   EndCommand();
   if (commands_.size() == limits::kCommands) commands_.erase(commands_.begin() + 1);
@@ -84,7 +84,7 @@ void FactCollector::Apply(const FactRule& rule, const Trial& trial, const Record
 
 void FactCollector::Read(const FactRule& rule, const Pattern& pattern, Match match, std::string_view text,
                          const Observation& seen, Observations& into) const {
-  for (const auto& [name, value] : rule.sets) into.facts.Add(name, {value, seen.authority, seen.position, seen.line});
+  for (const auto& [name, value] : rule.sets) into.facts.Add(name, {value, seen.priority, seen.position, seen.line});
   AddCaptures(match, seen, into);
   text.remove_prefix(match.end);
   if (rule.then == FactRule::Then::kSettings) {
@@ -130,7 +130,7 @@ void FactCollector::AddSetting(const Assignment& assignment, Observation seen, O
 
   const bool unresolved =
       seen.value.empty() ||
-      (setting->fact == "model" && seen.authority == Authority::kCommand && !NamesModel(seen.value)) ||
+      (setting->fact == "model" && seen.priority == FactPriority::kCommand && !NamesModel(seen.value)) ||
       seen.value.find_first_of("$<") != std::string::npos;
   if (setting->fact.empty() || says_nothing || unresolved || (setting->integer && !ParseInteger(seen.value))) return;
   into.facts.Add(setting->fact, seen);
@@ -138,7 +138,7 @@ void FactCollector::AddSetting(const Assignment& assignment, Observation seen, O
 
 void FactCollector::AddFlags(const std::vector<Assignment>& flags, const Record& record) {
   Command& command = commands_.back();
-  last_command_line_ = {"", Authority::kCommand, record.position, record.line};
+  last_command_line_ = {"", FactPriority::kCommand, record.position, record.line};
   for (const Assignment& flag : flags) {
     if (flag.name == "model" && !NamesModel(flag.value)) continue;
     command.has_flag = true;

@@ -10,7 +10,7 @@
 #include "facts/launch_syntax.h"
 #include "facts/observations.h"
 #include "facts/setup.h"
-#include "log/record.h"
+#include "log/parse/record.h"
 
 namespace inferdiag::core {
 

@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "base/enum_names.h"
-#include "base/pattern.h"
 #include "base/text.h"
+#include "match/pattern.h"
 
 namespace inferdiag::core {
 
 // How far a value can be trusted, least first.
-enum class Authority {
+enum class FactPriority {
   kGuess,        // Also true of other setups, as vLLM's files are in an SGLang traceback.
   kMention,      // A name somewhere in the text.
   kTrace,        // A path, or a library's own message.
@@ -21,7 +21,7 @@ enum class Authority {
   kEnvironment,  // A dump of the machine and its packages.
   kLogged,       // The engine's own word, which holds for one run only.
 };
-constexpr auto NamesOf(Authority /*unused*/) {
+constexpr auto NamesOf(FactPriority /*unused*/) {
   return EnumNames("guess", "mention", "trace", "mark", "command", "environment", "logged");
 }
 
@@ -32,7 +32,7 @@ struct FactRule {
 
   std::string id;
   std::vector<Pattern> patterns;
-  Authority authority;
+  FactPriority priority;
   NameMap<std::string> sets;
   Then then;
 };

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "facts/fact_entries.h"
-#include "log/pattern_index.h"
+#include "log/parse/pattern_index.h"
 
 namespace inferdiag::core {
 

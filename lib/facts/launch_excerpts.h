@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "log/record.h"
+#include "log/parse/record.h"
 
 namespace inferdiag::core {
 

@@ -6,8 +6,8 @@
 #include <array>
 #include <utility>
 
-#include "base/pattern.h"
 #include "base/text.h"
+#include "match/pattern.h"
 
 namespace inferdiag::core {
 namespace {

@@ -12,7 +12,7 @@ namespace inferdiag::core {
 
 struct Observation {
   std::string value;
-  Authority authority = Authority::kGuess;
+  FactPriority priority = FactPriority::kGuess;
   int64_t position = 0;
   int64_t line = 0;
 };
@@ -22,7 +22,7 @@ class ObservationTable {
  public:
   void Add(std::string_view name, Observation observation);
   // Whether adding this would change nothing.
-  bool Has(std::string_view name, std::string_view value, Authority authority) const;
+  bool Has(std::string_view name, std::string_view value, FactPriority priority) const;
 
   // A post may show a launch that worked and then one that did not, so for each name this takes the last value before
   // `position`, or else the first after it.

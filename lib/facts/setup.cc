@@ -7,7 +7,7 @@ namespace {
 
 void Offer(NameMap<Setup::Value>& values, const std::string& name, const Setup::Value& value) {
   const auto [held, added] = values.try_emplace(name, value);
-  if (!added && held->second.observation.authority < value.observation.authority) held->second = value;
+  if (!added && held->second.observation.priority < value.observation.priority) held->second = value;
 }
 
 std::optional<std::string_view> Find(const NameMap<Setup::Value>& values, std::string_view name) {

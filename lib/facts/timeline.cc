@@ -62,7 +62,8 @@ Phase Timeline::PhaseOf(const Event& event, const std::vector<Milestone>& milest
   Phase passed = Phase::kUnknown;
   for (size_t index = 0; index < spans_.size(); ++index) {
     const auto kind = static_cast<Kind>(index);
-    const int64_t first = kind == Kind::kShutdown ? ShutdownOf(event.origin.container).value_or(0) : SpanOf(kind).first;
+    const int64_t first =
+        kind == Kind::kShutdown ? ShutdownOf(event.process_id.container).value_or(0) : SpanOf(kind).first;
     if (first != 0 && first <= event.position) passed = std::max(passed, PhaseAfter(kind));
   }
   const Phase running = PhaseOfFrames(event.frames, milestones);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "facts/fact_entries.h"
-#include "log/event.h"
+#include "log/events/event.h"
 
 namespace inferdiag::core {
 

@@ -7,8 +7,8 @@
 
 #include "base/enum_names.h"
 #include "base/lazy.h"
-#include "base/pattern.h"
 #include "base/text.h"
+#include "match/pattern.h"
 
 // The entries that describe hardware; docs/constraints.md has their fields.
 namespace inferdiag::core {

@@ -6,8 +6,8 @@
 #include "base/formatted.h"
 #include "base/json_reader.h"
 #include "base/limits.h"
-#include "log/plain_text.h"
-#include "report/report_reader.h"
+#include "log/lines/normalize.h"
+#include "result/report_reader.h"
 
 namespace inferdiag::core {
 namespace {
@@ -145,7 +145,7 @@ Inventory ReadProbeOutput(std::string_view output, const std::vector<Probe>& pro
 }
 
 Inventory ReadSavedProbe(const std::string& path, const std::vector<Probe>& probes) {
-  const std::string output = ReadPlainDocument(path, limits::kProbeBytes);
+  const std::string output = ReadNormalizedDocument(path, limits::kProbeBytes);
   if (Trim(output).starts_with('{') && output.find("\"knowledge_version\"") != std::string::npos) {
     Result saved = ResultFromJson(path, output);
     if (Inventory* inventory = std::get_if<Inventory>(&saved)) return std::move(*inventory);

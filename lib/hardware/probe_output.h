@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "hardware/device.h"
-#include "report/answers.h"
+#include "result/preflight_results.h"
 
 namespace inferdiag::core {
 

@@ -8,7 +8,7 @@
 #include "base/limits.h"
 #include "hardware/probe_output.h"
 #include "hardware/tool.h"
-#include "log/plain_text.h"
+#include "log/lines/normalize.h"
 
 namespace inferdiag::core {
 namespace {
@@ -19,7 +19,7 @@ Inventory AskTool(std::vector<std::string> command, const DeviceCatalog& catalog
   try {
     const ToolOutput output = RunTool(std::move(command), deadline);
     if (output.timed_out) return {.problems = {tool + ": no answer within the time limit"}};
-    const std::string plain = PlainText(output.text);
+    const std::string plain = NormalizeText(output.text);
     const std::string_view text = Trim(plain);
     Inventory found = ReadProbeOutput(text, catalog.probes());
     if (!found.devices.empty()) return found;

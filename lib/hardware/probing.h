@@ -7,7 +7,7 @@
 
 #include "base/environment.h"
 #include "hardware/device_catalog.h"
-#include "report/answers.h"
+#include "result/preflight_results.h"
 
 namespace inferdiag::core {
 

@@ -4,10 +4,10 @@
 #include <string_view>
 #include <vector>
 
-#include "input/export_reader.h"
-#include "input/file_format.h"
+#include "input/exports/export_reader.h"
+#include "input/files/file_format.h"
 #include "input/unread.h"
-#include "log/decoder.h"
+#include "log/lines/decoder.h"
 
 namespace inferdiag::core {
 
@@ -21,8 +21,8 @@ class InputReader {
  public:
   using Sink = ExportReader::Sink;
 
-  InputReader(const Dialect& dialect, Forms& forms, ExportReader::Order order)
-      : preview_(dialect, forms), exports_(preview_, order) {}
+  InputReader(const LogFormats& formats, Forms& forms, ExportReader::Order order)
+      : preview_(formats, forms), exports_(preview_, order) {}
 
   void Feed(std::string_view chunk, Sink sink);
   // Passes on the text that is held back, for a caller that has something to put after it.

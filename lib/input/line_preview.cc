@@ -1,15 +1,15 @@
 #include "input/line_preview.h"
 
 #include "base/limits.h"
-#include "log/json_records.h"
-#include "log/plain_text.h"
+#include "log/json/json_records.h"
+#include "log/lines/normalize.h"
 
 namespace inferdiag::core {
 namespace {
 
 std::string FirstLineOf(std::string_view text) {
   text = text.substr(0, limits::kLineBytes);
-  return PlainText(text.substr(0, std::min(text.find('\n'), text.find('\r'))));
+  return NormalizeText(text.substr(0, std::min(text.find('\n'), text.find('\r'))));
 }
 
 }  // namespace
@@ -20,7 +20,7 @@ LinePreview LinePreviewer::operator()(std::string_view text) const {
   std::string line = FirstLineOf(text);
   bool after_header = false;
   for (size_t count = 0; count < limits::kPrefixesPerLine; ++count) {
-    const Peeling* peeling = dialect_->prefixes().PeelingOf(forms_->OfLine(line), after_header, *forms_);
+    const Peeling* peeling = formats_->prefixes().PeelingOf(forms_->OfLine(line), after_header, *forms_);
     if (peeling == nullptr || IsMessage(*peeling, line)) break;
     const Prefix& prefix = *peeling->prefix;
     std::string time(peeling->time.In(line));
@@ -41,7 +41,7 @@ LinePreview LinePreviewer::operator()(std::string_view text) const {
     after_header = after_header || prefix.kind == Prefix::Kind::kHeader;
     preview.is_tagged = preview.is_tagged || prefix.Tags();
   }
-  if (const Form::Fit* fit = Trim(line).empty() ? nullptr : dialect_->FitOf(forms_->Of(Trim(line)), *forms_)) {
+  if (const Form::Fit* fit = Trim(line).empty() ? nullptr : formats_->FitOf(forms_->Of(Trim(line)), *forms_)) {
     preview.has_shape = true;
     preview.kind = fit->shape->kind;
   }
@@ -49,7 +49,7 @@ LinePreview LinePreviewer::operator()(std::string_view text) const {
 }
 
 bool LinePreviewer::HasQuoteIn(std::string_view line) const {
-  return dialect_->HasQuoteIn(dialect_->Sift(forms_->Of(line.substr(0, limits::kLineBytes)), *forms_));
+  return formats_->HasQuoteIn(formats_->Sift(forms_->Of(line.substr(0, limits::kLineBytes)), *forms_));
 }
 
 }  // namespace inferdiag::core

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "log/dialect.h"
-#include "log/forms.h"
+#include "log/parse/forms.h"
+#include "log/parse/log_formats.h"
 
 namespace inferdiag::core {
 
@@ -29,15 +29,15 @@ struct LinePreview {
 
 class LinePreviewer {
  public:
-  LinePreviewer(const Dialect& dialect, Forms& forms) : dialect_(&dialect), forms_(&forms) {}
+  LinePreviewer(const LogFormats& formats, Forms& forms) : formats_(&formats), forms_(&forms) {}
 
   // Of the first line of `text`.
   LinePreview operator()(std::string_view text) const;
   bool HasQuoteIn(std::string_view line) const;
-  const MemberNames& json_fields() const { return dialect_->prefixes().json_fields(); }
+  const MemberNames& json_fields() const { return formats_->prefixes().json_fields(); }
 
  private:
-  const Dialect* dialect_;
+  const LogFormats* formats_;
   Forms* forms_;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/limits.h"
-#include "input/archive_reader.h"
+#include "input/files/archive_reader.h"
 
 namespace inferdiag::core {
 
@@ -12,12 +12,12 @@ void Parser::Write(const File& file, const Record& record, std::string& lines) c
   JsonOut json = envelope_;
   json["file"] = OrNull(file.name);
   json["line"] = file.reader.line_map().LineOf(record.line);
-  json["host"] = OrNull(record.origin().host);
-  json["container"] = OrNull(record.origin().container);
-  json["process"] = OrNull(record.origin().ProcessLabel());
-  json["pid"] = OrNull(record.origin().pid);
-  json["rank"] = OrNull(record.origin().rank);
-  json["device"] = OrNull(record.origin().device);
+  json["host"] = OrNull(record.process_id().host);
+  json["container"] = OrNull(record.process_id().container);
+  json["process"] = OrNull(record.process_id().ProcessLabel());
+  json["pid"] = OrNull(record.process_id().pid);
+  json["rank"] = OrNull(record.process_id().rank);
+  json["device"] = OrNull(record.process_id().device);
   json["level"] = OrNull(std::string(NameOf(record.level == Level::kUnknown ? record.record_level : record.level)));
   json["time"] = OrNull(record.time.str());
   json["repeats"] = record.repeats;
@@ -27,8 +27,8 @@ void Parser::Write(const File& file, const Record& record, std::string& lines) c
 }
 
 Parser::File Parser::Open(std::string name) const {
-  return {std::move(name), InputReader(*dialect_, *forms_, ExportReader::Order::kAsInFile),
-          RecordReader(*dialect_, *forms_)};
+  return {std::move(name), InputReader(*formats_, *forms_, ExportReader::Order::kAsInFile),
+          RecordReader(*formats_, *forms_)};
 }
 
 void Parser::Feed(File& file, std::string_view chunk, std::string& lines) const {

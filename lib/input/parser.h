@@ -6,7 +6,7 @@
 
 #include "base/json_writer.h"
 #include "input/input_reader.h"
-#include "log/record_reader.h"
+#include "log/parse/record_reader.h"
 
 namespace inferdiag::core {
 
@@ -14,7 +14,7 @@ namespace inferdiag::core {
 class Parser {
  public:
   // Each record begins with the members of `envelope`.
-  Parser(const Dialect& dialect, JsonOut envelope) : dialect_(&dialect), envelope_(std::move(envelope)) {}
+  Parser(const LogFormats& formats, JsonOut envelope) : formats_(&formats), envelope_(std::move(envelope)) {}
 
   // Both return the records that have become whole. An archive's all come at the end.
   [[nodiscard]] std::string Feed(std::string_view chunk);
@@ -35,7 +35,7 @@ class Parser {
   void Finish(File& file, std::string& lines);
   void Write(const File& file, const Record& record, std::string& lines) const;
 
-  const Dialect* dialect_;
+  const LogFormats* formats_;
   JsonOut envelope_;
   std::unique_ptr<Forms> forms_ = std::make_unique<Forms>();
   File input_ = Open("");

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "launch/engine.h"
-#include "launch/word.h"
+#include "launch/shell/word.h"
 
 namespace inferdiag::core {
 

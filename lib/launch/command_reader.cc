@@ -7,7 +7,7 @@
 #include "base/formatted.h"
 #include "base/limits.h"
 #include "launch/arguments.h"
-#include "launch/shell_script.h"
+#include "launch/shell/shell_script.h"
 
 namespace inferdiag::core {
 namespace {

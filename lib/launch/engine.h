@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/lazy.h"
-#include "base/pattern.h"
 #include "base/text.h"
+#include "match/pattern.h"
 
 namespace inferdiag::core {
 

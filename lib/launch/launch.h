@@ -7,7 +7,7 @@
 
 #include "base/enum_names.h"
 #include "launch/engine.h"
-#include "launch/word.h"
+#include "launch/shell/word.h"
 
 namespace inferdiag::core {
 

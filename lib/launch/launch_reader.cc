@@ -5,8 +5,8 @@
 #include "base/json_reader.h"
 #include "base/limits.h"
 #include "launch/arguments.h"
-#include "launch/manifests.h"
-#include "log/plain_text.h"
+#include "launch/manifests/manifests.h"
+#include "log/lines/normalize.h"
 
 namespace inferdiag::core {
 namespace {
@@ -37,7 +37,7 @@ bool IsYaml(const std::string& text) {
 std::vector<Launch> LaunchesInCommand(const std::vector<std::string>& command, const std::vector<Engine>& engines) {
   CommandReader reader(engines);
   if (command.size() == 1) {
-    reader.ReadScript(PlainDocument("the command", command.front(), limits::kLaunchBytes), 0, {});
+    reader.ReadScript(NormalizeDocument("the command", command.front(), limits::kLaunchBytes), 0, {});
   } else {
     reader.ReadCommand(WordsOf(command), {});
   }
@@ -65,7 +65,7 @@ std::vector<Launch> LaunchesInText(const std::string& file, const std::string& t
 
 std::vector<Option> ReadFlagFile(const std::string& path, const Engine& engine) {
   std::vector<Option> flags;
-  for (const Yaml& document : ReadYaml(path, ReadPlainDocument(path, limits::kLaunchBytes))) {
+  for (const Yaml& document : ReadYaml(path, ReadNormalizedDocument(path, limits::kLaunchBytes))) {
     if (!document.is_mapping) throw Error(Error::Kind::kBadInput, path + ": must be a mapping of flags to values");
     const auto add = [&](const std::string& name, const Yaml& value) {
       std::vector<std::string> items;

@@ -6,7 +6,7 @@
 
 #include "facts/launch_syntax.h"
 #include "launch/arguments.h"
-#include "launch/shell_lexer.h"
+#include "launch/shell/shell_lexer.h"
 #include "secrets/secrets.h"
 
 namespace inferdiag::core {

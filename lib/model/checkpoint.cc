@@ -7,7 +7,7 @@
 #include "base/formatted.h"
 #include "base/json_reader.h"
 #include "base/limits.h"
-#include "base/pattern.h"
+#include "match/pattern.h"
 
 namespace inferdiag::core {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/files.h"
 #include "base/limits.h"
-#include "base/pattern.h"
+#include "match/pattern.h"
 
 namespace inferdiag::core {
 namespace {

@@ -11,8 +11,8 @@
 #include "base/formatted.h"
 #include "base/json_reader.h"
 #include "base/limits.h"
-#include "base/pattern.h"
-#include "log/plain_text.h"
+#include "log/lines/normalize.h"
+#include "match/pattern.h"
 
 namespace inferdiag::core {
 namespace {
@@ -99,7 +99,7 @@ ModelConfig ReadModelConfig(const std::string& path) {
     return ParseModelConfig(path, bytes);
   } catch (const Error&) {
     // Only now, since curly quotes may stand inside the strings of a good file.
-    return ParseModelConfig(path, PlainDocument(path, bytes, limits::kConfigBytes));
+    return ParseModelConfig(path, NormalizeDocument(path, bytes, limits::kConfigBytes));
   }
 }
 

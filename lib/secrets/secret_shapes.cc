@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/pattern.h"
 #include "base/text.h"
+#include "match/pattern.h"
 
 namespace inferdiag::core {
 namespace {

@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "base/pattern.h"
+#include "match/pattern.h"
 #include "secrets/given_value.h"
 #include "secrets/random_tokens.h"
 #include "secrets/secret_names.h"

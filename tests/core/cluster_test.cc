@@ -4,9 +4,9 @@
 #include <gmock/gmock.h>
 
 #include "incidents.h"
-#include "masking/masked_result.h"
-#include "report/report_text.h"
-#include "report/report_writer.h"
+#include "redact/masked_result.h"
+#include "render/terminal/report_text.h"
+#include "result/report_writer.h"
 
 namespace inferdiag::core {
 namespace {
@@ -46,7 +46,7 @@ Report Diagnosed(const std::vector<LogFile>& files) {
   Scanner merged(BuiltInCatalog());
   for (auto file = files.rbegin(); file != files.rend(); ++file) merged.Merge("", ScannerOf({*file}).Export());
   Report report = Diagnose(files);
-  EXPECT_EQ(Indented(MembersOf(merged.Finish(Language::kEnglish))), Indented(MembersOf(report)));
+  EXPECT_EQ(Indented(MembersOf(merged.Finish({Language::kEnglish}))), Indented(MembersOf(report)));
   return report;
 }
 
@@ -63,10 +63,10 @@ TEST(Cluster, NamesTheRankThatFailedApartFromThoseThatLostIt) {
       Diagnosed({{"node-a/rank0.log", Failing(kTen, 41, kPeerGone)},
                  {"node-a/rank1.log", Failing(kTen, 640, kTimeout)},
                  {"node-b/rank2.log", "gpu17:90:90 [5] NCCL INFO Init COMPLETE\n" + Failing(kTen, 40, kOutOfMemory)}});
-  const Origin& origin = report.root_cause.value().origin;
-  EXPECT_EQ(origin.rank, 2);
-  EXPECT_EQ(origin.device, 5);
-  EXPECT_EQ(origin.host, "gpu17");
+  const ProcessId& process_id = report.root_cause.value().process_id;
+  EXPECT_EQ(process_id.rank, 2);
+  EXPECT_EQ(process_id.device, 5);
+  EXPECT_EQ(process_id.host, "gpu17");
   EXPECT_THAT(Playing(Part::kFailedFirst, report), ElementsAre("rank 2 on gpu17"));
   EXPECT_THAT(Playing(Part::kLostPeer, report), ElementsAre("rank 0 on node-a", "rank 1 on node-a"));
   EXPECT_THAT(report.other_failures, IsEmpty());
@@ -79,7 +79,7 @@ TEST(Cluster, OrdersFailuresHoweverFarAClockIsOff) {
     for (const int first : {0, 1}) {
       const Report report = Diagnosed({{"rank0.log", Failing(kTen, first == 0 ? 40 : 45, "ValueError: one")},
                                        {"rank1.log", Failing(other, first == 1 ? 40 : 45, "KeyError: another")}});
-      EXPECT_EQ(report.root_cause.value().origin.rank, first) << other;
+      EXPECT_EQ(report.root_cause.value().process_id.rank, first) << other;
       ASSERT_EQ(report.processes.size(), 2) << other;
       EXPECT_EQ(report.processes[0].moments.back().seconds, 40) << other;
       EXPECT_EQ(report.processes[1].moments.back().seconds, 45) << other;
@@ -91,7 +91,7 @@ TEST(Cluster, TrustsClocksThatAgreeThoughNodesWereLaunchedApart) {
   const Report report =
       Diagnosed({{"rank0.log", Logged(kTen - 90, "INFO", "Launched") + Failing(kTen, 45, "ValueError: one")},
                  {"rank1.log", Logged(kTen - 5, "INFO", "Launched") + Failing(kTen, 50, "KeyError: another")}});
-  EXPECT_EQ(report.root_cause.value().origin.rank, 0);
+  EXPECT_EQ(report.root_cause.value().process_id.rank, 0);
 }
 
 TEST(Cluster, NoTimestampPutsALostPeerBeforeItsCause) {
@@ -109,7 +109,7 @@ TEST(Cluster, NamesTheRankWhoseFileSimplyEnds) {
   const Report report = Diagnosed(files);
   const Finding& cause = report.root_cause.value();
   EXPECT_EQ(cause.id, "nccl-collective-timeout");
-  EXPECT_EQ(cause.origin.rank, 1);
+  EXPECT_EQ(cause.process_id.rank, 1);
   EXPECT_THAT(cause.title, HasSubstr("rank 1 fell silent"));
   EXPECT_THAT(Playing(Part::kFellSilent, report), ElementsAre("rank 1"));
   EXPECT_THAT(ToText(report, {.width = 200}), HasSubstr("rank1.log:4"));
@@ -137,10 +137,10 @@ TEST(Cluster, NamesASilentRankInOneLogOnlyIfItIsTheOnlyOne) {
 TEST(Cluster, PointsAtAMissingNodeOnlyIfTheOthersMerelyLostAPeer) {
   const LogFile dead{"logs", "", {.host = "b", .missing = "it is dead"}};
   const Report lost = Diagnosed({{"rank0.log", Failing(kTen, 41, kPeerGone), {.host = "a"}}, dead});
-  EXPECT_EQ(lost.root_cause.value().origin.host, "b");
+  EXPECT_EQ(lost.root_cause.value().process_id.host, "b");
   EXPECT_THAT(Playing(Part::kFellSilent, lost), ElementsAre("b"));
   const Report own = Diagnosed({{"rank0.log", Failing(kTen, 41, kOutOfMemory), {.host = "a"}}, dead});
-  EXPECT_EQ(own.root_cause.value().origin.host, "a");
+  EXPECT_EQ(own.root_cause.value().process_id.host, "a");
   EXPECT_THAT(own.notes, Contains(Field(&Finding::id, "logs-missing")));
 }
 
@@ -154,8 +154,8 @@ TEST(Cluster, PassesOverRaysDaemonsAndJoinsAWorkersTwoFiles) {
 
   files.push_back({"logs/worker-0a1b2c3d4e-01000000-42.err", std::string(kOutOfMemory)});
   const Report report = Diagnosed(files);
-  EXPECT_EQ(report.root_cause.value().origin.ProcessLabel(), "RayWorkerWrapper pid=42");
-  EXPECT_EQ(report.root_cause.value().origin.rank, 3);
+  EXPECT_EQ(report.root_cause.value().process_id.ProcessLabel(), "RayWorkerWrapper pid=42");
+  EXPECT_EQ(report.root_cause.value().process_id.rank, 3);
   EXPECT_EQ(report.processes.size(), 1);
   EXPECT_THAT(report.other_failures, IsEmpty());
 
@@ -188,10 +188,10 @@ TEST(Cluster, JoinsCannsFilesToTheirProcess) {
                  {"log/debug/device-5/device-71_20250302100000123.log",
                   "[INFO] CCECPU(900,aicpu_scheduler):1970-01-01-00:07:00.100.200 [main.cpp:1]Started\n"},
                  {"serve.log", "(Worker_TP1 pid=71) " + Logged(kTen, "INFO", "Working")}});
-  const Origin& origin = report.root_cause.value().origin;
-  EXPECT_EQ(origin.pid, 71);
-  EXPECT_EQ(origin.rank, 1);
-  EXPECT_EQ(origin.device, 5);
+  const ProcessId& process_id = report.root_cause.value().process_id;
+  EXPECT_EQ(process_id.pid, 71);
+  EXPECT_EQ(process_id.rank, 1);
+  EXPECT_EQ(process_id.device, 5);
 }
 
 TEST(Cluster, ForgivesAnErrorLineIfTheFileBesideItShowsALaterSuccess) {

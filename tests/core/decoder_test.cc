@@ -1,4 +1,4 @@
-#include "log/decoder.h"
+#include "log/lines/decoder.h"
 
 #include <gmock/gmock.h>
 #include <zlib.h>

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "log/event_assembler.h"
+#include "log/events/event_assembler.h"
 #include "records.h"
 
 namespace inferdiag::core {
@@ -54,7 +54,7 @@ TEST(Events, KeepATracebackOpenAcrossAnotherRanksLine) {
     ^^^
 queue.Empty)";
   EXPECT_THAT(Outlines(log), ElementsAre("queue.Empty <- a.py:f x()"));
-  EXPECT_EQ(EventsOf(log)[0].origin.rank, 1);
+  EXPECT_EQ(EventsOf(log)[0].process_id.rank, 1);
 }
 
 TEST(Events, DoWithoutIndentation) {
@@ -128,7 +128,7 @@ Thread 81 (idle): "MainThread"
     wait (lock.py:5)
     build (jit.py:9))";
   EXPECT_THAT(Outlines(log), ElementsAre(R"(Thread 81 (idle): "MainThread" <- jit.py:build, lock.py:wait)"));
-  EXPECT_EQ(EventsOf(log)[0].origin.rank, 1);
+  EXPECT_EQ(EventsOf(log)[0].process_id.rank, 1);
 }
 
 TEST(Events, KeepADumpOutOfAnotherProcesssTraceback) {
@@ -162,8 +162,8 @@ EL0004: [PID: 81] Failed to allocate memory.
 [ERROR] 2025-01-02-03:04:05 (PID:81, Device:6, RankID:-1) ERR01100 OPS call acl api failed)");
   ASSERT_EQ(events.size(), 1);
   EXPECT_EQ(events[0].lines.size(), 5);
-  EXPECT_EQ(events[0].origin.device, 6);
-  EXPECT_EQ(events[0].origin.rank, std::nullopt);
+  EXPECT_EQ(events[0].process_id.device, 6);
+  EXPECT_EQ(events[0].process_id.rank, std::nullopt);
 }
 
 TEST(Events, KeepBothEndsOfAnEndlessTraceback) {

@@ -1,4 +1,4 @@
-#include "compat/formula.h"
+#include "expr/formula.h"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "signatures/gist.h"
+#include "rules/normalize_message.h"
 
 #include <gtest/gtest.h>
 
@@ -11,12 +11,13 @@ namespace {
 
 using Pairs = std::vector<std::pair<std::string, std::string>>;
 
-TEST(Gist, KeepsTheWords) {
-  EXPECT_EQ(Gist("KeyError: 'model.layers.12.w13_weight' (3 tries)"), "KeyError model layers w13 weight tries");
-  EXPECT_EQ(Gist("... -- / 12"), "");
+TEST(NormalizeMessage, KeepsTheWords) {
+  EXPECT_EQ(NormalizeMessage("KeyError: 'model.layers.12.w13_weight' (3 tries)"),
+            "KeyError model layers w13 weight tries");
+  EXPECT_EQ(NormalizeMessage("... -- / 12"), "");
 }
 
-TEST(Gist, IgnoresCircumstances) {
+TEST(NormalizeMessage, IgnoresCircumstances) {
   const Pairs alike = {
       {"need 512 MiB, have 3 bytes", "need 1.25GiB, have 2.5 GB"},
       {"waited 30 seconds for 1", "waited 1e3 ms for -0.5"},
@@ -36,10 +37,10 @@ TEST(Gist, IgnoresCircumstances) {
       {"cannot write /tmp/tmpab_cd", "cannot write /scratch/tmpzz9"},
       {"等待300秒后超时", "等待5秒后超时"},
   };
-  for (const auto& [one, other] : alike) EXPECT_EQ(Gist(one), Gist(other));
+  for (const auto& [one, other] : alike) EXPECT_EQ(NormalizeMessage(one), NormalizeMessage(other));
 }
 
-TEST(Gist, SeparatesCodesAndNames) {
+TEST(NormalizeMessage, SeparatesCodesAndNames) {
   const Pairs unlike = {
       {"error code is 507015", "error code is 507018"},
       {"retCode=0x91", "retCode=0x26"},
@@ -59,13 +60,13 @@ TEST(Gist, SeparatesCodesAndNames) {
       {"no libcudart.so.11", "no libcudart.so.12"},
       {"undefined _ZN3c104cuda9SetDeviceEi", "undefined _ZN2at4_ops5zeros4callEv"},
   };
-  for (const auto& [one, other] : unlike) EXPECT_NE(Gist(one), Gist(other));
+  for (const auto& [one, other] : unlike) EXPECT_NE(NormalizeMessage(one), NormalizeMessage(other));
 }
 
-TEST(Gist, EndsAfterAsManyWordsHoweverLongTheFiguresAre) {
+TEST(NormalizeMessage, EndsAfterAsManyWordsHoweverLongTheFiguresAre) {
   std::string words;
   for (int count = 0; count < 40; ++count) words += " word";
-  EXPECT_EQ(Gist("1" + words + " this"), Gist("123456.789 GiB" + words + " that"));
+  EXPECT_EQ(NormalizeMessage("1" + words + " this"), NormalizeMessage("123456.789 GiB" + words + " that"));
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ inline Scanner ScannerOf(const std::vector<LogFile>& files) {
 }
 
 inline Report Diagnose(const std::vector<LogFile>& files, Language language = Language::kEnglish) {
-  return ScannerOf(files).Finish(language);
+  return ScannerOf(files).Finish({language});
 }
 
 }  // namespace inferdiag::core

@@ -1,4 +1,4 @@
-#include "log/line_splitter.h"
+#include "log/lines/line_splitter.h"
 
 #include <gmock/gmock.h>
 

@@ -1,10 +1,10 @@
-#include "masking/masker.h"
+#include "redact/masker.h"
 
 #include <absl/strings/str_replace.h>
 #include <gtest/gtest.h>
 
-#include "base/pattern.h"
 #include "catalog/packed_knowledge.h"
+#include "match/pattern.h"
 
 namespace inferdiag::core {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "incidents.h"
-#include "report/report_writer.h"
+#include "result/report_writer.h"
 
 namespace inferdiag::core {
 namespace {
@@ -39,13 +39,13 @@ std::string ErrorOfMerging(const std::string& partial, Scanner& scanner) try {
 
 TEST(Partial, MergesInAnyOrderToTheReportOfOneScanner) {
   const Report whole = Diagnose(Files());
-  EXPECT_EQ(whole.root_cause.value().origin.host, "node-b");
+  EXPECT_EQ(whole.root_cause.value().process_id.host, "node-b");
   std::vector<size_t> order = {0, 1, 2};
   do {
     Scanner merged(BuiltInCatalog());
     for (const size_t index : order) merged.Merge("", ScannerOf({Files()[index]}).Export());
     EXPECT_EQ(merged.Export(), ScannerOf(Files()).Export());
-    EXPECT_EQ(JsonOf(merged.Finish(Language::kEnglish)), JsonOf(whole));
+    EXPECT_EQ(JsonOf(merged.Finish({Language::kEnglish})), JsonOf(whole));
   } while (std::ranges::next_permutation(order).found);
 }
 
@@ -54,8 +54,8 @@ TEST(Partial, HoldsAnOpenSourceAsIfItEnded) {
   open.Feed("a.log", "ValueError: the last line has no end");
   Scanner merged(BuiltInCatalog());
   merged.Merge("", open.Export());
-  EXPECT_EQ(merged.Snapshot(Language::kEnglish).status, Status::kUnrecognized);
-  EXPECT_EQ(JsonOf(merged.Snapshot(Language::kEnglish)), JsonOf(open.Finish(Language::kEnglish)));
+  EXPECT_EQ(merged.Snapshot({Language::kEnglish}).status, Status::kUnrecognized);
+  EXPECT_EQ(JsonOf(merged.Snapshot({Language::kEnglish})), JsonOf(open.Finish({Language::kEnglish})));
 }
 
 TEST(Partial, IsRefusedWholeIfItIsNotOurs) {
@@ -83,7 +83,7 @@ TEST(Partial, WithAnyValueSpoiltIsRefusedOrJudged) {
       spoilt[where] = value;
       Scanner scanner(BuiltInCatalog());
       if (ErrorOfMerging(spoilt.dump(), scanner).empty()) {
-        EXPECT_NO_THROW(JsonOf(scanner.Snapshot(Language::kEnglish))) << leaf.key();
+        EXPECT_NO_THROW(JsonOf(scanner.Snapshot({Language::kEnglish}))) << leaf.key();
       } else {
         ++refused;
       }

@@ -1,10 +1,10 @@
-#include "base/pattern.h"
+#include "match/pattern.h"
 
 #include <gmock/gmock.h>
 
-#include "base/literal_gate.h"
-#include "base/pattern_analysis.h"
 #include "catalog/catalog_builder.h"
+#include "match/pattern_analysis.h"
+#include "match/prefilter.h"
 
 namespace inferdiag::core {
 namespace {
@@ -59,7 +59,7 @@ TEST(RequiredLiterals, AreNoneIfAMatchCanDoWithout) {
   EXPECT_THAT(LiteralsOf(R"(out of memory|\d+)"), IsEmpty());
 }
 
-TEST(LiteralGate, HidesNoMatchOfABuiltInRule) {
+TEST(Prefilter, HidesNoMatchOfABuiltInRule) {
   const RuleSet& rules = BuiltInCatalog()->rules();
   Forms forms;
   size_t matches = 0;
@@ -80,9 +80,9 @@ TEST(LiteralGate, HidesNoMatchOfABuiltInRule) {
   EXPECT_GT(matches, 300);
 }
 
-TEST(Generalize, IgnoresNumbersAndIdsButNotWords) {
-  EXPECT_EQ(Generalize("rank3 at 0x7f00: req-9fe2ab01c3"), Generalize("rank12 at 0xbeef: req-abcdef0123"));
-  EXPECT_NE(Generalize("no key 'gate'"), Generalize("no key 'down'"));
+TEST(MaskNumbers, IgnoresNumbersAndIdsButNotWords) {
+  EXPECT_EQ(MaskNumbers("rank3 at 0x7f00: req-9fe2ab01c3"), MaskNumbers("rank12 at 0xbeef: req-abcdef0123"));
+  EXPECT_NE(MaskNumbers("no key 'gate'"), MaskNumbers("no key 'down'"));
 }
 
 }  // namespace

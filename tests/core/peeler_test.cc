@@ -1,7 +1,7 @@
 #include <absl/strings/str_format.h>
 #include <gmock/gmock.h>
 
-#include "log/clock.h"
+#include "log/printed_time.h"
 #include "records.h"
 
 namespace inferdiag::core {
@@ -13,15 +13,15 @@ using testing::ElementsAre;
 std::string Peeled(std::string_view line) {
   std::string peeled;
   ReadRecords(line, [&](const Record& record) {
-    peeled = absl::StrFormat("%s%s|%s|%s|%s|%s|%s", record.origin().host, record.origin().container,
-                             record.origin().ProcessLabel(),
-                             record.origin().rank ? std::to_string(*record.origin().rank) : "", NameOf(record.level),
-                             record.time.str(), record.message);
+    peeled = absl::StrFormat("%s%s|%s|%s|%s|%s|%s", record.process_id().host, record.process_id().container,
+                             record.process_id().ProcessLabel(),
+                             record.process_id().rank ? std::to_string(*record.process_id().rank) : "",
+                             NameOf(record.level), record.time.str(), record.message);
   });
   return peeled;
 }
 
-TEST(Peeler, TakesOffEachKindOfPrefix) {
+TEST(PrefixParser, TakesOffEachKindOfPrefix) {
   const std::vector<std::pair<std::string_view, std::string_view>> cases = {
       {"\x1b[1;31mboom\x1b[0m", "|||||boom"},
       {"^[[36mboom^[[0m", "|||||boom"},
@@ -53,37 +53,37 @@ TEST(Peeler, TakesOffEachKindOfPrefix) {
   for (const auto& [line, expected] : cases) EXPECT_EQ(Peeled(line), expected);
 }
 
-TEST(Peeler, TakesOffStackedPrefixesAndTrustsTheInnermost) {
+TEST(PrefixParser, TakesOffStackedPrefixesAndTrustsTheInnermost) {
   EXPECT_EQ(Peeled("llm-1 | 2025-01-02T00:00:00Z \x1b[36m(EngineCore pid=1)\x1b[0m (RayWorkerWrapper pid=2) [rank4]: "
                    "ERROR 01-02 08:00:00 [a.py:1] boom"),
             "llm-1|RayWorkerWrapper pid=2|4|error|01-02 08:00:00|boom");
 }
 
-TEST(Peeler, LeavesMessagesThatOnlyLookLikePrefixes) {
+TEST(PrefixParser, LeavesMessagesThatOnlyLookLikePrefixes) {
   for (const std::string line : {R"({"log": 5})", "[Errno 2] No such file", "(see pid=3 above)", "| a | b |"}) {
     EXPECT_EQ(Peeled(line), "|||||" + line);
   }
 }
 
-TEST(Peeler, CountsRaysRepeats) {
+TEST(PrefixParser, CountsRaysRepeats) {
   int64_t repeats = 0;
   ReadRecords("(A pid=1) boom [repeated 14x across cluster]", [&](const Record& record) { repeats += record.repeats; });
   EXPECT_EQ(repeats, 14);
 }
 
-TEST(Peeler, FindsWhatFollowsAProgressBar) {
+TEST(PrefixParser, FindsWhatFollowsAProgressBar) {
   EXPECT_EQ(Peeled("llm-1 | \rLoad:  10%|#   | 1/10 [00:01<00:09]\rLoad:  20%|##  | 2/10 [00:02<00:08](W pid=2) boom"),
             "llm-1|W pid=2||||boom");
 }
 
-TEST(Peeler, JoinsThePiecesThatARuntimeCut) {
+TEST(PrefixParser, JoinsThePiecesThatARuntimeCut) {
   std::vector<std::pair<int64_t, std::string>> records;
   ReadRecords("2025-01-02T03:04:05Z stdout P bo\n2025-01-02T03:04:05Z stdout F om\n",
               [&](const Record& record) { records.emplace_back(record.line, record.message); });
   EXPECT_THAT(records, ElementsAre(testing::Pair(1, "boom")));
 }
 
-TEST(Peeler, LearnsAnUnknownPrefixFromAFrame) {
+TEST(PrefixParser, LearnsAnUnknownPrefixFromAFrame) {
   EXPECT_EQ(Peeled("<job 7> ~   File \"a.py\", line 1, in f\n<job 7> ~ KeyError: 'x'"), "|||||KeyError: 'x'");
 }
 

@@ -6,11 +6,11 @@
 #include <map>
 
 #include "base/hash_table.h"
-#include "base/pattern_list.h"
 #include "catalog/catalog_builder.h"
 #include "diagnosis/scanner.h"
 #include "dice.h"
-#include "log/record_reader.h"
+#include "log/parse/record_reader.h"
+#include "match/pattern_list.h"
 
 namespace inferdiag::core {
 namespace {
@@ -128,7 +128,7 @@ TEST(Echoes, AreLeftOutOnlyForOneWhoIsAtRest) {
     const RecordReader::Terms terms{keep, is_at_rest};
     int count = 0;
     const auto take = [&](const Record& /*record*/) { ++count; };
-    RecordReader reader(BuiltInCatalog()->dialect(), forms);
+    RecordReader reader(BuiltInCatalog()->formats(), forms);
     reader.Feed(log, take, &terms);
     reader.Finish(take);
     return count;

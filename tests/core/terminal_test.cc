@@ -1,4 +1,4 @@
-#include "report/terminal.h"
+#include "render/terminal/terminal.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "signatures/text_template.h"
+#include "rules/text_template.h"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "compat/value_pattern.h"
+#include "expr/value_pattern.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "base/vector_scan.h"
+#include "match/simd.h"
 
 #include <absl/strings/ascii.h>
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
 // A constraint's formula. Apart from the rules, since no catalog has to be built for it.
 
-#include "compat/formula.h"
+#include "expr/formula.h"
 
 #include <stdexcept>
 

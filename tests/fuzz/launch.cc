@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "catalog/catalog_builder.h"
-#include "compat/preflight.h"
 #include "launch/launch_reader.h"
+#include "preflight/preflight.h"
 #include "support.h"
 
 namespace inferdiag::fuzz {
@@ -22,7 +22,7 @@ void MayRefuse(Read read) {
 }  // namespace
 
 void Try(std::string_view input) {
-  const core::CompatRules& rules = core::BuiltInCatalog()->compat();
+  const core::LaunchRules& rules = core::BuiltInCatalog()->launch_rules();
   const std::string path = Scratch::Write("launch", input.empty() ? "\n" : input);
   core::Request request;
   request.device = "T4";

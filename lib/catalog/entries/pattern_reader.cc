@@ -1,0 +1,51 @@
+#include "catalog/entries/pattern_reader.h"
+
+#include <algorithm>
+
+#include "base/json_reader.h"
+#include "match/pattern_analysis.h"
+
+namespace inferdiag::core {
+
+Pattern PatternReader::Plain(const Json& json, std::string_view before, std::string_view after) {
+  const std::string source = std::string(before).append(json.String()).append(after);
+  if (packed_ != nullptr) {
+    const auto source_of = [this](const PackedKnowledge::PatternEntry& entry) { return (*packed_)[entry.source]; };
+    const auto found = std::ranges::lower_bound(packed_->patterns, std::string_view(source), {}, source_of);
+    return found != packed_->patterns.end() && source_of(*found) == source ? packed_->PatternOf(*found)
+                                                                           : Pattern(source);
+  }
+  const Pattern bare(json.String());
+  if (!bare.SyntaxError().empty()) json.Fail("is not an RE2 pattern: " + bare.SyntaxError());
+  static const auto& wide_in_class = *new Pattern(R"((?:^|[^\\])\[(?:[^\]\\]|\\.)*[\x80-\xFF])");
+  if (wide_in_class.OccursIn(source)) {
+    json.Fail("has a character outside ASCII in [...], which matches one byte; use (?:a|b)");
+  }
+  checked_.try_emplace(source);
+  return source == bare.source() ? bare : Pattern(source);
+}
+
+std::vector<Pattern> PatternReader::PlainList(const Json& json) {
+  return json.List([this](const Json& item) { return Plain(item); });
+}
+
+Pattern PatternReader::WithLiterals(const Pattern& pattern) {
+  if (packed_ != nullptr) return pattern;
+  std::string& literals = checked_.find(pattern.source())->second;
+  if (literals.empty()) literals = RequiredLiterals(pattern.source());
+  return Pattern(pattern.source(), literals);
+}
+
+Pattern PatternReader::Gated(const Json& json) {
+  Pattern pattern = WithLiterals(Plain(json));
+  if (pattern.literals().empty()) json.Fail("needs a literal of at least four bytes that every match contains");
+  return pattern;
+}
+
+Pattern PatternReader::AtStart(const Json& json) { return WithLiterals(Plain(json, "^(?:", ")")); }
+
+std::vector<Pattern> PatternReader::GatedList(const Json& json) {
+  return json.List([this](const Json& item) { return Gated(item); });
+}
+
+}  // namespace inferdiag::core

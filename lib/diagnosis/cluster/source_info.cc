@@ -1,0 +1,44 @@
+#include "diagnosis/cluster/source_info.h"
+
+namespace inferdiag::core {
+
+SourceInfo SourceInfoOf(const ScannedSource& source, const Catalog& catalog, Forms& forms) {
+  SourceInfo source_info{.process_id = {.host = source.host}, .owner = source.host + '\n' + source.name};
+  if (source.name.empty()) return source_info;
+  // The slash lets a pattern find where a name begins, in a relative path too.
+  const std::string line = "observed: the file is /" + source.name;
+  const Sifted sifted = catalog.formats().Sift(forms.Of(line), forms);
+  catalog.facts().facts().ForEachMatch(sifted, [&](const FactRules::Wording& wording, const Trial& trial) {
+    const FactRule* rule = wording.rule;
+    const Pattern& pattern = trial.pattern();
+    const std::optional<Match> match = pattern.source().starts_with("^observed: ") ? pattern.Find(line) : std::nullopt;
+    if (!match) return;
+    ProcessId process_id;
+    for (const auto& [name, value] : match->groups) process_id.Set(name, value);
+    source_info.process_id.CompleteFrom(process_id);
+    if (const std::string_view stream = (*match)["stream"]; !stream.empty()) {
+      source_info.owner =
+          source.host + std::string(line).erase(static_cast<size_t>(stream.data() - line.data()), stream.size());
+    }
+    if (const auto allowed_rules = rule->sets.find("heeded");
+        allowed_rules != rule->sets.end() && !source_info.allowed_rules) {
+      source_info.allowed_rules.emplace();
+      for (const std::string_view id : Split(allowed_rules->second, ' ')) source_info.allowed_rules->emplace_back(id);
+    }
+  });
+  return source_info;
+}
+
+std::string HostOf(const Run& run, const SourceInfo& source_info) {
+  if (!source_info.process_id.host.empty()) return source_info.process_id.host;
+  std::string host;
+  for (const ProcessActivity& activity : run.process_table().activities()) {
+    // Ray gives the address of each process that is on another node than the log.
+    if (activity.process_id.host.empty() || !activity.process_id.process.empty()) continue;
+    if (!host.empty() && host != activity.process_id.host) return "";
+    host = activity.process_id.host;
+  }
+  return host;
+}
+
+}  // namespace inferdiag::core

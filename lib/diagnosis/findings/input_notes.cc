@@ -1,0 +1,90 @@
+#include "diagnosis/findings/input_notes.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/formatted.h"
+#include "base/lists.h"
+
+namespace inferdiag::core {
+namespace {
+
+// Names the first few files, and counts them all.
+class FileList {
+ public:
+  void Add(const std::string& name) {
+    constexpr size_t kMostNames = 5;
+    if (!name.empty() && names_.size() <= kMostNames) AddOnce(names_.size() < kMostNames ? name : "...", names_);
+    ++count_;
+  }
+
+  Finding Warning(std::string_view notice, const std::string& detail, const FindingWriter& writer) const {
+    Captures captures = {{notice == "logs-missing" ? "nodes" : "file", Join(names_, ", ")}, {"detail", detail}};
+    std::erase_if(captures, [](const auto& capture) { return capture.second.empty(); });
+    Finding warning = writer.WriteNotice(notice, Severity::kWarning, std::move(captures));
+    warning.count = count_;
+    return warning;
+  }
+
+ private:
+  std::vector<std::string> names_;
+  int64_t count_ = 0;
+};
+
+}  // namespace
+
+std::vector<Finding> GapsIn(std::span<const ScannedSource* const> sources, bool found_failure,
+                            const FindingWriter& writer) {
+  constexpr size_t kMostWarnings = limits::kFindingsPerList / 2;
+  std::map<std::pair<std::string_view, std::string>, FileList> gaps;
+  FileList all;
+  for (const ScannedSource* source : sources) {
+    all.Add(source->name);
+    if (!source->missing.empty()) gaps[{"logs-missing", ""}].Add(Formatted("%s (%s)", source->node(), source->missing));
+    for (const Unread& unread : source->unread) {
+      // One error that was fed in pieces has no line feed either.
+      if (!found_failure || unread.reason != Unread::Reason::kNoLineFeeds)
+        gaps[{NameOf(unread.reason), unread.detail}].Add(unread.file);
+    }
+  }
+  if (gaps.empty() && !found_failure && std::ranges::none_of(sources, &ScannedSource::has_log))
+    gaps[{"no-log-found", ""}] = all;
+
+  std::vector<Finding> warnings;
+  for (const auto& [gap, files] : gaps) {
+    if (warnings.size() < kMostWarnings) warnings.push_back(files.Warning(gap.first, gap.second, writer));
+  }
+  return warnings;
+}
+
+void RenumberLines(std::span<const ScannedSource* const> sources, Report& report) {
+  NameMap<const LineMap*> maps;
+  for (const ScannedSource* source : sources) {
+    if (!source->line_map.stretches.empty()) maps.emplace(ValidUtf8(source->name), &source->line_map);
+  }
+  if (maps.empty()) return;
+  const auto line_in = [&](const std::string& file, int64_t line) {
+    const auto map = maps.find(file);
+    return map == maps.end() ? line : map->second->LineOf(line);
+  };
+  const auto renumber = [&](Place& place) {
+    if (place.line) place.line = line_in(place.file, *place.line);
+  };
+  const auto renumber_finding = [&](Finding& finding) {
+    for (Evidence& evidence : finding.evidence) renumber(evidence.place);
+    for (ContextLine& line : finding.context) line.line = line_in(finding.evidence.front().place.file, line.line);
+  };
+  if (report.root_cause) renumber_finding(*report.root_cause);
+  for (std::vector<Finding>* list : {&report.consequences, &report.other_failures, &report.notes}) {
+    std::ranges::for_each(*list, renumber_finding);
+  }
+  for (Process& process : report.processes) {
+    for (Process::Moment& moment : process.moments) renumber(moment.evidence.place);
+  }
+  if (report.hang) {
+    for (Hang::Progress& progress : report.hang->last_progress) renumber(progress.evidence.place);
+  }
+  for (auto& [name, fact] : report.facts) renumber(fact.source);
+}
+
+}  // namespace inferdiag::core

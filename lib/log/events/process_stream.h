@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "log/events/event.h"
+#include "log/parse/record.h"
+
+namespace inferdiag::core {
+
+// Gathers the records of one writer into events. Processes without tags share a stream, so a line that does not fit
+// the open event is passed on by itself and leaves that event open.
+class ProcessStream {
+ public:
+  // Whether a record can begin more than a single-line event.
+  static bool Opens(const Record& record);
+  // Makes a record into an event of one line, reusing the memory that `event` has.
+  static void Describe(const Record& record, bool mention, Event& event);
+
+  void Feed(const Record& record, bool mention, EventSink sink);
+  void Close(EventSink sink);
+  // For another writer, once it is closed.
+  void Reset();
+
+  // Nothing is open or pending, so the stream can be forgotten.
+  bool idle() const {
+    return state_ == State::kIdle && !chained_ && announced_by_ == Shape::Kind::kPlain && !dumped_process_;
+  }
+  bool awaits_exception() const { return state_ == State::kFrames; }
+  int64_t last_position() const { return last_position_; }
+
+ private:
+  enum class State {
+    kIdle,
+    kFrames,   // In a traceback, before its exception.
+    kMessage,  // After a headline, taking the rest of its message.
+    kStack,    // After a signal or in a dump, taking frames.
+  };
+
+  bool FeedFrames(const Record& record, EventSink sink);
+  bool FeedMessage(const Record& record);
+  bool FeedStack(const Record& record);
+  void Start(const Record& record, bool mention, EventSink sink);
+  void StartTraceback(const Record& record, bool mention, EventSink sink);
+  void Open(const Record& record, bool mention, Event::Kind kind, State state);
+
+  bool IsSameVoice(const Record& record) const;
+  void SetHeadline(const Record& record, std::string_view text);
+  void AddLine(const Record& record);
+  void AddFrame(const Record& record);
+  void AddSource(const Record& record, std::string_view source);
+
+  State state_ = State::kIdle;
+  Event event_;
+  std::vector<Frame> spare_frames_;  // For the memory that their texts have.
+  size_t bytes_ = 0;
+  int64_t last_position_ = 0;
+
+  // The logger that printed the open event, if it marks each line.
+  uint64_t logger_ = 0;
+  Level level_ = Level::kUnknown;
+  Level record_level_ = Level::kUnknown;
+
+  size_t frame_indent_ = 0;
+  bool wants_source_ = false;
+  bool innermost_first_ = false;
+  bool in_other_thread_ = false;
+  bool has_header_line_ = false;
+  bool has_header_so_far_ = false;  // On each line of the traceback.
+  bool has_block_ = false;
+  bool has_source_ = false;  // Of the last frame.
+  EventLine last_source_;
+  size_t blanks_ = 0;
+  size_t strays_ = 0;
+
+  // What earlier lines said of the event to come.
+  bool chained_ = false;
+  Shape::Kind announced_by_ = Shape::Kind::kPlain;
+  std::optional<ProcessId> dumped_process_;
+};
+
+}  // namespace inferdiag::core

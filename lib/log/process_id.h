@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace inferdiag::core {
+
+// Who printed something, as far as the log says.
+struct ProcessId {
+  std::string host;
+  std::string container;
+  std::string process;
+  std::optional<int64_t> pid;
+  std::optional<int64_t> rank;
+  std::optional<int64_t> device;
+
+  // Sets the field that a capture is named after. Other names are ignored.
+  void Set(std::string_view name, std::string_view value);
+  // Takes from `other` what is not known here.
+  void CompleteFrom(const ProcessId& other);
+
+  // The name and pid together, such as "Worker_TP1 pid=4242". Empty if neither is known.
+  std::string ProcessLabel() const;
+  // Equal for two lines of one process; empty if nothing is known.
+  std::string Identity() const;
+  uint64_t HashOfIdentity() const;
+};
+
+}  // namespace inferdiag::core

@@ -1,0 +1,100 @@
+#include "preflight/checks/check_results.h"
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "base/version.h"
+#include "facts/launch_syntax.h"
+#include "rules/advice.h"
+#include "secrets/secrets.h"
+
+namespace inferdiag::core {
+namespace {
+
+using Says = Constraint::Says;
+
+// What a later release refuses is not known, though arithmetic stays true.
+bool IsPastKnowledge(Evaluator& evaluator) {
+  const Engine* engine = evaluator.rules().EngineNamed(evaluator.TextOf("engine"));
+  return engine != nullptr && Version::Parse(evaluator.TextOf("engine_version")) > Version::Parse(engine->newest);
+}
+
+}  // namespace
+
+std::vector<CheckResult> CheckResultsOf(Evaluator& evaluator, absl::FunctionRef<bool(const CheckResult&)> wanted) {
+  const bool past_knowledge = IsPastKnowledge(evaluator);
+  std::vector<CheckResult> all;
+  for (const Constraint& constraint : evaluator.rules().constraints()) {
+    const bool unsure =
+        evaluator.givens().open_ended || (past_knowledge && constraint.about != Constraint::About::kLaunch);
+    const CheckResult statement{&constraint, unsure ? std::max(constraint.says, Says::kDoubtful) : constraint.says};
+    if (wanted(statement) && evaluator.Holds(constraint.condition)) all.push_back(statement);
+  }
+  std::ranges::stable_sort(all, {}, [](const CheckResult& statement) { return statement.constraint->says; });
+
+  std::vector<CheckResult> statements;
+  for (const CheckResult& statement : all) {
+    const auto has_id = [&](const CheckResult& held) { return held.constraint->rule == statement.constraint->rule; };
+    if (std::ranges::none_of(statements, has_id)) statements.push_back(statement);
+  }
+  return statements;
+}
+
+Severity SeverityOf(const CheckResult& statement) {
+  if (statement.says == Says::kUnsupported) return Severity::kError;
+  return statement.says <= Says::kFallback ? Severity::kWarning : Severity::kNote;
+}
+
+Finding FindingOf(const CheckResult& statement, Evaluator& evaluator, Language language, Detail detail) {
+  const Constraint& constraint = *statement.constraint;
+  const Says says = statement.says;
+  const auto lookup = [&](std::string_view name) -> std::optional<std::string> {
+    const std::optional<std::string> text = evaluator[name].Text();
+    return text ? std::optional(ValidUtf8(Head(*text, limits::kValueBytes))) : std::nullopt;
+  };
+  const Constraint::Wording& wording = *constraint.wording;
+  Finding finding{.id = constraint.rule,
+                  .category = constraint.category,
+                  .severity = SeverityOf(statement),
+                  .title = ExpandOrOutline(wording.title.In(language), lookup),
+                  .fingerprint = Fingerprint(constraint.rule, "")};
+  if (detail == Detail::kAll) {
+    finding.explanation = ExpandOrOutline(wording.explanation.In(language), lookup);
+    finding.sources = wording.sources;
+  }
+  if (says == Says::kDoubtful) {
+    finding.confidence = Confidence::kPossible;
+  } else if (evaluator["version_assumed"].Truth() != true) {
+    finding.confidence = Confidence::kCertain;
+  }
+  if (says == Says::kUnsupported) finding.restart_helps = false;
+  if (says > Says::kFallback && wording.fixes.empty()) return finding;
+  if (detail == Detail::kAll) finding.evidence = evaluator.EvidenceFor(constraint.condition);
+  for (const Constraint::Remedy& remedy : wording.fixes) {
+    if (remedy.condition && !evaluator.Holds(*remedy.condition)) continue;
+    if (std::optional<Fix> fix = FixOf(remedy.advice, language, lookup)) finding.fixes.push_back(*std::move(fix));
+  }
+  return finding;
+}
+
+NameMap<Fact> ReportedFacts(Evaluator& evaluator, std::initializer_list<std::string_view> names, bool all) {
+  std::vector<std::string> wanted = all ? evaluator.Derived() : std::vector<std::string>();
+  wanted.insert(wanted.end(), names.begin(), names.end());
+  for (const auto& [name, given] : evaluator.givens().facts) {
+    const bool inherited = name.starts_with("env.") && !given.evidence;
+    if (all ? !IsSecretName(name) && !inherited : name.ends_with("_version") && name.find('.') == std::string::npos) {
+      wanted.push_back(name);
+    }
+  }
+  NameMap<Fact> facts;
+  for (const std::string& name : wanted) {
+    const std::optional<std::string> text = evaluator[name].Text();
+    if (!text) continue;
+    Fact& fact = facts[ValidUtf8(name)] = {ValidUtf8(*text)};
+    const bool is_name = name.ends_with("_version") || name == "device" || name == "architecture" || name == "model";
+    if (const std::optional<int64_t> number = ParseInteger(*text); number && !is_name) fact.value = *number;
+  }
+  return facts;
+}
+
+}  // namespace inferdiag::core

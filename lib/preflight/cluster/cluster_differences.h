@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "preflight/cluster/cluster_node.h"
+#include "preflight/launch_rules.h"
+
+namespace inferdiag::core {
+
+// In their devices, free memory, software, variables and copies of the model. Sizes that are close count as equal.
+std::vector<Difference> DifferencesAmongNodes(const std::vector<const ClusterNode*>& nodes, const LaunchRules& rules,
+                                              Language language);
+
+// How many unlike copies of the model the nodes hold.
+int64_t CountModelCopies(const std::vector<const ClusterNode*>& nodes);
+
+}  // namespace inferdiag::core

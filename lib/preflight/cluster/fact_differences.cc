@@ -1,0 +1,44 @@
+#include "preflight/cluster/fact_differences.h"
+
+#include <algorithm>
+#include <set>
+
+namespace inferdiag::core {
+namespace {
+
+std::vector<Difference::Side> SidesOn(std::string_view name, std::span<const NodeFacts> nodes) {
+  std::vector<Difference::Side> sides;
+  for (const NodeFacts& node : nodes) {
+    const auto fact = node.facts.find(name);
+    const std::optional<std::string> value =
+        fact == node.facts.end() ? std::nullopt : std::optional(ValidUtf8(fact->second));
+    const auto side = std::ranges::find(sides, value, &Difference::Side::value);
+    (side == sides.end() ? sides.emplace_back(Difference::Side{value}) : *side).nodes.push_back(ValidUtf8(node.name));
+  }
+  std::ranges::stable_sort(sides, {}, [](const Difference::Side& side) { return side.nodes.size(); });
+  return sides;
+}
+
+}  // namespace
+
+std::vector<Difference> DifferencesAmong(std::span<const NodeFacts> nodes,
+                                         std::span<const ConsistencyRule> consistency_rules, Language language) {
+  std::set<std::string_view> names;
+  for (const NodeFacts& node : nodes) {
+    for (const auto& [name, value] : node.facts) names.insert(name);
+  }
+  std::vector<Difference> differences;
+  for (const std::string_view name : names) {
+    const auto consistency_rule = std::ranges::find_if(consistency_rules, [&](const ConsistencyRule& it) {
+      return it.names.MatchesAllOf(name) && !(it.except && it.except->MatchesAllOf(name));
+    });
+    if (consistency_rule == consistency_rules.end()) continue;
+    std::vector<Difference::Side> sides = SidesOn(name, nodes);
+    const bool all_have_it = std::ranges::all_of(sides, [](const auto& side) { return side.value.has_value(); });
+    if (sides.size() < 2 || (consistency_rule->only_presence && all_have_it)) continue;
+    differences.push_back({ValidUtf8(name), std::move(sides), consistency_rule->why.In(language)});
+  }
+  return differences;
+}
+
+}  // namespace inferdiag::core

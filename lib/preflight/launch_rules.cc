@@ -1,0 +1,38 @@
+#include "preflight/launch_rules.h"
+
+#include <algorithm>
+
+namespace inferdiag::core {
+
+LaunchRules::LaunchRules(std::unique_ptr<const DeviceCatalog> hardware, Entries entries, std::string version)
+    : hardware_(std::move(hardware)), entries_(std::move(entries)), version_(std::move(version)) {
+  for (const bool conditional : {true, false}) {
+    for (const Derivation& derivation : entries_.derivations) {
+      if (derivation.condition.has_value() != conditional) continue;
+      for (const auto& [name, cases] : derivation.facts) {
+        const size_t slot = derived_.try_emplace(name, name).first->second.slot();
+        if (slot >= ways_.size()) ways_.resize(slot + 1);
+        ways_[slot].push_back({&derivation, cases});
+      }
+    }
+  }
+}
+
+const FactName* LaunchRules::DerivedNamed(std::string_view name) const {
+  const auto found = derived_.find(name);
+  return found == derived_.end() ? nullptr : &found->second;
+}
+
+const Engine* LaunchRules::EngineNamed(std::string_view id) const {
+  const auto found = std::ranges::find(entries_.engines, id, &Engine::id);
+  return found == entries_.engines.end() ? nullptr : &*found;
+}
+
+const Setting* LaunchRules::SettingNamed(std::string_view name) const {
+  const auto found = std::ranges::find_if(entries_.settings, [&](const Setting& setting) {
+    return setting.id == name || std::ranges::count(setting.aliases, name) > 0;
+  });
+  return found == entries_.settings.end() ? nullptr : &*found;
+}
+
+}  // namespace inferdiag::core

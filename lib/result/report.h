@@ -1,0 +1,220 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/enum_names.h"
+#include "base/language.h"
+#include "base/text.h"
+#include "facts/fact_entries.h"
+#include "log/process_id.h"
+
+// The result model, which docs/reports.md describes field by field. Its text is valid UTF-8, in one language, and an
+// empty string is an unknown value.
+namespace inferdiag::core {
+
+inline constexpr int kReportSchema = 1;
+
+enum class Status { kDiagnosed, kUnrecognized, kSymptomsOnly, kNoFailure, kInconclusive };
+constexpr auto NamesOf(Status /*unused*/) {
+  return EnumNames("diagnosed", "unrecognized", "symptoms_only", "no_failure", "inconclusive");
+}
+
+enum class Outcome { kUnknown, kDied, kHung, kDegraded, kRequestFailed, kRecovered, kRunning, kStopped, kNeverReady };
+constexpr auto NamesOf(Outcome /*unused*/) {
+  return EnumNames("unknown", "died", "hung", "degraded", "request_failed", "recovered", "running", "stopped",
+                   "never_ready");
+}
+
+enum class Category {
+  kUnknown,
+  kDeviceMemory,
+  kHostResources,
+  kHardwareCompat,
+  kSoftwareStack,
+  kDeviceAccess,
+  kDeviceFault,
+  kCommunication,
+  kModel,
+  kConfiguration,
+  kRequest,
+  kEngineBug,
+};
+constexpr auto NamesOf(Category /*unused*/) {
+  return EnumNames("unknown", "device_memory", "host_resources", "hardware_compat", "software_stack", "device_access",
+                   "device_fault", "communication", "model", "configuration", "request", "engine_bug");
+}
+
+enum class Severity { kError, kWarning, kNote };
+constexpr auto NamesOf(Severity /*unused*/) { return EnumNames("error", "warning", "note"); }
+
+enum class Confidence { kCertain, kLikely, kPossible };
+constexpr auto NamesOf(Confidence /*unused*/) { return EnumNames("certain", "likely", "possible"); }
+
+struct Place {
+  std::string file;
+  std::optional<int64_t> line;
+};
+
+struct Evidence {
+  Place place;
+  std::string text;
+  // The bytes of `text` that matched; an empty range if none in particular did.
+  size_t match_begin = 0;
+  size_t match_end = 0;
+};
+
+// A line near a finding's evidence, or the evidence itself, with its prefixes peeled.
+struct ContextLine {
+  int64_t line = 0;
+  std::string text;
+};
+
+struct Fix {
+  std::string text;
+  std::string cost;
+  std::string command;
+  std::string check;
+  // What it changes in the launch. Not part of the JSON.
+  std::vector<std::string> sets;
+  std::vector<std::string> unsets;
+};
+
+struct DecodedCode {
+  std::string table;
+  std::string code;
+  std::string name;
+  std::string meaning;
+};
+
+struct KnownIssue {
+  std::string url;
+  std::string package;
+  std::string introduced;
+  std::string fixed;
+};
+
+struct Finding {
+  std::string id;
+  Category category = Category::kUnknown;
+  Severity severity = Severity::kError;
+  Confidence confidence = Confidence::kLikely;
+  std::string title;
+  std::string explanation;
+  int64_t count = 1;
+  ProcessId process_id;
+  Phase phase = Phase::kUnknown;
+  std::optional<bool> restart_helps;
+  std::string fingerprint;
+  std::vector<Evidence> evidence;
+  std::vector<ContextLine> context;  // In order, from the file of the first evidence.
+  std::vector<DecodedCode> codes;
+  std::optional<KnownIssue> known_issue;
+  std::vector<Fix> fixes;
+  std::vector<Fix> experiments;
+  std::vector<std::string> ruled_out;
+  std::vector<std::string> sources;
+  // What a site's own rule spells out of the evidence. Masking takes these for the engine's words.
+  std::vector<std::string> rule_phrases;
+};
+
+struct Hang {
+  struct Progress {
+    ProcessId process_id;
+    std::string time;
+    Evidence evidence;
+  };
+
+  Phase phase = Phase::kUnknown;
+  std::optional<int64_t> seconds;
+  std::vector<Progress> last_progress;
+};
+
+struct Fact {
+  std::variant<std::string, int64_t> value;
+  Place source;
+};
+
+// A process of an incident, and what became of it.
+struct Process {
+  enum class Part { kFailedFirst, kFellSilent, kFailed, kLostPeer, kUnaffected };
+
+  struct Moment {
+    enum class Kind { kFirstLine, kReady, kRootCause, kFailure, kConsequence, kLastLine };
+
+    Kind kind = Kind::kFirstLine;
+    std::optional<double> seconds;  // After the incident's first line, by the clock that the processes share.
+    std::string time;               // As printed.
+    Evidence evidence;
+  };
+
+  ProcessId process_id;
+  Part part = Part::kUnaffected;
+  std::vector<Moment> moments;  // In order, and never empty.
+};
+
+constexpr auto NamesOf(Process::Part /*unused*/) {
+  return EnumNames("failed_first", "fell_silent", "failed", "lost_peer", "unaffected");
+}
+constexpr auto NamesOf(Process::Moment::Kind /*unused*/) {
+  return EnumNames("first_line", "ready", "root_cause", "failure", "consequence", "last_line");
+}
+
+// A fact that the nodes of one launch do not share.
+struct Difference {
+  struct Side {
+    std::optional<std::string> value;  // Nothing for nodes that do not have it.
+    std::vector<std::string> nodes;
+  };
+
+  std::string name;
+  std::vector<Side> sides;  // The odd one out first.
+  std::string why;
+};
+
+// An error that could have been the root cause, as `diagnose --explain-ranking` lists it.
+struct RankedCandidate {
+  std::string id;  // Of its rule.
+  Evidence evidence;
+  ProcessId process_id;
+  std::string priority;
+  std::string disposition;
+  std::string reason;                    // Why it won or lost.
+  std::vector<std::string> other_rules;  // Each names a rule that matched the same error, and says why it lost.
+};
+
+// What the caller chooses about a report when it is made.
+struct ReportOptions {
+  Language language = Language::kEnglish;
+  bool explain_ranking = false;
+};
+
+struct Report {
+  std::string knowledge_version;
+  Language language = Language::kEnglish;
+  Status status = Status::kNoFailure;
+  Outcome outcome = Outcome::kUnknown;
+  bool fatal = false;
+  std::optional<Finding> root_cause;
+  std::vector<Finding> consequences;
+  std::vector<Finding> other_failures;
+  std::vector<Finding> notes;
+  std::optional<Hang> hang;
+  std::vector<Process> processes;  // The one to blame first.
+  std::vector<Difference> differences;
+  NameMap<Fact> facts;
+  std::string suggested_command;
+  int64_t bytes_scanned = 0;
+  std::optional<std::vector<RankedCandidate>> ranking;  // Only if it was asked for. The winner is first.
+};
+
+// An integer fact in decimal.
+inline std::string TextOf(const Fact& fact) {
+  const int64_t* number = std::get_if<int64_t>(&fact.value);
+  return number != nullptr ? std::to_string(*number) : std::get<std::string>(fact.value);
+}
+
+}  // namespace inferdiag::core

@@ -1,0 +1,32 @@
+#include "rules/advice.h"
+
+#include "base/formatted.h"
+#include "base/hash.h"
+
+namespace inferdiag::core {
+
+std::optional<Fix> FixOf(const Advice& advice, Language language, Lookup lookup) {
+  std::optional<std::string> text = Expand(advice.text.In(language), lookup);
+  if (!text) return std::nullopt;
+  Fix fix{.text = *std::move(text),
+          .cost = Expand(advice.cost.In(language), lookup).value_or(""),
+          .command = ExpandCommand(advice.command, lookup).value_or(""),
+          .check = ExpandCommand(advice.check, lookup).value_or("")};
+  if (advice.reveals) return fix;
+  std::vector<std::string> sets;
+  for (const std::string& setting : advice.sets) {
+    std::optional<std::string> whole = ExpandCommand(setting, lookup);
+    // Half of a fix is none.
+    if (!whole) return fix;
+    sets.push_back(*std::move(whole));
+  }
+  fix.sets = std::move(sets);
+  for (const std::string& setting : advice.unsets) fix.unsets.push_back(ExpandCommand(setting, lookup).value_or(""));
+  return fix;
+}
+
+std::string Fingerprint(std::string_view id, std::string_view particulars) {
+  return Formatted("%016x", StableHash(particulars, StableHash(id)));
+}
+
+}  // namespace inferdiag::core

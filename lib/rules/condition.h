@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/version.h"
+#include "facts/fact_entries.h"
+#include "facts/setup.h"
+#include "log/events/event.h"
+#include "match/pattern.h"
+
+namespace inferdiag::core {
+
+// Where in a run the lines were that conditions ask about, by the source of the pattern that matched them.
+struct ContextMatch {
+  int64_t first = 0;
+  int64_t last = 0;
+  EventLine line;  // The first, as are the captures.
+  Captures captures;
+};
+using ContextMatches = NameMap<ContextMatch>;
+
+// All that a condition can ask about.
+struct Situation {
+  const Event& event;
+  Phase phase;
+  const Setup& setup;
+  const ContextMatches& context_matches;
+};
+
+// One key of a "when" or an "unless"; docs/rules.md lists them.
+struct Test {
+  enum class Subject { kEvent, kFrames, kRaisedIn, kLog, kEarlier, kLater, kPhase, kFact, kSetting };
+
+  Subject subject;
+  std::vector<Pattern> patterns;  // Any one will do.
+  std::vector<Phase> phases;
+  std::string name;  // Of the fact or setting, whose value has to match a pattern or be in `range`.
+  std::optional<VersionRange> range;
+
+  bool IsAboutContextMatches() const { return subject >= Subject::kLog && subject <= Subject::kLater; }
+  bool Passes(const Situation& situation, Captures& captures) const;
+};
+constexpr auto NamesOf(Test::Subject /*unused*/) {
+  return EnumNames("event", "frames", "raised_in", "log", "earlier", "later", "phase", "facts", "settings");
+}
+
+struct Condition {
+  std::vector<Test> when;
+  std::vector<Test> unless;
+
+  // Adds what "when" captured.
+  bool Holds(const Situation& situation, Captures& captures) const;
+};
+
+}  // namespace inferdiag::core

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/enum_names.h"
+#include "base/language.h"
+#include "match/pattern.h"
+#include "result/report.h"
+#include "rules/condition.h"
+
+// The entries of a rule file, which docs/rules.md describes field by field.
+namespace inferdiag::core {
+
+struct Advice {
+  struct Upgrade {
+    std::string package;
+    std::string to;
+  };
+
+  std::string use;  // The id of a remedy that stands in for this entry, until a RuleSet has resolved it.
+  Text text;
+  Text cost;
+  std::string command;
+  std::string check;
+  std::string engine;
+  Condition condition;
+  std::vector<std::string> sets;
+  std::vector<std::string> unsets;
+  bool reveals = false;
+  std::optional<Upgrade> upgrade;
+};
+
+struct Remedy {
+  std::string id;
+  std::vector<Advice> fixes;
+};
+
+struct Experiment {
+  std::string id;
+  Advice advice;
+  std::vector<Pattern> suspect_frames;
+};
+
+struct Example {
+  std::string log;
+  Captures captures;
+};
+
+// In the order in which they win on one event. A notice has no patterns: the library itself raises it. Nor has a
+// constraint, which is a rule only to the reference.
+enum class Role { kNoise, kCause, kConsequence, kWrapper, kClassifier, kNotice, kConstraint };
+constexpr auto NamesOf(Role /*unused*/) {
+  return EnumNames("noise", "cause", "consequence", "wrapper", "classifier", "notice", "constraint");
+}
+
+struct Rule {
+  std::string id;
+  std::string file;  // For error messages.
+  bool is_built_in = false;
+  std::vector<std::string> aliases;
+  Role role = Role::kCause;
+  Category category = Category::kUnknown;
+  Confidence confidence = Confidence::kLikely;
+
+  std::vector<Pattern> patterns;
+  std::vector<Pattern> dump_patterns;
+  std::vector<Pattern> details;
+  Condition condition;
+  int64_t at_least = 1;
+
+  std::vector<std::string> refines;
+  std::vector<std::string> explains;
+  bool broad = false;
+  bool last_resort = false;
+  bool survivable = false;
+  bool hardware = false;
+  Outcome outcome = Outcome::kUnknown;
+  std::optional<bool> restart_helps;
+  std::optional<KnownIssue> known_issue;
+
+  Text title;
+  Text explanation;
+  std::vector<Advice> fixes;
+  std::vector<Advice> ruled_out;
+  std::vector<std::string> sources;
+  std::vector<Example> matches;
+  std::vector<Example> near_misses;
+
+  bool Refines(const Rule& other) const { return std::ranges::count(refines, other.id) > 0; }
+  bool Explains(const Rule& other) const { return std::ranges::count(explains, other.id) > 0; }
+  bool IsSymptom() const { return role == Role::kConsequence || role == Role::kWrapper; }
+};
+
+}  // namespace inferdiag::core

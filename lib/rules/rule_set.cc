@@ -1,0 +1,106 @@
+#include "rules/rule_set.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/formatted.h"
+#include "base/limits.h"
+
+namespace inferdiag::core {
+namespace {
+
+[[noreturn]] void FailOnReference(const Rule& rule, std::string_view key, std::string_view id) {
+  throw Error(Error::Kind::kBadRules,
+              Formatted("%s: rules[%s].%s: nothing has the id \"%s\"", rule.file, rule.id, key, id));
+}
+
+}  // namespace
+
+void Hit::LocateIn(const Event& event) {
+  const Match match = pattern->Find(on_frame ? event.frames[index].text : event.lines[index].text).value_or(Match());
+  begin = match.begin;
+  end = match.end;
+  captures = match.CapturesWithin(limits::kValueBytes);
+}
+
+RuleSet::RuleSet(Contents contents, PatternBank& bank)
+    : bank_(bank),
+      contents_(std::move(contents)),
+      rules_(contents_.outlines.size()),
+      line_patterns_(bank),
+      dump_patterns_(bank),
+      context_patterns_(bank) {
+  by_id_.reserve(rules_.size());
+  for (uint32_t index = 0; index < rules_.size(); ++index) {
+    const Outline& outline = contents_.outlines[index];
+    by_id_[outline.id] = index;  // An id outranks another rule's alias.
+    for (const std::string_view alias : outline.aliases) by_id_.emplace(alias, index);
+    for (const Pattern& pattern : outline.patterns) line_patterns_.Add(pattern, index);
+  }
+  for (uint32_t index = 0; index < rules_.size(); ++index) {
+    for (const Pattern& pattern : contents_.outlines[index].dump_patterns) dump_patterns_.Add(pattern, index);
+  }
+  uint32_t number = 0;
+  for (const Pattern& pattern : contents_.context_patterns)
+    context_patterns_.Add(pattern, number++, Counting::kFirstAndLast);
+}
+
+const Rule& RuleSet::At(uint32_t index) const {
+  return rules_[index].Get([&] { return Read(contents_.outlines[index]); });
+}
+
+Rule RuleSet::Read(const Outline& outline) const {
+  Rule rule = outline.read();
+  rule.patterns = outline.patterns;
+  rule.dump_patterns = outline.dump_patterns;
+  for (auto [key, ids] : {std::pair("refines", &rule.refines), std::pair("explains", &rule.explains)}) {
+    for (std::string& id : *ids) {
+      const auto other = by_id_.find(id);
+      if (other == by_id_.end()) FailOnReference(rule, key, id);
+      id = contents_.outlines[other->second].id;
+    }
+  }
+  for (Advice& fix : std::exchange(rule.fixes, {})) {
+    if (fix.use.empty()) {
+      rule.fixes.push_back(std::move(fix));
+      continue;
+    }
+    const auto remedy = std::ranges::find(*contents_.remedies, fix.use, &Remedy::id);
+    if (remedy == contents_.remedies->end()) FailOnReference(rule, "fixes", fix.use);
+    rule.fixes.insert(rule.fixes.end(), remedy->fixes.begin(), remedy->fixes.end());
+  }
+  return rule;
+}
+
+void RuleSet::AddHits(const Sifted& text, bool on_frame, size_t index, std::vector<Hit>& hits) const {
+  (on_frame ? dump_patterns_ : line_patterns_).ForEachMatch(text, [&](uint32_t rule, const Trial& trial) {
+    if (std::ranges::count(hits, rules_[rule].Peek(), &Hit::rule) > 0) return;
+    constexpr size_t kUsualHits = 4;
+    hits.reserve(kUsualHits);
+    hits.push_back({&At(rule), &trial.pattern(), on_frame, index});
+  });
+}
+
+std::vector<Hit> RuleSet::HitsIn(const Event& event, Formed headline, Forms& forms) const {
+  const auto sift = [&](std::string_view text) { return bank_.Sift(forms.Of(text), forms); };
+  std::vector<Hit> hits;
+  AddHits(bank_.Sift(headline, forms), false, 0, hits);
+  for (size_t at = 1; at < event.lines.size(); ++at) AddHits(sift(event.lines[at].text), false, at, hits);
+  if (event.kind == Event::Kind::kDump || event.kind == Event::Kind::kCrash) {
+    for (size_t at = 0; at < event.frames.size(); ++at) AddHits(sift(event.frames[at].text), true, at, hits);
+  }
+  return hits;
+}
+
+const Rule* RuleSet::Find(std::string_view id) const {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : &At(found->second);
+}
+
+std::vector<const Rule*> RuleSet::All() const {
+  std::vector<const Rule*> all;
+  for (uint32_t index = 0; index < rules_.size(); ++index) all.push_back(&At(index));
+  return all;
+}
+
+}  // namespace inferdiag::core

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "base/lazy.h"
+#include "log/events/event.h"
+#include "log/parse/pattern_index.h"
+#include "log/parse/record.h"
+#include "rules/code_table.h"
+#include "rules/condition.h"
+#include "rules/context_log.h"
+#include "rules/rule.h"
+
+namespace inferdiag::core {
+
+// A rule whose pattern matched an event. Its conditions wait until the whole input has been read.
+struct Hit {
+  const Rule* rule = nullptr;
+  const Pattern* pattern = nullptr;  // Null in a partial result.
+  bool on_frame = false;
+  size_t index = 0;  // Into the event's lines, or its frames.
+  size_t begin = 0;  // These three are set by LocateIn().
+  size_t end = 0;
+  Captures captures;
+
+  bool OnHeadline() const { return !on_frame && index == 0; }
+  void LocateIn(const Event& event);
+};
+
+// All the rules, indexed for matching. Each is read when first needed. Immutable; where all else is equal, earlier
+// rules win.
+class RuleSet {
+ public:
+  // What is needed of a rule until a line matches it.
+  struct Outline {
+    std::string_view id;
+    std::vector<std::string_view> aliases;
+    std::vector<Pattern> patterns;
+    std::vector<Pattern> dump_patterns;
+    std::function<Rule()> read;
+  };
+
+  struct Contents {
+    std::vector<Outline> outlines;
+    std::vector<Pattern> context_patterns;  // Of all the conditions.
+    Lazy<std::vector<Remedy>> remedies;
+    Lazy<std::vector<Experiment>> experiments;
+    Lazy<std::vector<CodeTable>> code_tables;
+  };
+
+  RuleSet(Contents contents, PatternBank& bank);
+
+  // The first hit of each rule.
+  std::vector<Hit> HitsIn(const Event& event, Formed headline, Forms& forms) const;
+  bool HasHitIn(const Sifted& message) const { return line_patterns_.Matches(message); }
+  bool HasContextMatchIn(const Sifted& message) const { return context_patterns_.Matches(message); }
+  void NoteContextMatches(const Record& record, ContextLog& log) const {
+    context_patterns_.ForEachMatch(record.sifted(),
+                                   [&](uint32_t number, const Trial& trial) { log.Add(number, trial, record); });
+  }
+
+  // Both by id or alias. Find() gives null if there is none, and throws if the rule refers to an id that is not there.
+  bool Has(std::string_view id) const { return by_id_.contains(id); }
+  const Rule* Find(std::string_view id) const;
+  // For the built-in notices, which are always there.
+  const Rule& Notice(std::string_view id) const { return At(by_id_.at(id)); }
+
+  std::vector<const Rule*> All() const;
+  const std::vector<Experiment>& experiments() const { return *contents_.experiments; }
+  const std::vector<CodeTable>& code_tables() const { return *contents_.code_tables; }
+
+ private:
+  const Rule& At(uint32_t index) const;
+  Rule Read(const Outline& outline) const;
+  void AddHits(const Sifted& text, bool on_frame, size_t index, std::vector<Hit>& hits) const;
+
+  const PatternBank& bank_;
+  Contents contents_;
+  std::vector<Once<Rule>> rules_;
+  std::unordered_map<std::string_view, uint32_t> by_id_;
+  PatternIndex<uint32_t> line_patterns_;
+  PatternIndex<uint32_t> dump_patterns_;
+  PatternIndex<uint32_t> context_patterns_;
+};
+
+}  // namespace inferdiag::core

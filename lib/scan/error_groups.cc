@@ -1,0 +1,133 @@
+#include "scan/error_groups.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <tuple>
+#include <utility>
+
+#include "base/hash.h"
+#include "base/limits.h"
+#include "log/printed_time.h"
+#include "scan/recent_lines.h"
+
+namespace inferdiag::core {
+namespace {
+
+constexpr size_t kUsualErrorGroups = 16;
+// Output is delayed by buffers and collectors, but not by this much: a larger gap is another zone or another day.
+constexpr double kLongestDelaySeconds = 600;
+// Between hosts, more than this is as likely the error of a clock.
+constexpr double kLongestDelayBetweenHostsSeconds = 20;
+
+uint64_t OccurrenceOf(const Event& event) {
+  return StableHash(event.headline().text, StableHash(event.time, event.process_id.HashOfIdentity()));
+}
+
+bool ArePrintedAlike(std::string_view one, std::string_view other) {
+  return !one.empty() && !other.empty() && MaskNumbers(one) == MaskNumbers(other);
+}
+
+bool ShowsItBetter(const Event& repeat, const Event& held) {
+  if (repeat.frames.empty() != held.frames.empty()) return held.frames.empty();
+  return repeat.position < held.position || OvertookByClock(repeat, held);
+}
+
+}  // namespace
+
+uint64_t ErrorGroup::KeyOf(const Event& event, const std::vector<Hit>& hits, Formed headline) {
+  uint64_t key = GistOf(headline);
+  // "AssertionError" alone does not say which.
+  if (event.lines.size() > 1 && headline.text.find(' ') == std::string_view::npos)
+    key = StableHash(event.lines[1].text, key);
+  for (const Hit& hit : hits) key = StableHash(hit.rule->id, key);
+  return key + (event.mention ? 1 : 0) + (event.IsTolerated() ? 2 : 0) + (event.introduces ? 4 : 0) +
+         (event.MayBeCaught() ? 8 : 0);
+}
+
+bool ErrorGroup::IsTrouble() const {
+  if (event.mention || event.IsTolerated() || event.MayBeCaught()) return false;
+  const auto is_noise = [](const Hit& hit) {
+    return hit.rule->role == Role::kNoise && hit.OnHeadline() && hit.rule->condition.when.empty();
+  };
+  const auto is_further_cause = [](const Hit& hit) {
+    return hit.rule->role == Role::kCause && !hit.on_frame && hit.index > 0;
+  };
+  if (std::ranges::any_of(hits, is_noise)) return std::ranges::any_of(hits, is_further_cause);
+  return event.IsError() || !hits.empty();
+}
+
+bool OvertookByClock(const Event& later, const Event& earlier) {
+  if (IsPlainlyInOrder(earlier.time, later.time)) return false;
+  if (later.process_id.HashOfIdentity() == earlier.process_id.HashOfIdentity() ||
+      !ArePrintedAlike(later.time, earlier.time)) {
+    return false;
+  }
+  const double lead = SecondsBetween(later.time, earlier.time).value_or(0);
+  return lead > 0 && lead < (later.process_id.host == earlier.process_id.host ? kLongestDelaySeconds
+                                                                              : kLongestDelayBetweenHostsSeconds);
+}
+
+ErrorGroup& ErrorGroups::Add(uint64_t key, const Event& event, std::vector<Hit> hits, std::string_view time,
+                             int64_t last_success) {
+  auto held = std::ranges::find(all_, key, &ErrorGroup::key);
+  if (held == all_.end()) {
+    Keep(limits::kErrorGroupsPerRun - 1, last_success);
+    all_.reserve(kUsualErrorGroups);
+    held = all_.insert(all_.end(), {.key = key});
+  }
+  ErrorGroup& error_group = *held;
+  const bool afresh =
+      error_group.streak == 0 || (error_group.last_position < last_success && last_success < event.position);
+  if (afresh || ShowsItBetter(event, error_group.event)) {
+    error_group.event = event;
+    error_group.hits = std::move(hits);
+    error_group.first_time = time;
+  }
+  error_group.first_position = afresh ? event.position : std::min(error_group.first_position, event.position);
+  error_group.last_position = std::max(error_group.last_position, event.position);
+  error_group.last_time = time;
+  error_group.streak = afresh ? 1 : error_group.streak + 1;
+
+  const uint64_t occurrence = OccurrenceOf(event);
+  if (std::ranges::count(error_group.occurrences, occurrence) > 0 && event.repeats == 1) return error_group;
+  if (error_group.occurrences.size() < limits::kRepeatsToldApart) error_group.occurrences.push_back(occurrence);
+  error_group.count += event.repeats;
+  return error_group;
+}
+
+void ErrorGroups::AddContext(int64_t number, std::string_view text) {
+  for (ErrorGroup& error_group : all_) {
+    const int64_t last = error_group.packed_context.last_number();
+    if (last == 0 || last >= number || number - last > RecentLines::kLinesBefore + RecentLines::kLinesAfter) continue;
+    if (RecentLines::IsNear(number, error_group.event.headline().number)) error_group.packed_context.Add(number, text);
+  }
+}
+
+void ErrorGroups::AddCounts(const ErrorGroups& other) {
+  for (ErrorGroup& error_group : all_) {
+    const auto same = std::ranges::find(other.all_, error_group.key, &ErrorGroup::key);
+    if (same != other.all_.end()) error_group.count += same->count;
+  }
+}
+
+void ErrorGroups::Finish() {
+  for (ErrorGroup& error_group : all_) {
+    error_group.context = std::exchange(error_group.packed_context, {}).Unpacked();
+    for (Hit& hit : error_group.hits) hit.LocateIn(error_group.event);
+  }
+}
+
+void ErrorGroups::Keep(size_t most, int64_t last_success) {
+  // Among equals the middle goes: a failed start-up's cause is near the beginning, and an old server's near the end.
+  const auto worth = [&](const ErrorGroup& error_group) {
+    const ptrdiff_t from_middle = std::abs(&error_group - all_.data() - std::ssize(all_) / 2);
+    return std::tuple(!error_group.IsBare() && !error_group.event.IsTolerated(),
+                      error_group.last_position > last_success, from_middle);
+  };
+  while (all_.size() > most) {
+    all_.erase(std::ranges::min_element(all_, {}, worth));
+    dropped_any_ = true;
+  }
+}
+
+}  // namespace inferdiag::core

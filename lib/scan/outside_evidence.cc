@@ -1,0 +1,80 @@
+#include "scan/outside_evidence.h"
+
+#include <array>
+#include <csignal>
+
+#include "base/formatted.h"
+#include "base/json_reader.h"
+#include "base/limits.h"
+
+namespace inferdiag::core {
+namespace {
+
+// strsignal() would read the locale.
+std::string SignalNamed(int64_t number) {
+  constexpr auto kNames = std::to_array<std::pair<int, std::string_view>>({{SIGHUP, "HUP"},
+                                                                           {SIGINT, "INT"},
+                                                                           {SIGQUIT, "QUIT"},
+                                                                           {SIGILL, "ILL"},
+                                                                           {SIGTRAP, "TRAP"},
+                                                                           {SIGABRT, "ABRT"},
+                                                                           {SIGBUS, "BUS"},
+                                                                           {SIGFPE, "FPE"},
+                                                                           {SIGKILL, "KILL"},
+                                                                           {SIGSEGV, "SEGV"},
+                                                                           {SIGPIPE, "PIPE"},
+                                                                           {SIGTERM, "TERM"}});
+  for (const auto& [signal, name] : kNames) {
+    if (signal == number) return Formatted("SIG%s", name);
+  }
+  return Formatted("signal %d", number);
+}
+
+std::optional<int64_t> ReadWithin(const Json& json, int64_t least, int64_t most) {
+  const std::optional<int64_t> number = json.OptionalInteger();
+  if (number && (*number < least || *number > most)) json.Fail(Formatted("must be from %d to %d", least, most));
+  return number;
+}
+
+std::string ReadWords(const Json& json) {
+  const std::string text = json.String("");
+  if (json && Trim(text).empty()) json.Fail("must not be empty");
+  return std::string(Head(Trim(text), limits::kValueBytes));
+}
+
+}  // namespace
+
+OutsideEvidence ReadOutsideEvidence(const Json& json) {
+  json.Allow({"exit_status", "exit_signal", "stop_signal", "oom_kills", "silent_seconds", "rotated", "host", "missing",
+              "skipped_lines"});
+  return {.exit_status = ReadWithin(json["exit_status"], 0, UINT8_MAX),
+          .exit_signal = ReadWithin(json["exit_signal"], 1, NSIG - 1),
+          .stop_signal = ReadWithin(json["stop_signal"], 1, NSIG - 1),
+          .oom_kills = ReadWithin(json["oom_kills"], 0, INT32_MAX).value_or(0),
+          .silent_seconds = ReadWithin(json["silent_seconds"], 0, INT32_MAX).value_or(0),
+          .skipped_lines = ReadWithin(json["skipped_lines"], 0, int64_t{1} << 40).value_or(0),
+          .rotated = json["rotated"].Flag(),
+          .host = ReadWords(json["host"]),
+          .missing = ReadWords(json["missing"])};
+}
+
+std::vector<std::string> LinesOf(const OutsideEvidence& evidence) {
+  std::vector<std::string> lines;
+  if (evidence.stop_signal) lines.push_back("observed: the process was sent " + SignalNamed(*evidence.stop_signal));
+  if (evidence.oom_kills > 0)
+    lines.push_back(Formatted("observed: the cgroup's OOM kills rose by %d", evidence.oom_kills));
+  if (evidence.exit_signal) lines.push_back("observed: the process was ended by " + SignalNamed(*evidence.exit_signal));
+  if (evidence.exit_status)
+    lines.push_back(Formatted("observed: the process ended with status %d", *evidence.exit_status));
+  return lines;
+}
+
+std::string LineOfSilence(int64_t seconds) {
+  return Formatted("observed: the process printed nothing for %d s", seconds);
+}
+
+std::string LineOfMissingLogs(std::string_view node, std::string_view reason) {
+  return Formatted("observed: the logs of %s could not be read: %s", node, reason);
+}
+
+}  // namespace inferdiag::core

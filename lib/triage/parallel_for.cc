@@ -1,0 +1,66 @@
+#include "triage/parallel_for.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <future>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace inferdiag::core {
+namespace {
+
+constexpr std::chrono::milliseconds kPatience{100};
+
+// A new thread inherits the mask, so the host's handlers never run on one of ours.
+class SignalsBlocked {
+ public:
+  SignalsBlocked() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before_);
+  }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+std::vector<std::future<void>> Start(size_t size, absl::FunctionRef<void(size_t)> work) {
+  std::vector<std::future<void>> others;
+  others.reserve(size);
+  const SignalsBlocked blocked;
+  for (size_t index = 1; index < size; ++index) {
+    try {
+      others.push_back(std::async(std::launch::async, work, index));
+    } catch (const std::system_error&) {  // A container's limit on tasks.
+      break;
+    }
+  }
+  return others;
+}
+
+}  // namespace
+
+size_t UsableCores() {
+  cpu_set_t cores;
+  // The call fails on a machine with more cores than the set holds.
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return std::max(std::thread::hardware_concurrency(), 1U);
+  return static_cast<size_t>(CPU_COUNT(&cores));
+}
+
+void ParallelFor(size_t size, absl::FunctionRef<void(size_t)> work, absl::FunctionRef<void()> wait) {
+  std::vector<std::future<void>> others = Start(size, work);
+  work(0);
+  for (std::future<void>& other : others) {
+    while (other.wait_for(kPatience) != std::future_status::ready) wait();
+    other.get();
+  }
+}
+
+}  // namespace inferdiag::core

@@ -1,0 +1,171 @@
+#include "triage/triager.h"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <new>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/formatted.h"
+#include "diagnosis/findings/findings.h"
+#include "diagnosis/scanner.h"
+#include "input/files/folder.h"
+#include "triage/parallel_for.h"
+
+namespace inferdiag::core {
+namespace {
+
+constexpr std::chrono::milliseconds kProgressInterval{100};
+
+// Thrown out of a file that is being read.
+struct Stopped {};
+
+// No fault in one incident, not even one of ours, keeps the others from being grouped.
+void Diagnose(const std::string& name, absl::FunctionRef<Report()> scan, FingerprintGroups& tally) {
+  try {
+    tally.Add(name, scan());
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    std::string_view reason = error.what();
+    if (reason.starts_with(name + ": ")) reason.remove_prefix(name.size() + 2);
+    tally.AddUnreadable(name, std::string(reason));
+  }
+}
+
+// Each path that is no folder, and the files below those that are, in order of name and once each.
+std::vector<std::string> FilesToTriage(const std::vector<std::string>& paths, const FindingWriter& writer,
+                                       FingerprintGroups& tally) {
+  std::vector<std::string> files;
+  NameMap<std::string> reasons;
+  for (const std::string& path : paths) {
+    FolderContents contents = IsFolder(path) ? ContentsOf(path) : FolderContents{{path}};
+    std::ranges::move(contents.files, std::back_inserter(files));
+    for (const Unread& it : contents.unread) {
+      const Captures captures = {{"file", it.file}, {"detail", it.detail}};
+      reasons[it.file] = it.reason == Unread::Reason::kFault
+                             ? it.detail
+                             : writer.WriteNotice(NameOf(it.reason), Severity::kWarning, captures).title;
+    }
+  }
+  for (const auto& [file, reason] : reasons) tally.AddUnreadable(file, reason);
+  std::ranges::sort(files);
+  files.erase(std::unique(files.begin(), files.end()), files.end());
+  return files;
+}
+
+// A list of files that several threads work off.
+class Batch {
+ public:
+  Batch(const std::vector<std::string>& files, const std::shared_ptr<const Catalog>& catalog, Language language)
+      : files_(files), catalog_(catalog), language_(language) {}
+
+  // Calls `pause` before each file and each chunk.
+  FingerprintGroups Work(absl::FunctionRef<void()> pause) {
+    FingerprintGroups tally;
+    const auto forms = std::make_shared<Forms>();
+    try {
+      for (size_t index = next_++; index < files_.size(); index = next_++, ++done_) {
+        const std::string& file = files_[index];
+        Diagnose(
+            file, [&] { return Scan(file, forms, pause); }, tally);
+      }
+    } catch (const Stopped&) {
+      return tally;
+    }
+    return tally;
+  }
+
+  void Stop() { stopped_ = true; }
+  bool stopped() const { return stopped_; }
+  size_t done() const { return done_; }
+
+ private:
+  Report Scan(const std::string& file, const std::shared_ptr<Forms>& forms, absl::FunctionRef<void()> pause) const {
+    Scanner scanner(catalog_, forms);
+    const auto pause_or_stop = [&] {
+      pause();
+      if (stopped_) throw Stopped();
+    };
+    pause_or_stop();
+    scanner.FeedPath(file, pause_or_stop);
+    return scanner.Finish({language_});
+  }
+
+  const std::vector<std::string>& files_;
+  const std::shared_ptr<const Catalog>& catalog_;
+  Language language_;
+  std::atomic<size_t> next_ = 0;
+  std::atomic<size_t> done_ = 0;
+  std::atomic<bool> stopped_ = false;
+};
+
+}  // namespace
+
+void Triager::AddPaths(const std::vector<std::string>& paths, size_t jobs, Progress progress) {
+  Admit(catalog_->version(), language_);
+  const std::vector<std::string> files = FilesToTriage(paths, FindingWriter(catalog_->rules(), language_), tally_);
+  if (files.empty()) return;
+
+  Batch batch(files, catalog_, language_);
+  auto due = std::chrono::steady_clock::now();
+  const auto report = [&] {
+    if (batch.stopped() || std::chrono::steady_clock::now() < due) return;
+    if (!progress(batch.done(), files.size())) batch.Stop();
+    due = std::chrono::steady_clock::now() + kProgressInterval;
+  };
+  report();
+
+  std::vector<FingerprintGroups> tallies(std::min(jobs == 0 ? UsableCores() : jobs, files.size()));
+  const auto work = [&](size_t index) {
+    tallies[index] = batch.Work([&] {
+      if (index == 0) report();
+    });
+  };
+  ParallelFor(tallies.size(), work, report);
+  for (FingerprintGroups& tally : tallies) tally_.Merge(std::move(tally).Sorted());
+  if (!batch.stopped()) progress(files.size(), files.size());
+}
+
+void Triager::AddLog(const std::string& name, std::string_view log) {
+  Admit(catalog_->version(), language_);
+  const auto scan = [&] {
+    Scanner scanner(catalog_, forms_);
+    scanner.Feed(name, log);
+    return scanner.Finish({language_});
+  };
+  Diagnose(name, scan, tally_);
+}
+
+void Triager::AddReport(const std::string& name, const Report& report) {
+  Admit(report.knowledge_version, report.language);
+  tally_.Add(name, report);
+}
+
+void Triager::Merge(const Triage& other) {
+  Admit(other.knowledge_version, other.language);
+  tally_.Merge(other);
+}
+
+Triage Triager::Snapshot() const {
+  Triage triage = FingerprintGroups(tally_).Sorted();
+  triage.knowledge_version = knowledge_version_.value_or(catalog_->version());
+  triage.language = language_;
+  return triage;
+}
+
+void Triager::Admit(const std::string& knowledge_version, Language language) {
+  if (language != language_) {
+    throw Error(Error::Kind::kBadInput, Formatted(R"(the report's language is "%s", and this triage's is "%s")",
+                                                  NameOf(language), NameOf(language_)));
+  }
+  if (!knowledge_version_) knowledge_version_ = knowledge_version;
+  if (knowledge_version != *knowledge_version_) {
+    throw Error(Error::Kind::kBadInput,
+                Formatted("fingerprints of knowledge %s cannot be compared with this triage's, which are of %s",
+                          knowledge_version, *knowledge_version_));
+  }
+}
+
+}  // namespace inferdiag::core
