@@ -47,6 +47,16 @@ inferdiag_status Fail(inferdiag_status status, std::string_view message, inferdi
   return status;
 }
 
+core::Output OutputIn(const core::Json& json) {
+  const core::Output defaults;
+  const int64_t width = json["width"].Integer(static_cast<int64_t>(defaults.terminal.width));
+  if (width < 40 || width > 1000) json["width"].Fail("must be from 40 to 1000");
+  return {json["format"].OneOf<core::Format>(defaults.format),
+          json["lang"].OneOf<core::Language>(defaults.language),
+          {json["color"].Flag(), static_cast<size_t>(width)},
+          json["mask"].OptionalFlag()};
+}
+
 }  // namespace
 
 inferdiag_status Guard(inferdiag_error** out_error, absl::FunctionRef<void()> body) {
@@ -76,14 +86,19 @@ core::Output ReadOptions(const char* options) {
   if (options == nullptr) return output;
   core::ReadJson("options", options, Error::Kind::kInvalidArgument, [&](const core::Json& json) {
     json.Allow({"lang", "format", "color", "width", "mask"});
-    const int64_t width = json["width"].Integer(static_cast<int64_t>(output.terminal.width));
-    if (width < 40 || width > 1000) json["width"].Fail("must be from 40 to 1000");
-    output = {json["format"].OneOf<core::Format>(output.format),
-              json["lang"].OneOf<core::Language>(output.language),
-              {json["color"].Flag(), static_cast<size_t>(width)},
-              json["mask"].OptionalFlag()};
+    output = OutputIn(json);
   });
   return output;
+}
+
+core::ReportOptions ReadReportOptions(const char* options) {
+  core::ReportOptions chosen;
+  if (options == nullptr) return chosen;
+  core::ReadJson("options", options, Error::Kind::kInvalidArgument, [&](const core::Json& json) {
+    json.Allow({"lang", "explain_ranking", "format", "color", "width", "mask"});
+    chosen = {OutputIn(json).language, json["explain_ranking"].Flag()};
+  });
+  return chosen;
 }
 
 const std::shared_ptr<const core::Catalog>& CatalogOf(const inferdiag_catalog* catalog) {

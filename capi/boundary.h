@@ -89,6 +89,8 @@ class Consumable {
 std::string_view Bytes(const char* data, size_t size);
 std::string String(const char* text, std::string_view name);
 core::Output ReadOptions(const char* options);
+// For the functions that make a diagnosis. Only these take "explain_ranking".
+core::ReportOptions ReadReportOptions(const char* options);
 const std::shared_ptr<const core::Catalog>& CatalogOf(const inferdiag_catalog* catalog);
 
 }  // namespace inferdiag::capi

@@ -24,10 +24,10 @@ inferdiag_status Advance(inferdiag_scanner* scanner, inferdiag_error** out_error
 inferdiag_status inferdiag_diagnose(const inferdiag_catalog* catalog, const char* log, size_t log_size,
                                     const char* options, inferdiag_report** out_report, inferdiag_error** out_error) {
   return Produce(out_report, out_error, [&] {
-    const core::Language language = ReadOptions(options).language;
+    const core::ReportOptions chosen = ReadReportOptions(options);
     core::Scanner scanner(CatalogOf(catalog));
     scanner.Feed("", Bytes(log, log_size));
-    return scanner.Finish({language});
+    return scanner.Finish(chosen);
   });
 }
 
@@ -77,15 +77,15 @@ inferdiag_status inferdiag_scanner_merge(inferdiag_scanner* scanner, const char*
 inferdiag_status inferdiag_scanner_snapshot(const inferdiag_scanner* scanner, const char* options,
                                             inferdiag_report** out_report, inferdiag_error** out_error) {
   return Produce(out_report, out_error,
-                 [&] { return Required(scanner, "scanner").scanner.Get().Snapshot({ReadOptions(options).language}); });
+                 [&] { return Required(scanner, "scanner").scanner.Get().Snapshot(ReadReportOptions(options)); });
 }
 
 inferdiag_status inferdiag_scanner_finish(inferdiag_scanner* scanner, const char* options,
                                           inferdiag_report** out_report, inferdiag_error** out_error) {
   return Produce(out_report, out_error, [&] {
     // Before the scanner is spent, so that a bad option loses nothing.
-    const core::Language language = ReadOptions(options).language;
-    return Required(scanner, "scanner").scanner.Spend().Finish({language});
+    const core::ReportOptions chosen = ReadReportOptions(options);
+    return Required(scanner, "scanner").scanner.Spend().Finish(chosen);
   });
 }
 

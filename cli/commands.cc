@@ -45,6 +45,10 @@ Language LanguageOf(const Arguments& arguments) {
   return arguments.language.value_or(arguments.format == Format::kJson ? Language::kEnglish : LanguageOfLocale());
 }
 
+DiagnoseOptions DiagnoseOptionsOf(const Arguments& arguments) {
+  return {LanguageOf(arguments), arguments.explain_ranking};
+}
+
 int Diagnose(const Arguments& arguments) {
   if (arguments.follow && arguments.format == Format::kHtml) {
     throw std::invalid_argument("--follow prints many reports, and a page holds one; use another --format");
@@ -65,7 +69,7 @@ int Diagnose(const Arguments& arguments) {
     scanner.Feed("", name);
     Read(path, [&](std::string_view chunk) { scanner.Feed(chunk, name); });
   }
-  return Show(scanner.Finish(LanguageOf(arguments)), arguments);
+  return Show(scanner.Finish(DiagnoseOptionsOf(arguments)), arguments);
 }
 
 int Triage(const Arguments& arguments) {

@@ -23,6 +23,7 @@ struct Arguments {
   PreflightRequest preflight;  // Also holds what the other questions share with it.
   int jobs = 0;
   bool follow = false;
+  bool explain_ranking = false;
   std::optional<double> stall_seconds;
   std::string report;
   std::string termination_log;
@@ -32,6 +33,7 @@ struct Arguments {
 
 Catalog CatalogOf(const Arguments& arguments);
 Language LanguageOf(const Arguments& arguments);
+DiagnoseOptions DiagnoseOptionsOf(const Arguments& arguments);
 
 // Each returns the exit status, and throws if the call or its input is wrong.
 int Diagnose(const Arguments& arguments);

@@ -100,7 +100,7 @@ int Follow(const Arguments& arguments) {
     caught_up = caught_up || !more;
     if (const std::optional<Look> look = caught_up ? timer.TakeDue() : std::nullopt) {
       scanner.AddEvidence({.silent_seconds = look->silent_seconds}, path);
-      const Report report = scanner.Snapshot(LanguageOf(arguments));
+      const Report report = scanner.Snapshot(DiagnoseOptionsOf(arguments));
       if (announcer.IsUrgent(report) && announcer.Take(report))
         Print(report.Render(RenderOptionsFor(arguments.format, arguments.mask)));
     }
@@ -109,7 +109,7 @@ int Follow(const Arguments& arguments) {
   // A second signal gives up on a writer that is faster than we are.
   while (read_on() && !WasAskedToStop()) {
   }
-  const Report report = scanner.Snapshot(LanguageOf(arguments));
+  const Report report = scanner.Snapshot(DiagnoseOptionsOf(arguments));
   if (announcer.Take(report) || !announcer.has_announced())
     Print(report.Render(RenderOptionsFor(arguments.format, arguments.mask)));
   if (announcer.has_announced()) return kExitFailureFound;

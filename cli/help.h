@@ -20,6 +20,7 @@ diagnosis is inconclusive, otherwise 0.)"},
   inferdiag diagnose server.log
   inferdiag diagnose --lang zh head.log worker.log.gz
   inferdiag diagnose --format html server.log > report.html
+  inferdiag diagnose --explain-ranking --rules site-rules/ server.log
   kubectl logs --previous llm-0 | inferdiag diagnose)"},
       {"parse", R"(Example:
   inferdiag parse server.log)"},

@@ -30,6 +30,8 @@ class CommandLine {
     CLI::Option* follow = diagnose.add_flag("--follow", arguments_.follow,
                                             "Watch a file as it is written and rotated, until interrupted");
     AddStallLimit(AddRules(AddLanguage(diagnose)))->needs(follow);
+    diagnose.add_flag("--explain-ranking", arguments_.explain_ranking,
+                      "Also list every error that could have been the root cause, and why it won or lost");
 
     CLI::App& parse = Add(app_, "parse", "Print a log's records as JSON Lines", Parse);
     AddRules(parse).add_option("PATH", arguments_.subject, "A file; - is standard input")->required();

@@ -94,11 +94,13 @@ void BindScanner(py::module_& module) {
       .def("merge", [](Held& held, std::string_view partial,
                        const std::string& name) { held.Use([&](Scanner& scanner) { scanner.Merge(partial, name); }); })
       .def("snapshot",
-           [](Held& held, bool chinese) {
-             return held.Use([&](Scanner& scanner) { return scanner.Snapshot(LanguageOf(chinese)).ToJson(); });
+           [](Held& held, bool chinese, bool explain_ranking) {
+             const DiagnoseOptions options{LanguageOf(chinese), explain_ranking};
+             return held.Use([&](Scanner& scanner) { return scanner.Snapshot(options).ToJson(); });
            })
-      .def("finish", [](Held& held, bool chinese) {
-        return held.Use([&](Scanner& scanner) { return scanner.Finish(LanguageOf(chinese)).ToJson(); });
+      .def("finish", [](Held& held, bool chinese, bool explain_ranking) {
+        const DiagnoseOptions options{LanguageOf(chinese), explain_ranking};
+        return held.Use([&](Scanner& scanner) { return scanner.Finish(options).ToJson(); });
       });
 }
 

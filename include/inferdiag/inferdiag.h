@@ -18,6 +18,8 @@
  *                        By default it is true for "markdown" and "html", and other formats hide only secrets.
  *              "color"   true for ANSI colours in text
  *              "width"   columns of text, 40 to 1000 (default 120)
+ *              "explain_ranking"  true adds "ranking" to a diagnosis: every error that could have been the root cause,
+ *                        and why it won or lost. Since 0.2.
  * Secrets    Keys, tokens and passwords are masked in what accessors return and in error messages. The exception is a
  *            preflight's suggested command, which the caller gave and will run.
  * Names      Statuses, categories and the like are the strings of the JSON report. Later releases add more. A kind,
@@ -115,7 +117,8 @@ INFERDIAG_API void inferdiag_catalog_free(inferdiag_catalog* catalog);
 typedef struct inferdiag_report inferdiag_report;
 typedef struct inferdiag_scanner inferdiag_scanner;
 
-/* Diagnoses one whole log. Finding no failure is INFERDIAG_OK; an empty log is INFERDIAG_BAD_INPUT. Options: lang. */
+/* Diagnoses one whole log. Finding no failure is INFERDIAG_OK; an empty log is INFERDIAG_BAD_INPUT.
+ * Options: lang, explain_ranking. */
 INFERDIAG_API inferdiag_status inferdiag_diagnose(const inferdiag_catalog* catalog, const char* log, size_t log_size,
                                                   const char* options, inferdiag_report** out_report,
                                                   inferdiag_error** out_error);
@@ -155,10 +158,10 @@ INFERDIAG_API inferdiag_status inferdiag_scanner_export(const inferdiag_scanner*
 INFERDIAG_API inferdiag_status inferdiag_scanner_merge(inferdiag_scanner* scanner, const char* name,
                                                        const char* partial, size_t partial_size,
                                                        inferdiag_error** out_error);
-/* The report if the input were to end here; the scanner goes on. Options: lang. */
+/* The report if the input were to end here; the scanner goes on. Options: lang, explain_ranking. */
 INFERDIAG_API inferdiag_status inferdiag_scanner_snapshot(const inferdiag_scanner* scanner, const char* options,
                                                           inferdiag_report** out_report, inferdiag_error** out_error);
-/* INFERDIAG_BAD_INPUT if no source had any text. Options: lang. */
+/* INFERDIAG_BAD_INPUT if no source had any text. Options: lang, explain_ranking. */
 INFERDIAG_API inferdiag_status inferdiag_scanner_finish(inferdiag_scanner* scanner, const char* options,
                                                         inferdiag_report** out_report, inferdiag_error** out_error);
 INFERDIAG_API void inferdiag_scanner_free(inferdiag_scanner* scanner);

@@ -41,6 +41,13 @@ struct RenderOptions {
   std::optional<bool> mask{};  // By default, Markdown and HTML are masked and other formats hide only secrets.
 };
 
+// How a diagnosis is made. Later releases add members at the end.
+struct DiagnoseOptions {
+  Language language = Language::kEnglish;
+  // Adds "ranking" to the report: every error that could have been the root cause, and why it won or lost.
+  bool explain_ranking = false;
+};
+
 namespace detail {
 
 struct Free {
@@ -88,6 +95,9 @@ class Object {
     return value == Value{} ? *this : AddJson(key, Json(value));
   }
   Object& Add(Language language) { return Add("lang", std::string(language == Language::kChinese ? "zh" : "en")); }
+  Object& Add(const DiagnoseOptions& options) {
+    return Add(options.language).Add("explain_ranking", options.explain_ranking);
+  }
   Object& Add(const RenderOptions& options) {
     constexpr std::array kFormats = {"text", "json", "summary", "markdown", "html"};
     Add("format", std::string(kFormats.at(static_cast<std::size_t>(options.format))));
@@ -443,15 +453,19 @@ class Scanner {
     return *this;
   }
 
-  [[nodiscard]] Report Snapshot(Language language = Language::kEnglish) const {
+  [[nodiscard]] Report Snapshot(const DiagnoseOptions& options) const {
     return Report(
-        detail::Make<inferdiag_report>(inferdiag_scanner_snapshot, handle_.get(), detail::Options(language).c_str()));
+        detail::Make<inferdiag_report>(inferdiag_scanner_snapshot, handle_.get(), detail::Options(options).c_str()));
+  }
+  [[nodiscard]] Report Snapshot(Language language = Language::kEnglish) const {
+    return Snapshot(DiagnoseOptions{language});
   }
 
-  [[nodiscard]] Report Finish(Language language = Language::kEnglish) {
+  [[nodiscard]] Report Finish(const DiagnoseOptions& options) {
     return Report(
-        detail::Make<inferdiag_report>(inferdiag_scanner_finish, handle_.get(), detail::Options(language).c_str()));
+        detail::Make<inferdiag_report>(inferdiag_scanner_finish, handle_.get(), detail::Options(options).c_str()));
   }
+  [[nodiscard]] Report Finish(Language language = Language::kEnglish) { return Finish(DiagnoseOptions{language}); }
 
  private:
   detail::Owned<inferdiag_scanner> handle_;
@@ -544,11 +558,19 @@ class Parser {
                                      const Catalog& catalog = {}) {
   return Scanner(catalog).Feed(log).Finish(language);
 }
+[[nodiscard]] inline Report Diagnose(std::string_view log, const DiagnoseOptions& options,
+                                     const Catalog& catalog = {}) {
+  return Scanner(catalog).Feed(log).Finish(options);
+}
 
 // A file, or a folder as one incident.
 [[nodiscard]] inline Report DiagnoseFile(const std::string& path, Language language = Language::kEnglish,
                                          const Catalog& catalog = {}) {
   return Scanner(catalog).FeedPath(path).Finish(language);
+}
+[[nodiscard]] inline Report DiagnoseFile(const std::string& path, const DiagnoseOptions& options,
+                                         const Catalog& catalog = {}) {
+  return Scanner(catalog).FeedPath(path).Finish(options);
 }
 
 // Each file, and each below a folder, as an incident of its own.

@@ -39,7 +39,15 @@ class Rewriter {
     if (object.contains("sides") && object["sides"].is_array()) {
       for (JsonOut& side : object["sides"]) RewriteValue(StringIn(object["name"]), side["value"]);
     }
-    for (const auto& member : object.items()) RewriteMember(member.key(), member.value());
+    // A ranked candidate's evidence is an error, like a finding's. A process's first or last line may be any line.
+    const Passage single_evidence = object.contains("disposition") ? evidence_ : Passage::kNearby;
+    for (const auto& member : object.items()) {
+      if (member.key() == "evidence" && member.value().is_object()) {
+        RewriteEvidence(member.value(), single_evidence);
+      } else {
+        RewriteMember(member.key(), member.value());
+      }
+    }
   }
 
   void RewriteNames(JsonOut& object) {
@@ -53,8 +61,6 @@ class Rewriter {
 
   void RewriteMember(const std::string& name, JsonOut& value) {
     if (name == "context" && value.is_array()) return RewriteLines(value);
-    // A finding has a list of evidence. A process's first or last line is one by itself, and may be any line.
-    if (name == "evidence" && value.is_object()) return RewriteEvidence(value, Passage::kNearby);
     if (name == "evidence" && value.is_array()) {
       for (JsonOut& evidence : value) RewriteEvidence(evidence, evidence_);
     } else if (value.is_object() &&

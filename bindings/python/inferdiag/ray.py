@@ -98,6 +98,7 @@ def diagnose(
     timeout: float = 120.0,
     rules: Rules = (),
     lang: Language = "en",
+    explain_ranking: bool = False,
 ) -> Report:
     """Diagnoses the logs on all nodes as one incident: those of the Ray session, or else `paths`.
 
@@ -122,7 +123,7 @@ def diagnose(
     scanner = Scanner(catalog=Catalog(*documents))
     for node in cluster.nodes:
         merge_node(scanner, node, listed[node], scanned.get(node, Answer()))
-    return scanner.finish(lang=lang)
+    return scanner.finish(lang=lang, explain_ranking=explain_ranking)
 
 
 def _check(timeout: float, nodes: Collection[str] | None) -> None:

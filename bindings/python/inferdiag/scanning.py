@@ -64,25 +64,33 @@ class Scanner:
         """Adds an export's sources as if they had been fed here. `name` stands for it in an InputError."""
         self._native.merge(data_bytes(partial), path_bytes(name))
 
-    def snapshot(self, *, lang: Language = "en") -> Report:
-        """The report if the input were to end here."""
-        return Report(json.loads(self._native.snapshot(is_chinese(lang))))
+    def snapshot(self, *, lang: Language = "en", explain_ranking: bool = False) -> Report:
+        """Returns the diagnosis of the input so far. More input can be fed afterwards.
 
-    def finish(self, *, lang: Language = "en") -> Report:
-        """Raises InputError if there was no text at all."""
-        return Report(json.loads(self._native.finish(is_chinese(lang))))
+        With `explain_ranking`, the report's `ranking` lists every error that could have been the root cause, and why
+        it won or lost.
+        """
+        return Report(json.loads(self._native.snapshot(is_chinese(lang), explain_ranking)))
+
+    def finish(self, *, lang: Language = "en", explain_ranking: bool = False) -> Report:
+        """Ends the input and returns the diagnosis. Raises InputError if there was no text at all."""
+        return Report(json.loads(self._native.finish(is_chinese(lang), explain_ranking)))
 
 
-def diagnose(text: Data, *, lang: Language = "en", catalog: Catalog | None = None) -> Report:
-    """Diagnoses a log, or a post with logs in it."""
+def diagnose(
+    text: Data, *, lang: Language = "en", explain_ranking: bool = False, catalog: Catalog | None = None
+) -> Report:
+    """Diagnoses a log, or a post with logs in it. `Scanner.snapshot` describes `explain_ranking`."""
     scanner = Scanner(catalog=catalog)
     scanner.feed(text)
-    return scanner.finish(lang=lang)
+    return scanner.finish(lang=lang, explain_ranking=explain_ranking)
 
 
-def diagnose_file(path: Path, *more_paths: Path, lang: Language = "en", catalog: Catalog | None = None) -> Report:
+def diagnose_file(
+    path: Path, *more_paths: Path, lang: Language = "en", explain_ranking: bool = False, catalog: Catalog | None = None
+) -> Report:
     """Diagnoses files and folders as one incident."""
     scanner = Scanner(catalog=catalog)
     for each in (path, *more_paths):
         scanner.feed_path(each)
-    return scanner.finish(lang=lang)
+    return scanner.finish(lang=lang, explain_ranking=explain_ranking)
