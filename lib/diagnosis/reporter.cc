@@ -1,23 +1,22 @@
 #include "diagnosis/reporter.h"
 
-#include <algorithm>
-#include <cmath>
-#include <set>
-#include <tuple>
+#include <absl/functional/function_ref.h>
 
-#include "base/formatted.h"
+#include <algorithm>
+
 #include "base/limits.h"
-#include "base/lists.h"
 #include "diagnosis/cluster/node_differences.h"
 #include "diagnosis/cluster/process_timelines.h"
-#include "diagnosis/findings/context.h"
+#include "diagnosis/cluster/silent_rank.h"
 #include "diagnosis/findings/cross_check.h"
+#include "diagnosis/findings/evidence.h"
 #include "diagnosis/findings/findings.h"
+#include "diagnosis/findings/fingerprint.h"
+#include "diagnosis/findings/hang.h"
 #include "diagnosis/findings/input_notes.h"
 #include "diagnosis/incident.h"
 #include "diagnosis/ranking/disposition.h"
 #include "diagnosis/ranking/ranking.h"
-#include "log/printed_time.h"
 #include "render/terminal/report_text.h"
 
 namespace inferdiag::core {
@@ -28,54 +27,19 @@ Status StatusOf(const Candidate& root) {
   return root.rule->role == Role::kCause ? Status::kDiagnosed : Status::kUnrecognized;
 }
 
-bool IsSame(const Finding& one, const Finding& other) { return one.fingerprint == other.fingerprint; }
-
-// Folds repeats, and of a list that is full keeps the earliest.
-void Add(Finding finding, std::vector<Finding>& list, bool by_id = false) {
-  const auto held = std::ranges::find_if(
-      list, [&](const Finding& other) { return by_id ? other.id == finding.id : IsSame(other, finding); });
-  if (held != list.end()) {
-    held->count += finding.count;
+// Adds a finding to a list, or adds its count to the same finding in the list. A full list keeps its earliest findings.
+// `write` is called only if the finding is added, because an incident may have many thousands of candidates.
+void AddOrCount(std::string Finding::*field, const std::string& value, int64_t count, std::vector<Finding>& list,
+                absl::FunctionRef<Finding()> write) {
+  if (const auto same = std::ranges::find(list, value, field); same != list.end()) {
+    same->count += count;
   } else if (list.size() < limits::kFindingsPerList) {
-    list.push_back(std::move(finding));
+    list.push_back(write());
   }
 }
 
-std::optional<int64_t> SecondsStalled(const Candidate& candidate) {
-  const Captures captures = CapturesOf(candidate);
-  const auto printed = captures.find("seconds");
-  std::optional<int64_t> seconds;
-  if (printed != captures.end()) seconds = ParseInteger(Split(printed->second, '.').front());
-  // A warning that repeats while the hang lasts gives the same figure each time.
-  const double repeated =
-      SecondsBetween(candidate.error_group->first_time, candidate.error_group->last_time).value_or(0);
-  if (repeated >= 1 && seconds < INT32_MAX) seconds = seconds.value_or(0) + std::llround(repeated);
-  return seconds;
-}
-
-Hang HangOf(const Incident& incident) {
-  Hang hang{.phase = incident.root()->phase};
-  for (const Candidate& candidate : incident.candidates()) {
-    if (candidate.disposition != Disposition::kFailure || candidate.rule->outcome != Outcome::kHung) continue;
-    hang.seconds = std::max(hang.seconds, SecondsStalled(candidate));
-    if (hang.phase == Phase::kUnknown) hang.phase = candidate.phase;
-  }
-  for (const RunContext* run_context : incident.run_contexts()) {
-    for (const Progress& progress : run_context->run->progress_before_hang()) {
-      ProcessId process_id = progress.process_id;
-      process_id.CompleteFrom(run_context->source_info->process_id);
-      const LineRef& line_ref = progress.line_ref;
-      hang.last_progress.push_back({Presentable(process_id), ValidUtf8(line_ref.time),
-                                    EvidenceOf(run_context->source->name, {line_ref.line, line_ref.text.str()})});
-    }
-  }
-  // A library with a logger of its own makes a rank look like one more process.
-  const auto lacks_rank = [](const Hang::Progress& progress) { return !progress.process_id.rank; };
-  if (!std::ranges::all_of(hang.last_progress, lacks_rank)) std::erase_if(hang.last_progress, lacks_rank);
-  std::ranges::stable_sort(hang.last_progress, {}, [](const auto& progress) {
-    return std::tie(progress.evidence.place.file, progress.evidence.place.line);
-  });
-  return hang;
+std::string FingerprintOfCandidate(const Candidate& candidate) {
+  return FingerprintOf(candidate, CapturesOf(candidate));
 }
 
 NameMap<Fact> FactsOf(const Setup& setup, const FactRules& rules) {
@@ -89,26 +53,8 @@ NameMap<Fact> FactsOf(const Setup& setup, const FactRules& rules) {
   return facts;
 }
 
-// Those of which nothing at all could be read.
-std::vector<Process> MissingNodes(std::span<const ScannedSource* const> sources) {
-  std::set<std::string_view> done;
-  for (const ScannedSource* source : sources) {
-    if (source->has_text) done.insert(source->node());
-  }
-  std::vector<Process> nodes;
-  for (const ScannedSource* source : sources) {
-    if (source->missing.empty() || !done.insert(source->node()).second) continue;
-    const Evidence evidence{.text = ValidUtf8(LineOfMissingLogs(source->node(), source->missing))};
-    nodes.push_back({Presentable({.host = source->node()}),
-                     Process::Part::kFellSilent,
-                     {{.kind = Process::Moment::Kind::kLastLine, .evidence = evidence}}});
-    if (nodes.size() == limits::kFindingsPerList) break;
-  }
-  return nodes;
-}
-
-// Without the archives and folders that are listed only for what was not read of them.
-std::vector<const ScannedSource*> Judged(std::span<const ScannedSource* const> sources) {
+// Leaves out archives and folders. They are sources only so that the report can say which parts were not read.
+std::vector<const ScannedSource*> SourcesToJudge(std::span<const ScannedSource* const> sources) {
   std::vector<const ScannedSource*> judged;
   std::ranges::copy_if(sources, std::back_inserter(judged),
                        [](const ScannedSource* it) { return it->has_text || (!it->is_archive && it->unread.empty()); });
@@ -121,12 +67,12 @@ class Reporter {
   Reporter(std::span<const ScannedSource* const> sources, const Catalog& catalog, Language language)
       : sources_(sources),
         catalog_(catalog),
-        incident_(Judged(sources), catalog),
-        cast_(incident_),
+        incident_(SourcesToJudge(sources), catalog),
+        timelines_(incident_),
         writer_(catalog.rules(), language),
         report_{.knowledge_version = catalog.version(),
                 .language = language,
-                .facts = FactsOf(incident_.run_context().setup, catalog.facts())} {}
+                .facts = FactsOf(incident_.run_context().FullSetup(), catalog.facts())} {}
 
   Report Write() && {
     report_.notes = GapsIn(sources_, incident_.root() != nullptr, writer_);
@@ -140,17 +86,10 @@ class Reporter {
     }
     WriteProcesses();
     report_.differences = DifferencesIn(incident_.run_contexts(), catalog_, report_.language);
-    for (const auto& [disposition, notice] :
-         {std::pair(Disposition::kSurvived, "survived"), std::pair(Disposition::kAfterShutdown, "after-shutdown"),
-          std::pair(Disposition::kIgnoredByServer, "unheeded"), std::pair(Disposition::kHarmless, "harmless")}) {
-      for (const Candidate& candidate : incident_.candidates()) {
-        if (candidate.disposition != disposition || report_.notes.size() == limits::kFindingsPerList ||
-            IsEvidence(candidate))
-          continue;
-        Add(writer_.WriteExcused(candidate, MayHaveLedToFailure(candidate) ? "seen-in-healthy-runs" : notice),
-            report_.notes, disposition == Disposition::kHarmless);
-      }
-    }
+    WriteExcused(Disposition::kSurvived, "survived");
+    WriteExcused(Disposition::kAfterShutdown, "after-shutdown");
+    WriteExcused(Disposition::kIgnoredByServer, "unheeded");
+    WriteExcused(Disposition::kHarmless, "harmless");
     RenumberLines(sources_, report_);
     return std::move(report_);
   }
@@ -171,29 +110,49 @@ class Reporter {
 
     for (const Candidate& candidate : incident_.candidates()) {
       if (&candidate == &root || candidate.disposition != Disposition::kFailure || !IsWorthListing(candidate)) continue;
-      Finding finding = FindingOf(candidate);
-      if (IsSame(finding, cause) || (finding.id == cause.id && root.rule->role < Role::kClassifier)) {
-        cause.count += finding.count;
-      } else if (Follows(candidate, root)) {
-        Add(std::move(finding), report_.consequences, candidate.rule->role < Role::kClassifier);
+      // A classifier or a notice covers many different errors, so its id does not identify a failure.
+      const bool id_is_enough = candidate.rule->role < Role::kClassifier;
+      const int64_t count = candidate.error_group->count;
+      if (id_is_enough && candidate.rule->id == cause.id) {
+        cause.count += count;
+      } else if (!Follows(candidate, root)) {
+        AddFailure(candidate, report_.other_failures);
+      } else if (id_is_enough) {
+        AddOrCount(&Finding::id, candidate.rule->id, count, report_.consequences, [&] { return FindingOf(candidate); });
       } else {
-        Add(std::move(finding), report_.other_failures);
+        AddFailure(candidate, report_.consequences);
       }
     }
-    for (const Candidate& other : incident_.other_runs()) {
-      Finding finding = FindingOf(other);
-      if (IsSame(finding, cause)) {
-        cause.count += finding.count;
-      } else {
-        Add(std::move(finding), report_.other_failures);
-      }
-    }
+    for (const Candidate& other : incident_.other_runs()) AddFailure(other, report_.other_failures);
     WriteRestarts(*root.run_context);
+  }
+
+  void AddFailure(const Candidate& failure, std::vector<Finding>& list) {
+    const std::string fingerprint = FingerprintOfCandidate(failure);
+    if (fingerprint == report_.root_cause->fingerprint) {
+      report_.root_cause->count += failure.error_group->count;
+    } else {
+      AddOrCount(&Finding::fingerprint, fingerprint, failure.error_group->count, list,
+                 [&] { return FindingOf(failure); });
+    }
+  }
+
+  void WriteExcused(Disposition disposition, std::string_view notice) {
+    for (const Candidate& candidate : incident_.candidates()) {
+      if (report_.notes.size() == limits::kFindingsPerList) return;
+      if (candidate.disposition != disposition || IsEvidence(candidate)) continue;
+      const bool by_id = disposition == Disposition::kHarmless;
+      AddOrCount(
+          by_id ? &Finding::id : &Finding::fingerprint, by_id ? candidate.rule->id : FingerprintOfCandidate(candidate),
+          candidate.error_group->count, report_.notes, [&] {
+            return writer_.WriteExcused(candidate, MayHaveLedToFailure(candidate) ? "seen-in-healthy-runs" : notice);
+          });
+    }
   }
 
   Finding FindingOf(const Candidate& failure) const {
     Finding finding = writer_.Write(failure, Severity::kError);
-    finding.process_id.CompleteFrom(cast_.ProcessIdOf(failure));
+    finding.process_id.CompleteFrom(timelines_.ProcessIdOf(failure));
     return finding;
   }
 
@@ -202,14 +161,15 @@ class Reporter {
     std::vector<Process> missing = root != nullptr && root->lost_peer ? MissingNodes(sources_) : std::vector<Process>();
     if (!missing.empty()) {
       Blame(missing, "peer-missing");
-    } else if (const std::optional<Process> silent = cast_.FindSilent(catalog_.rules().Notice("peer-fell-silent"))) {
+    } else if (const std::optional<Process> silent =
+                   timelines_.FindSilent(catalog_.rules().Notice("peer-fell-silent"))) {
       Blame({*silent}, "peer-fell-silent");
     }
-    report_.processes = cast_.Processes();
+    report_.processes = timelines_.Processes();
     report_.processes.insert(report_.processes.begin(), missing.begin(), missing.end());
   }
 
-  // The root cause only says that a peer was lost, and these are the peers that it can have been.
+  // The root cause says only that some peer was lost. This rewrites the root cause to name the likely peers.
   void Blame(const std::vector<Process>& peers, std::string_view notice_id) {
     Finding& cause = *report_.root_cause;
     std::vector<std::string> names;
@@ -226,14 +186,14 @@ class Reporter {
     if (peers.size() == 1) cause.process_id = peers.front().process_id;
   }
 
-  // Beside a real error, hearsay and lines that nothing is known about would only bury it.
+  // Mentions, fragments and unknown error lines would only hide the real errors.
   static bool IsWorthListing(const Candidate& candidate) {
     return !candidate.event().mention && candidate.priority != Priority::kLoggedError &&
            candidate.priority != Priority::kFragment &&
            (candidate.priority != Priority::kAside || candidate.rule->IsSymptom());
   }
 
-  // A line that healthy runs print too is only known to be harmless here if the engine worked after it.
+  // Noise before a failure is known to be harmless only if the engine worked after the noise.
   bool MayHaveLedToFailure(const Candidate& noise) const {
     const Candidate* root = incident_.root();
     if (noise.disposition != Disposition::kHarmless || root == nullptr) return false;
@@ -242,7 +202,7 @@ class Reporter {
     return !came_later && noise.run_context->run->timeline().LastSuccess() < noise.error_group->first_position;
   }
 
-  // A skipped import that names a missing library is noise, until the engine fails for want of that import.
+  // A warning about a missing library is noise. But if the engine then fails to import, the warning is useful evidence.
   void AddRelatedNoise(const Candidate& root, Finding& cause) const {
     for (const Candidate& candidate : incident_.candidates()) {
       const auto is_like_root = [&](const Hit& hit) {
@@ -259,11 +219,11 @@ class Reporter {
   }
 
   bool IsEvidence(const Candidate& candidate) const {
-    const auto is_its_line = [&](const Evidence& evidence) {
+    const auto is_same_line = [&](const Evidence& evidence) {
       return evidence.place.line == candidate.event().headline().number;
     };
     return candidate.run_context == &incident_.run_context() && report_.root_cause &&
-           std::ranges::any_of(report_.root_cause->evidence, is_its_line);
+           std::ranges::any_of(report_.root_cause->evidence, is_same_line);
   }
 
   void WriteRestarts(const RunContext& run_context) {
@@ -302,13 +262,14 @@ class Reporter {
 
   void Note(std::string_view id, Severity severity, Captures captures = {}) {
     std::erase_if(captures, [](const auto& capture) { return capture.second.empty(); });
-    Add(writer_.WriteNotice(id, severity, std::move(captures)), report_.notes);
+    AddOrCount(&Finding::id, std::string(id), 1, report_.notes,
+               [&] { return writer_.WriteNotice(id, severity, captures); });
   }
 
   std::span<const ScannedSource* const> sources_;
   const Catalog& catalog_;
   Incident incident_;
-  Cast cast_;
+  ProcessTimelines timelines_;
   FindingWriter writer_;
   Report report_;
 };

@@ -8,7 +8,7 @@
 
 namespace inferdiag::core {
 
-// The report on at least one source, but for its count of bytes.
+// Judges the sources and writes the report. There must be at least one source. The caller sets `bytes_scanned`.
 Report ReportOn(std::span<const ScannedSource* const> sources, const Catalog& catalog, const ReportOptions& options);
 
 }  // namespace inferdiag::core

@@ -14,7 +14,7 @@ void Append(std::vector<Item>& more, std::vector<Item>& items) {
   items.insert(items.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }
 
-NameMap<int64_t> OneVoteFor(const Report& report, std::string_view name) {
+NameMap<int64_t> CountOfFact(const Report& report, std::string_view name) {
   const auto fact = report.facts.find(name);
   if (fact == report.facts.end()) return {};
   return {{TextOf(fact->second), 1}};
@@ -28,8 +28,8 @@ void FingerprintGroups::Add(const std::string& file, Report report) {
     Join({report.status,
           *std::move(report.root_cause),
           {ValidUtf8(file)},
-          OneVoteFor(report, "engine"),
-          OneVoteFor(report, "device")});
+          CountOfFact(report, "engine"),
+          CountOfFact(report, "device")});
   } else if (report.status == Status::kInconclusive) {
     AddUnreadable(file, report.notes.empty() ? std::string(NameOf(report.status)) : report.notes.front().title);
   } else {

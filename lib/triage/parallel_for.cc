@@ -13,9 +13,9 @@
 namespace inferdiag::core {
 namespace {
 
-constexpr std::chrono::milliseconds kPatience{100};
+constexpr std::chrono::milliseconds kWaitInterval{100};
 
-// A new thread inherits the mask, so the host's handlers never run on one of ours.
+// A new thread inherits the signal mask, so the host program's signal handlers never run on our threads.
 class SignalsBlocked {
  public:
   SignalsBlocked() {
@@ -31,14 +31,14 @@ class SignalsBlocked {
   sigset_t before_{};
 };
 
-std::vector<std::future<void>> Start(size_t size, absl::FunctionRef<void(size_t)> work) {
+std::vector<std::future<void>> StartThreads(size_t size, absl::FunctionRef<void(size_t)> work) {
   std::vector<std::future<void>> others;
   others.reserve(size);
   const SignalsBlocked blocked;
   for (size_t index = 1; index < size; ++index) {
     try {
       others.push_back(std::async(std::launch::async, work, index));
-    } catch (const std::system_error&) {  // A container's limit on tasks.
+    } catch (const std::system_error&) {  // For example, a container limits the number of threads.
       break;
     }
   }
@@ -55,10 +55,10 @@ size_t UsableCores() {
 }
 
 void ParallelFor(size_t size, absl::FunctionRef<void(size_t)> work, absl::FunctionRef<void()> wait) {
-  std::vector<std::future<void>> others = Start(size, work);
+  std::vector<std::future<void>> others = StartThreads(size, work);
   work(0);
   for (std::future<void>& other : others) {
-    while (other.wait_for(kPatience) != std::future_status::ready) wait();
+    while (other.wait_for(kWaitInterval) != std::future_status::ready) wait();
     other.get();
   }
 }

@@ -1,5 +1,7 @@
 #include "triage/triager.h"
 
+#include <absl/strings/str_format.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -7,7 +9,6 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "base/formatted.h"
 #include "diagnosis/findings/findings.h"
 #include "diagnosis/scanner.h"
 #include "input/files/folder.h"
@@ -18,25 +19,25 @@ namespace {
 
 constexpr std::chrono::milliseconds kProgressInterval{100};
 
-// Thrown out of a file that is being read.
+// Thrown to stop in the middle of a file.
 struct Stopped {};
 
-// No fault in one incident, not even one of ours, keeps the others from being grouped.
-void Diagnose(const std::string& name, absl::FunctionRef<Report()> scan, FingerprintGroups& tally) {
+// An error in one incident, even a bug in this library, must not stop the other incidents from being grouped.
+void Diagnose(const std::string& name, absl::FunctionRef<Report()> scan, FingerprintGroups& groups) {
   try {
-    tally.Add(name, scan());
+    groups.Add(name, scan());
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {
     std::string_view reason = error.what();
     if (reason.starts_with(name + ": ")) reason.remove_prefix(name.size() + 2);
-    tally.AddUnreadable(name, std::string(reason));
+    groups.AddUnreadable(name, std::string(reason));
   }
 }
 
-// Each path that is no folder, and the files below those that are, in order of name and once each.
+// The given files and the files in the given folders, sorted by name and without repeats.
 std::vector<std::string> FilesToTriage(const std::vector<std::string>& paths, const FindingWriter& writer,
-                                       FingerprintGroups& tally) {
+                                       FingerprintGroups& groups) {
   std::vector<std::string> files;
   NameMap<std::string> reasons;
   for (const std::string& path : paths) {
@@ -49,13 +50,13 @@ std::vector<std::string> FilesToTriage(const std::vector<std::string>& paths, co
                              : writer.WriteNotice(NameOf(it.reason), Severity::kWarning, captures).title;
     }
   }
-  for (const auto& [file, reason] : reasons) tally.AddUnreadable(file, reason);
+  for (const auto& [file, reason] : reasons) groups.AddUnreadable(file, reason);
   std::ranges::sort(files);
   files.erase(std::unique(files.begin(), files.end()), files.end());
   return files;
 }
 
-// A list of files that several threads work off.
+// A queue of files that several threads share.
 class Batch {
  public:
   Batch(const std::vector<std::string>& files, const std::shared_ptr<const Catalog>& catalog, Language language)
@@ -63,18 +64,18 @@ class Batch {
 
   // Calls `pause` before each file and each chunk.
   FingerprintGroups Work(absl::FunctionRef<void()> pause) {
-    FingerprintGroups tally;
+    FingerprintGroups groups;
     const auto forms = std::make_shared<Forms>();
     try {
       for (size_t index = next_++; index < files_.size(); index = next_++, ++done_) {
         const std::string& file = files_[index];
         Diagnose(
-            file, [&] { return Scan(file, forms, pause); }, tally);
+            file, [&] { return Scan(file, forms, pause); }, groups);
       }
     } catch (const Stopped&) {
-      return tally;
+      return groups;
     }
-    return tally;
+    return groups;
   }
 
   void Stop() { stopped_ = true; }
@@ -104,8 +105,8 @@ class Batch {
 }  // namespace
 
 void Triager::AddPaths(const std::vector<std::string>& paths, size_t jobs, Progress progress) {
-  Admit(catalog_->version(), language_);
-  const std::vector<std::string> files = FilesToTriage(paths, FindingWriter(catalog_->rules(), language_), tally_);
+  RequireComparable(catalog_->version(), language_);
+  const std::vector<std::string> files = FilesToTriage(paths, FindingWriter(catalog_->rules(), language_), groups_);
   if (files.empty()) return;
 
   Batch batch(files, catalog_, language_);
@@ -117,54 +118,54 @@ void Triager::AddPaths(const std::vector<std::string>& paths, size_t jobs, Progr
   };
   report();
 
-  std::vector<FingerprintGroups> tallies(std::min(jobs == 0 ? UsableCores() : jobs, files.size()));
+  std::vector<FingerprintGroups> groups_by_thread(std::min(jobs == 0 ? UsableCores() : jobs, files.size()));
   const auto work = [&](size_t index) {
-    tallies[index] = batch.Work([&] {
+    groups_by_thread[index] = batch.Work([&] {
       if (index == 0) report();
     });
   };
-  ParallelFor(tallies.size(), work, report);
-  for (FingerprintGroups& tally : tallies) tally_.Merge(std::move(tally).Sorted());
+  ParallelFor(groups_by_thread.size(), work, report);
+  for (FingerprintGroups& groups : groups_by_thread) groups_.Merge(std::move(groups).Sorted());
   if (!batch.stopped()) progress(files.size(), files.size());
 }
 
 void Triager::AddLog(const std::string& name, std::string_view log) {
-  Admit(catalog_->version(), language_);
+  RequireComparable(catalog_->version(), language_);
   const auto scan = [&] {
     Scanner scanner(catalog_, forms_);
     scanner.Feed(name, log);
     return scanner.Finish({language_});
   };
-  Diagnose(name, scan, tally_);
+  Diagnose(name, scan, groups_);
 }
 
 void Triager::AddReport(const std::string& name, const Report& report) {
-  Admit(report.knowledge_version, report.language);
-  tally_.Add(name, report);
+  RequireComparable(report.knowledge_version, report.language);
+  groups_.Add(name, report);
 }
 
 void Triager::Merge(const Triage& other) {
-  Admit(other.knowledge_version, other.language);
-  tally_.Merge(other);
+  RequireComparable(other.knowledge_version, other.language);
+  groups_.Merge(other);
 }
 
 Triage Triager::Snapshot() const {
-  Triage triage = FingerprintGroups(tally_).Sorted();
+  Triage triage = FingerprintGroups(groups_).Sorted();
   triage.knowledge_version = knowledge_version_.value_or(catalog_->version());
   triage.language = language_;
   return triage;
 }
 
-void Triager::Admit(const std::string& knowledge_version, Language language) {
+void Triager::RequireComparable(const std::string& knowledge_version, Language language) {
   if (language != language_) {
-    throw Error(Error::Kind::kBadInput, Formatted(R"(the report's language is "%s", and this triage's is "%s")",
-                                                  NameOf(language), NameOf(language_)));
+    throw Error(Error::Kind::kBadInput, absl::StrFormat(R"(the report's language is "%s", and this triage's is "%s")",
+                                                        NameOf(language), NameOf(language_)));
   }
   if (!knowledge_version_) knowledge_version_ = knowledge_version;
   if (knowledge_version != *knowledge_version_) {
     throw Error(Error::Kind::kBadInput,
-                Formatted("fingerprints of knowledge %s cannot be compared with this triage's, which are of %s",
-                          knowledge_version, *knowledge_version_));
+                absl::StrFormat("fingerprints of knowledge %s cannot be compared with this triage's, which are of %s",
+                                knowledge_version, *knowledge_version_));
   }
 }
 

@@ -17,29 +17,30 @@ namespace inferdiag::core {
 // Diagnoses many incidents and groups them by cause. Not thread-safe.
 class Triager {
  public:
-  // Called on the calling thread. False stops the work.
+  // Called on the calling thread. Return false to stop the work.
   using Progress = absl::FunctionRef<bool(size_t done, size_t total)>;
 
   Triager(std::shared_ptr<const Catalog> catalog, Language language)
       : catalog_(std::move(catalog)), language_(language) {}
 
-  // Each file is an incident. `jobs` counts the calling thread, and 0 is one for each core.
+  // Each file is an incident. `jobs` is the number of threads, including the caller's. 0 means one for each core.
   void AddPaths(const std::vector<std::string>& paths, size_t jobs, Progress progress);
   void AddLog(const std::string& name, std::string_view log);
-  // These throw if the report cannot be compared with what is here.
+  // These two throw if the language or the knowledge version differs from that of the incidents already added.
   void AddReport(const std::string& name, const Report& report);
   void Merge(const Triage& other);
 
   [[nodiscard]] Triage Snapshot() const;
 
  private:
-  void Admit(const std::string& knowledge_version, Language language);
+  void RequireComparable(const std::string& knowledge_version, Language language);
 
   std::shared_ptr<const Catalog> catalog_;
   Language language_;
-  std::optional<std::string> knowledge_version_;  // Of what was added first, so that old reports can be grouped too.
+  // Taken from the first incident and not from the catalog, so that saved reports of an older release can be grouped.
+  std::optional<std::string> knowledge_version_;
   std::shared_ptr<Forms> forms_ = std::make_shared<Forms>();  // For the logs that are added one by one.
-  FingerprintGroups tally_;
+  FingerprintGroups groups_;
 };
 
 }  // namespace inferdiag::core

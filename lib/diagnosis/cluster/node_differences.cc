@@ -1,6 +1,7 @@
 #include "diagnosis/cluster/node_differences.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/limits.h"
 #include "preflight/cluster/fact_differences.h"
@@ -15,26 +16,27 @@ struct Node {
   Setup setup;
 };
 
-// A version in a path is of what ran, but any other fact in passing may be about something else.
+// A version in a path is the version that ran. Other facts that appear only in passing may be about something else.
 bool IsComparable(std::string_view name, const Observation& seen) {
   const bool exact = name.ends_with("_version") || name.starts_with(kVariable);
   return seen.priority >= (exact ? FactPriority::kTrace : FactPriority::kMark) &&
          seen.value.find('$') == std::string::npos;
 }
 
-// Whether a node's log would have shown a variable that another showed with this authority: it lists its variables in
-// the same way, or has the lines of the library that always logs this one.
+// Whether the node's log would show a variable if the variable were set. `priority` tells how another log showed it.
+// A library always logs its variables, so one logged NCCL_* variable means that the other NCCL_* variables would be
+// logged too. Likewise, a log that lists one variable in a command or a dump would list the others there.
 bool WouldShow(const Setup& setup, std::string_view variable, FactPriority priority) {
-  if (!variable.starts_with(kVariable) || priority < FactPriority::kCommand) return false;
-  const std::string_view family = variable.substr(0, variable.find('_'));
-  return std::ranges::any_of(setup.facts(), [&](const auto& fact) {
-    const FactPriority its = fact.second.observation.priority;
-    if (priority == FactPriority::kLogged) return fact.first.starts_with(family);
-    return fact.first.starts_with(kVariable) && its == priority;
-  });
+  const std::string_view family =
+      priority == FactPriority::kLogged ? variable.substr(0, variable.find('_')) : kVariable;
+  const NameMap<Setup::Value>& facts = setup.facts();
+  for (auto fact = facts.lower_bound(family); fact != facts.end() && fact->first.starts_with(family); ++fact) {
+    if (priority == FactPriority::kLogged || fact->second.observation.priority == priority) return true;
+  }
+  return false;
 }
 
-// "2.6.0" and "2.6.0+cu124", or "12.4" and "12.4.1", are one version as two programs print it.
+// "2.6.0" and "2.6.0+cu124", or "12.4" and "12.4.1", are the same version, printed by two programs.
 bool AreOneVersion(const Difference& difference) {
   const auto begins = [](const std::string& whole, const std::string& part) {
     const std::string_view rest = whole.starts_with(part) ? std::string_view(whole).substr(part.size()) : "?";
@@ -49,27 +51,56 @@ bool AreOneVersion(const Difference& difference) {
 NameMap<Node> NodesOf(std::span<const RunContext* const> run_contexts) {
   NameMap<Node> nodes;
   for (const RunContext* run_context : run_contexts) {
-    if (run_context->source_info->allowed_rules || !run_context->source->has_text) continue;
+    if (run_context->source_info->IsAuxiliaryLog() || !run_context->source->has_text) continue;
     const bool named = !run_context->host.empty();
     const auto [node, added] = nodes.try_emplace(named ? run_context->host : run_context->source_info->owner);
     if (added) node->second.name = named ? run_context->host : run_context->source->name;
-    node->second.setup.Borrow(run_context->OwnSetup());
+    node->second.setup.Borrow(run_context->own_setup);
   }
   return nodes;
 }
 
-// Those whose logs say whether they have the fact.
-std::vector<NodeFacts> WitnessesTo(const std::string& name, FactPriority priority, const NameMap<Node>& nodes) {
-  std::vector<NodeFacts> witnesses;
+struct SharedFact {
+  FactPriority priority = FactPriority::kGuess;  // The highest on any node.
+  std::vector<const Node*> nodes;                // The nodes that have a comparable value.
+};
+
+std::map<std::string_view, SharedFact> FactsOn(const NameMap<Node>& nodes) {
+  std::map<std::string_view, SharedFact> facts;
   for (const auto& [key, node] : nodes) {
-    const auto fact = node.setup.facts().find(name);
-    if (fact == node.setup.facts().end()) {
-      if (WouldShow(node.setup, name, priority)) witnesses.push_back({node.name});
-    } else if (IsComparable(name, fact->second.observation)) {
-      witnesses.push_back({node.name, {{name, fact->second.observation.value}}});
+    for (const auto& [name, value] : node.setup.facts()) {
+      SharedFact& fact = facts[name];
+      fact.priority = std::max(fact.priority, value.observation.priority);
+      if (IsComparable(name, value.observation)) fact.nodes.push_back(&node);
     }
   }
-  return witnesses;
+  return facts;
+}
+
+// The nodes whose logs give the fact's value, or show that the fact is not set.
+std::vector<NodeFacts> NodesThatShow(const std::string& name, const SharedFact& fact, const NameMap<Node>& nodes) {
+  std::vector<NodeFacts> shown;
+  const auto add = [&](const Node& node) {
+    const auto value = node.setup.facts().find(name);
+    if (value == node.setup.facts().end()) {
+      if (WouldShow(node.setup, name, fact.priority)) shown.push_back({node.name});
+    } else if (IsComparable(name, value->second.observation)) {
+      shown.push_back({node.name, {{name, value->second.observation.value}}});
+    }
+  };
+  // Only a variable can be seen to be unset, so only a variable needs a look at every node.
+  if (name.starts_with(kVariable) && fact.priority >= FactPriority::kCommand) {
+    for (const auto& [key, node] : nodes) add(node);
+  } else {
+    for (const Node* node : fact.nodes) add(*node);
+  }
+  return shown;
+}
+
+// Whether a consistency rule covers the fact. Every rule objects if one node has the fact and another does not.
+bool MustAgree(const std::string& name, std::span<const ConsistencyRule> rules) {
+  const std::vector<NodeFacts> set_and_unset = {{"", {{name, ""}}}, {}};
+  return !DifferencesAmong(set_and_unset, rules, Language::kEnglish).empty();
 }
 
 }  // namespace
@@ -78,19 +109,16 @@ std::vector<Difference> DifferencesIn(std::span<const RunContext* const> run_con
                                       Language language) {
   if (run_contexts.size() < 2) return {};
   const NameMap<Node> nodes = NodesOf(run_contexts);
-  NameMap<FactPriority> names;
-  for (const auto& [key, node] : nodes) {
-    for (const auto& [name, value] : node.setup.facts())
-      names[name] = std::max(names[name], value.observation.priority);
-  }
+  if (nodes.size() < 2) return {};
   std::vector<Difference> differences;
-  for (const auto& [name, priority] : names) {
-    const std::vector<NodeFacts> witnesses = WitnessesTo(name, priority, nodes);
-    if (witnesses.size() < 2) continue;
-    for (Difference& difference : DifferencesAmong(witnesses, catalog.launch_rules().consistency_rules(), language)) {
-      if (!AreOneVersion(difference) && differences.size() < limits::kFindingsPerList) {
-        differences.push_back(std::move(difference));
-      }
+  for (const auto& [key, fact] : FactsOn(nodes)) {
+    if (differences.size() == limits::kFindingsPerList) break;
+    if (fact.nodes.size() < (key.starts_with(kVariable) ? 1U : 2U)) continue;
+    const std::string name(key);
+    const auto& rules = catalog.launch_rules().consistency_rules();
+    if (!MustAgree(name, rules)) continue;
+    for (Difference& difference : DifferencesAmong(NodesThatShow(name, fact, nodes), rules, language)) {
+      if (!AreOneVersion(difference)) differences.push_back(std::move(difference));
     }
   }
   return differences;

@@ -4,12 +4,13 @@
 #include <vector>
 
 #include "catalog/catalog.h"
-#include "diagnosis/ranking/candidate.h"
+#include "diagnosis/run_context.h"
 #include "result/report.h"
 
 namespace inferdiag::core {
 
-// What the nodes' own logs show them to disagree on. Where no host is known, each owner of files is a node.
+// The facts on which the nodes' logs disagree, such as two versions of vLLM. If the host of a source is unknown, the
+// source's owner counts as a node.
 std::vector<Difference> DifferencesIn(std::span<const RunContext* const> run_contexts, const Catalog& catalog,
                                       Language language);
 

@@ -9,41 +9,41 @@
 
 namespace inferdiag::core {
 
-// The processes of an incident, and the part that each played. It points into the incident.
-class Cast {
+// An important line of a process: its first line, the line that says it is ready, a failure, or its last line.
+struct TimelineEntry {
+  Process::Moment::Kind kind;
+  const RunContext* run_context;
+  const LineRef* line_ref;
+  std::optional<double> seconds;  // Corrected for clock skew.
+  const Candidate* failure = nullptr;
+};
+
+struct ProcessTimeline {
+  MergedProcess process;
+  std::vector<TimelineEntry> entries;  // In order, from the first line to the last.
+  Process::Part part = Process::Part::kUnaffected;
+};
+
+// What happened to each process of an incident. The Incident must outlive this object.
+class ProcessTimelines {
  public:
-  // A line of a process, on the clock that they share.
-  struct Step {
-    Process::Moment::Kind kind;
-    const RunContext* run_context;
-    const LineRef* line_ref;
-    std::optional<double> seconds;
-    const Candidate* failure = nullptr;
-  };
+  explicit ProcessTimelines(const Incident& incident);
 
-  struct Actor {
-    Member member;
-    std::vector<Step> steps;  // In order, from its first line to its last.
-    Process::Part part = Process::Part::kUnaffected;
-  };
-
-  explicit Cast(const Incident& incident);
-
-  // All that is known of the process that printed it.
+  // All that is known about the process that printed the candidate. This searches every process.
   ProcessId ProcessIdOf(const Candidate& candidate) const;
-  // Gives the part of the silent to the one rank or node that stopped printing while its peers reported waiting, if
-  // there is just one. `waits` explains such reports. Gives what its processes have in common.
+  // If the rule `waits` explains the root cause, looks for a silent rank or node (see silent_rank.h) and marks its
+  // processes as kFellSilent. Returns what those processes have in common.
   std::optional<Process> FindSilent(const Rule& waits);
 
-  // The most to blame first.
+  // For the report. The process that is most to blame comes first.
   std::vector<Process> Processes() const;
 
  private:
-  Process ProcessOf(const Actor& actor) const;
+  Process ProcessOf(const ProcessTimeline& timeline) const;
 
   const Incident& incident_;
-  std::vector<Actor> actors_;
-  double start_ = 0;
+  std::vector<ProcessTimeline> timelines_;
+  double start_ = 0;  // The earliest `seconds` of any entry.
 };
 
 }  // namespace inferdiag::core

@@ -5,7 +5,7 @@ namespace inferdiag::core {
 SourceInfo SourceInfoOf(const ScannedSource& source, const Catalog& catalog, Forms& forms) {
   SourceInfo source_info{.process_id = {.host = source.host}, .owner = source.host + '\n' + source.name};
   if (source.name.empty()) return source_info;
-  // The slash lets a pattern find where a name begins, in a relative path too.
+  // The added slash lets a pattern find the start of a file's name in a relative path too.
   const std::string line = "observed: the file is /" + source.name;
   const Sifted sifted = catalog.formats().Sift(forms.Of(line), forms);
   catalog.facts().facts().ForEachMatch(sifted, [&](const FactRules::Wording& wording, const Trial& trial) {
@@ -33,7 +33,7 @@ std::string HostOf(const Run& run, const SourceInfo& source_info) {
   if (!source_info.process_id.host.empty()) return source_info.process_id.host;
   std::string host;
   for (const ProcessActivity& activity : run.process_table().activities()) {
-    // Ray gives the address of each process that is on another node than the log.
+    // Skip named processes: Ray relays their lines from other nodes, with the address of those nodes.
     if (activity.process_id.host.empty() || !activity.process_id.process.empty()) continue;
     if (!host.empty() && host != activity.process_id.host) return "";
     host = activity.process_id.host;

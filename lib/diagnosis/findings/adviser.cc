@@ -13,17 +13,17 @@ std::optional<Version> VersionOf(const std::string& package, const Setup& setup)
   return Version::Parse(setup.Fact(VersionFact(package)).value_or(""));
 }
 
-// How many frames lie below the innermost one that a pattern matches; all of them if there is none.
+// The number of frames below the innermost frame that a pattern matches. If no frame matches, the number of all frames.
 size_t DepthOf(const std::vector<Pattern>& patterns, const std::vector<Frame>& frames) {
-  const auto candidate = std::find_if(frames.rbegin(), frames.rend(), [&](const Frame& frame) {
+  const auto matched = std::find_if(frames.rbegin(), frames.rend(), [&](const Frame& frame) {
     return std::ranges::any_of(patterns, [&](const Pattern& pattern) { return pattern.OccursIn(frame.text); });
   });
-  return static_cast<size_t>(candidate - frames.rbegin());
+  return static_cast<size_t>(matched - frames.rbegin());
 }
 
-// By the first flag that it names.
-bool IsAmong(const Fix& trial, const std::vector<Fix>& fixes) {
-  const std::vector<std::string_view> parts = Split(trial.text, '`');
+// Whether one of the fixes names the first flag that the experiment names.
+bool IsCoveredBy(const Fix& experiment, const std::vector<Fix>& fixes) {
+  const std::vector<std::string_view> parts = Split(experiment.text, '`');
   if (parts.size() < 3) return false;
   const std::string flag = "`" + std::string(parts[1]) + "`";
   return std::ranges::any_of(fixes, [&](const Fix& fix) { return fix.text.find(flag) != std::string::npos; });
@@ -38,7 +38,7 @@ std::optional<std::string> Adviser::ValueOf(std::string_view name, const Capture
   return setting && setting != "none" ? std::optional<std::string>(*setting) : std::nullopt;
 }
 
-std::string Adviser::Say(const Text& text, const Captures& captures) const {
+std::string Adviser::Expand(const Text& text, const Captures& captures) const {
   return ExpandOrOutline(text.In(language_), [&](std::string_view name) { return ValueOf(name, captures); });
 }
 
@@ -51,18 +51,18 @@ std::string Adviser::VersionCaveat(const std::string& package) const {
   if (KnowsReleaseOf(package)) return "";
   const std::optional<std::string_view> version = situation_.setup.Fact(VersionFact(package));
   const Rule& caveat = rules_.Notice(version ? "development-build" : "version-not-shown");
-  return Say(caveat.explanation, {{"package", package}, {"version", std::string(version.value_or(""))}});
+  return Expand(caveat.explanation, {{"package", package}, {"version", std::string(version.value_or(""))}});
 }
 
 std::optional<Fix> Adviser::UpgradeFor(const KnownIssue& issue) const {
   if (issue.fixed.empty()) return std::nullopt;
   const Captures names = {{"package", issue.package}, {"fixed", issue.fixed}};
-  return Fix{.text = Say(rules_.Notice("fixed-upstream").explanation, names) + VersionCaveat(issue.package)};
+  return Fix{.text = Expand(rules_.Notice("fixed-upstream").explanation, names) + VersionCaveat(issue.package)};
 }
 
 bool Adviser::IsAlreadySet(const Advice& advice, const Captures& captures) const {
   return !advice.sets.empty() && std::ranges::all_of(advice.sets, [&](const std::string& advised) {
-    const Assignment setting = ReadOneSetting(Say({advised, advised}, captures));
+    const Assignment setting = ReadOneSetting(Expand({advised, advised}, captures));
     const std::optional<std::string_view> value = situation_.setup.SettingValue(setting.name);
     return value && Lower(*value) == Lower(setting.value);
   });
@@ -100,15 +100,15 @@ std::vector<Fix> Adviser::Experiments(const std::vector<Fix>& fixes) const {
   if (!situation_.setup.Fact("engine")) return {};
   std::vector<std::pair<size_t, Fix>> ranked;
   for (const Experiment& experiment : rules_.experiments()) {
-    std::optional<Fix> trial = Apply(experiment.advice);
-    if (!trial || IsAmong(*trial, fixes)) continue;
-    ranked.emplace_back(DepthOf(experiment.suspect_frames, situation_.event.frames), *std::move(trial));
+    std::optional<Fix> fix = Apply(experiment.advice);
+    if (!fix || IsCoveredBy(*fix, fixes)) continue;
+    ranked.emplace_back(DepthOf(experiment.suspect_frames, situation_.event.frames), *std::move(fix));
   }
   std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
-  std::vector<Fix> trials;
-  trials.reserve(ranked.size());
-  for (auto& [depth, trial] : ranked) trials.push_back(std::move(trial));
-  return trials;
+  std::vector<Fix> experiments;
+  experiments.reserve(ranked.size());
+  for (auto& [depth, fix] : ranked) experiments.push_back(std::move(fix));
+  return experiments;
 }
 
 }  // namespace inferdiag::core

@@ -10,28 +10,29 @@
 
 namespace inferdiag::core {
 
-// Words a rule's text for one situation, and keeps only the advice that applies to it.
+// Fills in a rule's texts for one error, and keeps only the advice that applies to that error and its launch.
 class Adviser {
  public:
   Adviser(const RuleSet& rules, Language language, const Situation& situation, Captures captures)
       : rules_(rules), language_(language), situation_(situation), captures_(std::move(captures)) {}
 
-  std::string Say(const Text& text) const { return Say(text, captures_); }
+  std::string Expand(const Text& text) const { return Expand(text, captures_); }
 
   std::vector<Fix> Fixes(const std::vector<Advice>& advice) const;
-  // The features that the launch has on and `fixes` leave on, those that the frames point at first.
+  // Suggests switching off the features that the launch uses, unless `fixes` already does. The features that appear in
+  // the traceback come first.
   std::vector<Fix> Experiments(const std::vector<Fix>& fixes) const;
 
-  // Whether the version shown is one whose changes can be told from its number.
+  // Whether the log shows a released version of the package. A development build's number does not tell what it holds.
   bool KnowsReleaseOf(const std::string& package) const;
-  // Nothing if the issue has no fixed release.
+  // Nothing if no release fixes the issue.
   std::optional<Fix> UpgradeFor(const KnownIssue& issue) const;
 
  private:
   std::optional<Fix> Apply(const Advice& advice) const;
   bool IsAlreadySet(const Advice& advice, const Captures& captures) const;
   std::string VersionCaveat(const std::string& package) const;
-  std::string Say(const Text& text, const Captures& captures) const;
+  std::string Expand(const Text& text, const Captures& captures) const;
   std::optional<std::string> ValueOf(std::string_view name, const Captures& captures) const;
 
   const RuleSet& rules_;

@@ -1,9 +1,10 @@
 #include "diagnosis/findings/input_notes.h"
 
+#include <absl/strings/str_format.h>
+
 #include <algorithm>
 #include <map>
 
-#include "base/formatted.h"
 #include "base/lists.h"
 
 namespace inferdiag::core {
@@ -40,9 +41,10 @@ std::vector<Finding> GapsIn(std::span<const ScannedSource* const> sources, bool 
   FileList all;
   for (const ScannedSource* source : sources) {
     all.Add(source->name);
-    if (!source->missing.empty()) gaps[{"logs-missing", ""}].Add(Formatted("%s (%s)", source->node(), source->missing));
+    if (!source->missing.empty())
+      gaps[{"logs-missing", ""}].Add(absl::StrFormat("%s (%s)", source->node(), source->missing));
     for (const Unread& unread : source->unread) {
-      // One error that was fed in pieces has no line feed either.
+      // A caller may feed a single error without a line feed. If the error was found, nothing was missed.
       if (!found_failure || unread.reason != Unread::Reason::kNoLineFeeds)
         gaps[{NameOf(unread.reason), unread.detail}].Add(unread.file);
     }

@@ -6,15 +6,16 @@
 #include "diagnosis/findings/findings.h"
 #include "scan/source_scanner.h"
 
-// What a report says of its input, as opposed to the engine.
+// The parts of a report that are about the input itself.
 namespace inferdiag::core {
 
-// A warning for each reason why a part of the input was not read, or one that it holds no log. If there is any and no
-// failure was found, the report is inconclusive.
+// One warning for each reason why a part of the input was not read, or a warning that the input holds no log. A report
+// with such a warning and no failure is inconclusive.
 std::vector<Finding> GapsIn(std::span<const ScannedSource* const> sources, bool found_failure,
                             const FindingWriter& writer);
 
-// Changes the numbers of the lines that were scanned to those of the files that they were taken out of.
+// A log may be extracted from another format, such as a JSON export. This changes the report's line numbers from those
+// of the extracted text to those of the original file.
 void RenumberLines(std::span<const ScannedSource* const> sources, Report& report);
 
 }  // namespace inferdiag::core

@@ -53,8 +53,9 @@ std::vector<Candidate> Readings(const Candidate& bare) {
     reading.rule = hit.rule;
     reading.hit = &hit;
     reading.captures = hit.captures;
-    if (hit.rule->known_issue && !MayBeAffected(*hit.rule->known_issue, bare.run_context->setup)) continue;
-    if (hit.rule->condition.Holds(bare.situation(), reading.captures)) all.push_back(std::move(reading));
+    const Setup setup = bare.run_context->SetupFor(*hit.rule);
+    if (hit.rule->known_issue && !MayBeAffected(*hit.rule->known_issue, setup)) continue;
+    if (hit.rule->condition.Holds(bare.SituationWith(setup), reading.captures)) all.push_back(std::move(reading));
   }
   std::ranges::stable_sort(all, {}, [](const Candidate& reading) {
     const Rule& rule = *reading.rule;

@@ -5,25 +5,9 @@
 #include <vector>
 
 #include "catalog/catalog.h"
-#include "diagnosis/cluster/source_info.h"
-#include "facts/setup.h"
-#include "scan/run.h"
-#include "scan/source_scanner.h"
+#include "diagnosis/run_context.h"
 
 namespace inferdiag::core {
-
-// One run, with what is known of its setup.
-struct RunContext {
-  const ScannedSource* source;
-  const Run* run;
-  Setup setup;
-  bool beside_log = false;  // Another source of the incident is an engine's own log.
-  const SourceInfo* source_info = nullptr;
-  std::string host;  // Of the source; a process whose lines it relays may be elsewhere.
-
-  // With nothing that `setup` has borrowed from other sources.
-  Setup OwnSetup() const { return source->facts.SetupAt(run->TroublePosition(), run->logged(), source->name); }
-};
 
 // How good a claim something has to be the root cause, best first.
 enum class Priority {
@@ -55,7 +39,9 @@ struct Candidate {
   std::optional<double> skew;  // How far its clock is ahead of the incident's, if that can be told.
 
   const Event& event() const { return error_group->event; }
-  Situation situation() const { return {event(), phase, run_context->setup, run_context->run->context_matches()}; }
+  Situation SituationWith(const Setup& setup) const {
+    return {event(), phase, setup, run_context->run->context_matches()};
+  }
   bool IsSymptom() const {
     return rule->IsSymptom() || (hit == nullptr && event().kind == Event::Kind::kUnfinishedTraceback);
   }

@@ -137,7 +137,7 @@ void DecideDispositions(std::span<Candidate> candidates) {
   if (std::ranges::any_of(candidates, IsFirm)) return;
 
   // Whoever writes a post has a problem, so there the best that is left is the answer.
-  const bool complaint = !run_context.beside_log && (run_context.source->post || !run_context.source->has_log);
+  const bool complaint = !run_context.has_other_log && (run_context.source->post || !run_context.source->has_log);
   for (Candidate& candidate : candidates) {
     if (complaint && candidate.disposition < Disposition::kHarmless) {
       candidate.disposition = Disposition::kFailure;

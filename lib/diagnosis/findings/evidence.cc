@@ -1,0 +1,106 @@
+#include "diagnosis/findings/evidence.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/limits.h"
+#include "diagnosis/findings/captures.h"
+#include "scan/recent_lines.h"
+
+namespace inferdiag::core {
+
+Evidence EvidenceOf(const std::string& file, const EventLine& line, size_t match_begin, size_t match_end) {
+  // Of a very long line, keep the part with the match.
+  std::string_view text = line.text;
+  const size_t skipped = match_end > limits::kEvidenceBytes ? Head(text, match_begin).size() : 0;
+  text = Head(text.substr(skipped), limits::kEvidenceBytes);
+  const std::string_view to_end = Head(text, match_end - skipped);
+  const std::string_view to_begin = Head(to_end, match_begin - skipped);
+
+  Evidence evidence{.place = line.number == 0 ? Place{} : Place{ValidUtf8(file), line.number},
+                    .text = ValidUtf8(to_begin)};
+  evidence.match_begin = evidence.text.size();
+  evidence.text += ValidUtf8(to_end.substr(to_begin.size()));
+  evidence.match_end = evidence.text.size();
+  evidence.text += ValidUtf8(text.substr(to_end.size()));
+  return evidence;
+}
+
+std::vector<Evidence> AllEvidence(const Candidate& candidate) {
+  const Event& event = candidate.event();
+  const std::string& file = candidate.run_context->source->name;
+  std::vector<Evidence> evidence;
+  if (const Hit* hit = candidate.hit) {
+    const EventLine line = hit->on_frame ? EventLine{event.frames[hit->index].line, event.frames[hit->index].text}
+                                         : event.lines[hit->index];
+    evidence.push_back(EvidenceOf(file, line, hit->begin, hit->end));
+    if (candidate.rule->IsSymptom() && !hit->on_frame) return evidence;
+  }
+  const auto add = [&](const EventLine& line) {
+    const auto is_same_line = [&](const Evidence& held) { return held.place.line.value_or(0) == line.number; };
+    if (std::ranges::none_of(evidence, is_same_line)) evidence.push_back(EvidenceOf(file, line));
+  };
+  add(event.headline());
+  if (HeadlineNeedsNextLine(event) || event.kind == Event::Kind::kUnfinishedTraceback) {
+    add(event.lines[std::min<size_t>(1, event.lines.size() - 1)]);
+  }
+  ForEachDetail(candidate, [&](const EventLine& line, const Match& /*match*/) { add(line); });
+  // Also show the line that satisfied an `earlier` condition.
+  const ContextMatches& context_matches = candidate.run_context->run->context_matches();
+  for (const Test& test : candidate.rule->condition.when) {
+    if (test.subject != Test::Subject::kEarlier) continue;
+    for (const Pattern& pattern : test.patterns) {
+      const auto found = context_matches.find(pattern.source());
+      if (found != context_matches.end() && found->second.first < event.position) add(found->second.line);
+    }
+  }
+  return evidence;
+}
+
+void AddQuotedLines(const Candidate& candidate, Finding& finding) {
+  constexpr size_t kShortestQuote = 12;
+  const auto is_quoted = [&](std::string_view text) {
+    const auto has_text = [&](const std::string& sentence) {
+      return sentence.find(text.substr(0, 2 * kShortestQuote)) != std::string::npos;
+    };
+    return text.size() >= kShortestQuote && text.find(' ') != std::string_view::npos &&
+           std::ranges::none_of(finding.evidence, has_text, &Evidence::text) &&
+           (has_text(finding.title) || has_text(finding.explanation) ||
+            std::ranges::any_of(finding.fixes, has_text, &Fix::text));
+  };
+  const std::string& file = candidate.run_context->source->name;
+  if (const std::vector<EventLine>& lines = candidate.event().lines; lines.size() > 1 && is_quoted(lines[1].text)) {
+    finding.evidence.push_back(EvidenceOf(file, lines[1]));
+  }
+  for (const auto& [pattern, context_match] : candidate.run_context->run->context_matches()) {
+    if (std::ranges::any_of(context_match.captures, [&](const auto& capture) { return is_quoted(capture.second); })) {
+      finding.evidence.push_back(EvidenceOf(file, context_match.line));
+    }
+  }
+}
+
+std::vector<ContextLine> ContextOf(const ErrorGroup& error_group, const Evidence& evidence) {
+  if (!evidence.place.line) return {};
+  // In a long error, the evidence may be far from the context lines. The event's own lines fill the gap.
+  std::map<int64_t, std::string_view> near;
+  for (const std::vector<EventLine>* lines : {&error_group.context, &error_group.event.lines}) {
+    for (const EventLine& line : *lines) {
+      if (RecentLines::IsNear(line.number, *evidence.place.line)) near.emplace(line.number, line.text);
+    }
+  }
+  near[*evidence.place.line] = evidence.text;
+  std::vector<ContextLine> context;
+  context.reserve(near.size());
+  for (const auto& [number, text] : near) {
+    const bool is_evidence = number == evidence.place.line;
+    context.push_back({number, is_evidence ? evidence.text : ValidUtf8(Head(text, RecentLines::kLineBytes))});
+  }
+  return context;
+}
+
+ProcessId WithValidUtf8(ProcessId process_id) {
+  for (std::string* name : {&process_id.host, &process_id.container, &process_id.process}) *name = ValidUtf8(*name);
+  return process_id;
+}
+
+}  // namespace inferdiag::core
