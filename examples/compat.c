@@ -1,4 +1,4 @@
-/* Asks whether a device can compute in a type. */
+/* Asks whether a device supports a data type. */
 #include <inferdiag/inferdiag.h>
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-"""Prints the report on a log through ctypes alone: diagnose_ctypes.py LIBRARY LOG."""
+"""Diagnoses a log with ctypes only, without the Python package. Usage: diagnose_ctypes.py LIBRARY LOG"""
 
 import ctypes
 import sys

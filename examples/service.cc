@@ -1,4 +1,4 @@
-// A service that checks itself before it loads anything: service MODEL [VLLM OPTION]...
+// A service that checks its launch before it loads anything. Usage: service MODEL [VLLM OPTION]...
 #include <inferdiag/inferdiag.hpp>
 #include <iostream>
 #include <string>
@@ -6,7 +6,7 @@
 
 namespace {
 
-// Without a device that is known to lack bfloat16, the checkpoint's own type stands.
+// Returns float16 if any device is known to lack bfloat16. Otherwise "auto" keeps the checkpoint's own type.
 std::string ChooseDtype() {
   for (const inferdiag::Device& device : inferdiag::Devices().devices()) {
     if (!device.name.empty() && inferdiag::Compat({device.name, "bfloat16"}).verdict() == "unsupported")
@@ -15,14 +15,14 @@ std::string ChooseDtype() {
   return "auto";
 }
 
-// Adds what this machine needs to the command, and says whether it may be started.
+// Adds the dtype for this machine to the command. Returns false if the command cannot work.
 bool Prepare(std::vector<std::string>& command) try {
   command.insert(command.begin() + 3, {"--dtype", ChooseDtype()});
   const inferdiag::Report report = inferdiag::Preflight({command});
   if (report.verdict() == "warn" || report.verdict() == "fail") std::cerr << report.Render();
   return report.verdict() != "fail";
 } catch (const inferdiag::Error& error) {
-  // A check that could not be made is no reason to stay down.
+  // If the check itself fails, the service still starts.
   std::cerr << "not checked: " << error.what() << '\n';
   return true;
 }

@@ -1,4 +1,4 @@
-"""Triages a log archive on a running Ray cluster, with Ray Data.
+"""Groups many logs by cause on a running Ray cluster, with Ray Data.
 
 pip install 'inferdiag[ray]' 'ray[data]'    # on every node
 python triage_ray_data.py s3://logs/pods/   # or any folder that all nodes can read
@@ -12,7 +12,7 @@ import ray
 
 
 def triage_batch(batch: dict[str, Any]) -> dict[str, list[str]]:
-    """Groups some logs where they were read, so that only the groups travel."""
+    """Groups a batch of logs on the node that read them, so that only the groups cross the network."""
     triager = inferdiag.Triager()
     for path, log in zip(batch["path"], batch["bytes"]):
         triager.add_log(str(path), log)

@@ -1,8 +1,9 @@
-# vLLM under the supervisor. From the repository's root:
+# Runs vLLM under `inferdiag run`. Build the image from the repository's root:
 #   docker build -f examples/deployment/Dockerfile -t vllm-supervised .
 ARG ENGINE_IMAGE=vllm/vllm-openai:v0.11.0
 
-# Built on the engine's own image, so that the C and C++ libraries match. CMake downloads the others and links them in.
+# inferdiag is built on the engine's own image, so that the C and C++ runtimes match.
+# CMake downloads the other libraries and links them statically.
 FROM ${ENGINE_IMAGE} AS build
 RUN apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
     ca-certificates cmake g++ git ninja-build zlib1g-dev
@@ -14,5 +15,5 @@ FROM ${ENGINE_IMAGE}
 # The program finds its library in ../lib.
 COPY --from=build /build/bin/inferdiag /usr/local/bin/
 COPY --from=build /build/lib/libinferdiag.so.1 /usr/local/lib/
-# The exec form makes the supervisor PID 1, which gets the signals and reaps orphans.
+# With this form of ENTRYPOINT, inferdiag is PID 1, so it receives the signals and reaps orphaned processes.
 ENTRYPOINT ["inferdiag", "run", "--termination-log", "--", "vllm", "serve"]

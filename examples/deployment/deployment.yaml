@@ -1,5 +1,5 @@
-# vLLM under the supervisor, in the image of the Dockerfile beside this. After a crash, `kubectl describe pod` shows the
-# cause under "Last State". To check it before applying it:
+# Runs vLLM under `inferdiag run`, with the image from the Dockerfile in this folder. After a crash,
+# `kubectl describe pod` shows the cause under "Last State". To check this manifest before you apply it:
 #   inferdiag preflight --launch deployment.yaml --device h100 --count 2
 apiVersion: apps/v1
 kind: Deployment
@@ -15,8 +15,8 @@ spec:
     spec:
       containers:
         - name: vllm
-          image: vllm-supervised:latest  # Wherever you pushed it.
-          # The image's entry point, repeated so that preflight can read the launch from this file.
+          image: vllm-supervised:latest  # Replace this with the name under which you pushed the image.
+          # This repeats the image's entry point, so that preflight can read the launch from this file.
           command: [inferdiag, run, --termination-log, --, vllm, serve]
           args: [Qwen/Qwen3-8B, --tensor-parallel-size, "2", --max-model-len, "32768"]
           ports:
@@ -25,7 +25,7 @@ spec:
             limits:
               nvidia.com/gpu: 2
               memory: 64Gi
-          # Allows 30 minutes to load. Without it, the liveness probe would kill the engine before it is ready.
+          # Allows 30 minutes to load. Without this probe, the liveness probe would kill the engine before it is ready.
           startupProbe:
             httpGet: {path: /health, port: http}
             periodSeconds: 10
@@ -39,6 +39,6 @@ spec:
           volumeMounts:
             - {name: shm, mountPath: /dev/shm}
       volumes:
-        # The ranks talk through /dev/shm, which is 64 MiB by default.
+        # The ranks communicate through /dev/shm, which has only 64 MiB by default.
         - name: shm
           emptyDir: {medium: Memory, sizeLimit: 8Gi}

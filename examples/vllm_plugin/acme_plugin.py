@@ -1,4 +1,4 @@
-"""A vLLM plugin that loads a site's kernels, and says why if it cannot. Install it with `pip install .`."""
+"""A vLLM plugin that loads custom kernels, and explains a failure to load them. Install it with `pip install .`."""
 
 import ctypes
 import logging
@@ -10,7 +10,7 @@ logger = logging.getLogger("vllm.acme")
 
 
 def register() -> None:
-    """Loads the library that ACME_KERNELS names. Without it vLLM's own kernels will do, unless ACME_REQUIRED is set."""
+    """Loads the library that ACME_KERNELS names. A failure is only a warning, unless ACME_REQUIRED is set."""
     library = os.environ.get("ACME_KERNELS")
     if not library:
         return
