@@ -1,3 +1,5 @@
+"""Runs the programs and the deployment files in examples/."""
+
 import ast
 import json
 import re
@@ -32,7 +34,7 @@ def test_the_compat_example_gives_a_verdict_and_its_reason(root):
     assert out.startswith("unsupported: Tesla T4")
 
 
-def test_the_service_suits_itself_to_the_device_and_refuses_what_cannot_work(root, environment, tmp_path):
+def test_the_service_chooses_a_dtype_for_the_device_and_refuses_a_bad_launch(root, environment, tmp_path):
     def start(*options):
         command = [root / "build" / "examples" / "service", "acme/model", *options]
         return subprocess.run(command, env=environment | fake_t4(tmp_path), capture_output=True, text=True)
@@ -59,7 +61,7 @@ def test_the_dockerfiles_entry_point_runs_from_the_files_that_it_copies(root, en
     served = subprocess.run(words, env=variables, capture_output=True, text=True)
     assert (served.returncode, served.stdout) == (0, "serve acme/model\n")
 
-    # A failure would otherwise write to this machine's /dev.
+    # Without a path here, the failure would be written to this machine's /dev/termination-log.
     words.insert(words.index("--termination-log") + 1, tmp_path / "last")
     assert subprocess.run(words, env=variables | {"LOG": str(crash)}, capture_output=True).returncode == 1
     assert (tmp_path / "last").read_text().startswith(f"error[{CAUSE}]")
@@ -77,6 +79,6 @@ def test_the_manifest_repeats_the_entry_point_and_passes_preflight(root, cli, tm
     assert status == 0
     assert all(finding["severity"] == "note" for finding in report["findings"])
     assert (report["facts"]["engine"], report["facts"]["tensor_parallel"]) == ("vllm", 2)
-    # So that the pass is not for want of reading it.
+    # A broken copy must fail. That proves that preflight really read the manifest.
     (tmp_path / "short.yaml").write_text(manifest.read_text().replace("nvidia.com/gpu: 2", "nvidia.com/gpu: 1"))
     assert judge(tmp_path / "short.yaml")[0] == 1

@@ -1,15 +1,28 @@
-"""The code and the links in the READMEs and the docs."""
+"""Runs the code, and checks the links, in the READMEs, the contributing guide and the docs."""
 
+import json
 import re
 import shlex
 import subprocess
+import textwrap
 
 import pytest
 from running import CAUSE, fake_t4
 
 
 def blocks(path, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", path.read_text(), re.MULTILINE | re.DOTALL)
+    """The page's code blocks in that language, including those that are indented in a list."""
+    found = re.findall(rf"^ *```{language}\n(.*?)^ *```", path.read_text(), re.MULTILINE | re.DOTALL)
+    return [textwrap.dedent(block) for block in found]
+
+
+def saved(path, text):
+    path.write_text(text)
+    return path
+
+
+def root_cause(cli, *arguments):
+    return json.loads(cli("diagnose", "--format", "json", *arguments)[1])["root_cause"]
 
 
 @pytest.mark.parametrize(("page", "language"), [("README.md", "en"), ("README.zh.md", "zh")])
@@ -45,9 +58,9 @@ def test_the_readmes_cpp_runs(root, tmp_path):
     assert subprocess.check_output([tmp_path / "main"], cwd=root, text=True).startswith(f"{CAUSE}: Set ")
 
 
-def test_every_link_leads_somewhere_and_every_page_is_listed(root):
+def test_every_link_has_a_target_and_both_readmes_list_every_page(root):
     pages = sorted((root / "docs").glob("*.md"))
-    for page in [*root.glob("*.md"), *pages]:
+    for page in [*root.glob("*.md"), root / "schemas" / "README.md", *pages]:
         for path, anchor in re.findall(r"\]\((?!http)([\w./-]*)(#[\w-]+)?\)", page.read_text()):
             target = page.parent / (path or page.name)
             assert target.exists(), (page, path)
@@ -58,10 +71,50 @@ def test_every_link_leads_somewhere_and_every_page_is_listed(root):
         assert [page.name for page in pages if f"(docs/{page.name}) |" not in readme.read_text()] == []
 
 
-def test_python_in_the_docs_runs(root, monkeypatch, capsys):
+@pytest.mark.parametrize(("page", "cause"), [("python.md", CAUSE), ("cluster.md", "gpu-out-of-memory")])
+def test_python_in_the_docs_runs(root, monkeypatch, capsys, page, cause):
     monkeypatch.chdir(root)
-    exec("\n".join(blocks(root / "docs" / "python.md", "python")), {})
-    assert "kv-cache-smaller-than-context" in capsys.readouterr().out
+    exec("\n".join(blocks(root / "docs" / page, "python")), {})
+    assert cause in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", ["logs.md", "cluster.md"])
+def test_the_format_entries_in_the_docs_pass_their_check(root, cli, tmp_path, page):
+    entries = blocks(root / "docs" / page, "json")
+    assert entries
+    for entry in entries:
+        status, _, errors = cli("rules", "check", saved(tmp_path / "entry.json", entry))
+        assert (status, errors) == (0, "")
+
+
+def test_the_steps_for_a_new_prefix_work(root, cli, tmp_path):
+    page = root / "docs" / "logs.md"
+    [line] = [block for block in blocks(page, "text") if block.startswith("<<")]
+    log, rules = saved(tmp_path / "acme.log", line), saved(tmp_path / "acme.json", blocks(page, "json")[0])
+    before, after = (json.loads(cli("parse", *options, log)[1]) for options in ([], ["--rules", rules]))
+    assert (before["host"], before["rank"], before["level"], before["message"]) == (None, None, None, line.strip())
+    assert (after["host"], after["rank"], after["level"]) == ("gpu-3", 1, "info")
+    assert after["message"].startswith("Starting to load")
+
+
+@pytest.mark.parametrize(
+    ("entry", "field"), [("prefix", "kind"), ("shape", "kind"), ("milestone", "kind"), ("fact", "authority")]
+)
+def test_the_page_on_logs_has_a_row_for_each_value(root, entry, field):
+    schema = json.loads((root / "schemas" / "rule-file.schema.json").read_text())
+    page = (root / "docs" / "logs.md").read_text()
+    values = schema["$defs"][entry]["properties"][field]["enum"]
+    assert [value for value in values if f"\n| `{value}` |" not in page] == []
+
+
+def test_the_contributing_guides_rule_corrects_its_log(root, cli, tmp_path):
+    page = root / "CONTRIBUTING.md"
+    log = saved(tmp_path / "acme.log", blocks(page, "text")[0])
+    rules = saved(tmp_path / "acme.json", blocks(page, "json")[0])
+    assert root_cause(cli, log)["evidence"][0]["line"] == 2
+    assert cli("rules", "check", rules)[0] == 0
+    cause = root_cause(cli, "--rules", rules, log)
+    assert (cause["id"], cause["evidence"][0]["line"]) == ("acmekv-pool-too-small", 3)
 
 
 def test_the_rule_file_in_the_docs_passes_its_check(root, cli, tmp_path):
