@@ -1,6 +1,3 @@
-# The day on which the rules were last brought up to date. A hash of the files completes the knowledge version.
-set(knowledge_date 2027-01-02)
-
 # The reader is what is needed to read knowledge, and so to pack it. The core adds all that needs it packed.
 file(GLOB_RECURSE reader_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cc)
 set(core_sources ${reader_sources})
@@ -24,7 +21,7 @@ set_target_properties(inferdiag_pack_knowledge PROPERTIES RUNTIME_OUTPUT_DIRECTO
 file(GLOB_RECURSE knowledge CONFIGURE_DEPENDS knowledge/*.json knowledge/*.txt)
 add_custom_command(
   OUTPUT packed_knowledge.cc
-  COMMAND inferdiag_pack_knowledge ${CMAKE_CURRENT_SOURCE_DIR}/knowledge ${knowledge_date} packed_knowledge.cc
+  COMMAND inferdiag_pack_knowledge ${CMAKE_CURRENT_SOURCE_DIR}/knowledge packed_knowledge.cc
   DEPENDS inferdiag_pack_knowledge ${knowledge}
   COMMENT "Checking and packing the knowledge")
 set_source_files_properties(packed_knowledge.cc PROPERTIES COMPILE_OPTIONS "-Wno-overlength-strings;-Wno-trigraphs")

@@ -97,9 +97,10 @@ std::string Json::ScalarText() const {
 bool Json::Flag() const { return *this && As<bool>("true or false"); }
 
 Text Json::BothLanguages() const {
-  As<simdjson::dom::object>(R"(an object with "en" and "zh")");
+  As<simdjson::dom::object>(R"(an object with "en", and optionally "zh")");
   Allow({"en", "zh"});
-  return {(*this)["en"].String(), (*this)["zh"].String()};
+  const std::string english = (*this)["en"].String();
+  return {english, (*this)["zh"].String(english)};
 }
 
 std::vector<std::string> Json::Strings() const {

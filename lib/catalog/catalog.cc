@@ -27,10 +27,12 @@ const LaunchRules& Catalog::launch_rules() const {
         knowledge.All(&KnowledgeFile::data_types), knowledge.All(&KnowledgeFile::vendors),
         knowledge.All(&KnowledgeFile::architectures), knowledge.All(&KnowledgeFile::devices),
         knowledge.All(&KnowledgeFile::probes));
-    LaunchRules::Entries entries{
-        knowledge.All(&KnowledgeFile::engines),       knowledge.All(&KnowledgeFile::settings),
-        knowledge.All(&KnowledgeFile::module_groups), knowledge.All(&KnowledgeFile::derivations),
-        knowledge.All(&KnowledgeFile::constraints),   consistency_rules()};
+    LaunchRules::Entries entries{knowledge.All(&KnowledgeFile::engines),
+                                 knowledge.All(&KnowledgeFile::settings),
+                                 knowledge.All(&KnowledgeFile::module_groups),
+                                 knowledge.All(&KnowledgeFile::derivations),
+                                 knowledge.Constraints(),
+                                 consistency_rules()};
     return LaunchRules(std::move(hardware), std::move(entries), version_);
   });
 }

@@ -11,13 +11,13 @@
 
 namespace inferdiag::core {
 
-// The built-in knowledge, and whatever a site adds to it. A call that throws has added nothing.
+// Builds a Catalog from the built-in knowledge and a site's files. A call that throws adds nothing.
 class CatalogBuilder {
  public:
   CatalogBuilder();
 
   void AddJson(std::string_view name, std::string_view json);
-  // A file, or a folder's *.json.
+  // Adds a file, or all *.json files in a folder.
   void AddPath(const std::string& path);
 
   std::shared_ptr<const Catalog> Build() const;
@@ -29,7 +29,7 @@ class CatalogBuilder {
   uint64_t hash_;
 };
 
-// Read on first use, then kept for the life of the process.
+// Built on first use, then kept until the process ends.
 const std::shared_ptr<const Catalog>& BuiltInCatalog();
 
 }  // namespace inferdiag::core

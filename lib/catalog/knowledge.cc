@@ -6,22 +6,22 @@
 namespace inferdiag::core {
 namespace {
 
-// The patterns by which conditions ask about other lines, each once.
+// Collects the patterns of the "log", "earlier" and "later" conditions, without repeats.
 class ContextMatchPatterns {
  public:
   explicit ContextMatchPatterns(std::vector<Pattern> known) : all_(std::move(known)) {}
 
-  void Add(const KnowledgeFile& document) {
+  void Add(const KnowledgeFile& file) {
     for (const Pattern& pattern : all_) sources_.insert(pattern.source());
-    for (const Rule& rule : document.rules) {
+    for (const Rule& rule : file.rules) {
       Add(rule.condition);
       for (const Advice& fix : rule.fixes) Add(fix.condition);
       for (const Advice& remedy : rule.ruled_out) Add(remedy.condition);
     }
-    for (const Remedy& remedy : document.remedies) {
-      for (const Advice& fix : remedy.fixes) Add(fix.condition);
+    for (const Remedy& remedy : file.remedies) {
+      for (const Advice& fix : *remedy.fixes) Add(fix.condition);
     }
-    for (const Experiment& experiment : document.experiments) Add(experiment.advice.condition);
+    for (const Experiment& experiment : file.experiments) Add(experiment.advice.condition);
   }
 
   std::vector<Pattern> Take() && { return std::move(all_); }
@@ -49,14 +49,13 @@ RuleSet::Contents Knowledge::Rules() const {
   outlines.reserve(packed_->rules.size());
   std::unordered_set<std::string_view> added_ids;
   ContextMatchPatterns context_matches(PatternsAt(packed_->context_patterns));
-  for (auto document = added_.rbegin(); document != added_.rend(); ++document) {
-    context_matches.Add(*document);
-    for (const Rule& rule : document->rules) {
+  for (auto file = added_.rbegin(); file != added_.rend(); ++file) {
+    context_matches.Add(*file);
+    for (const Rule& rule : file->rules) {
       if (!added_ids.insert(rule.id).second) continue;
+      const auto read = [this, &rule] { return Resolve(rule); };
       outlines.push_back(
-          {rule.id, {rule.aliases.begin(), rule.aliases.end()}, rule.patterns, rule.dump_patterns, [&rule] {
-             return rule;
-           }});
+          {rule.id, {rule.aliases.begin(), rule.aliases.end()}, rule.patterns, rule.dump_patterns, read});
     }
   }
   for (const PackedKnowledge::RuleEntry& entry : packed_->rules) {
@@ -65,10 +64,10 @@ RuleSet::Contents Knowledge::Rules() const {
     outlines.push_back(
         {id, entry.aliases.size == 0 ? std::vector<std::string_view>() : Split((*packed_)[entry.aliases], ' '),
          PatternsAt(entry.patterns), PatternsAt(entry.dump_patterns),
-         [this, &entry] { return ReadPackedRule(entry); }});
+         [this, &entry] { return Resolve(ReadPackedRule(entry)); }});
   }
+  DisableRules(outlines);
   return {std::move(outlines), std::move(context_matches).Take(),
-          Lazy<std::vector<Remedy>>([this] { return All(&KnowledgeFile::remedies); }),
           Lazy<std::vector<Experiment>>([this] { return All(&KnowledgeFile::experiments); }),
           Lazy<std::vector<CodeTable>>([this] { return All(&KnowledgeFile::code_tables); })};
 }
@@ -96,7 +95,7 @@ std::vector<Pattern> Knowledge::PatternsAt(PackedKnowledge::Slice numbers) const
 Rule Knowledge::ReadPackedRule(const PackedKnowledge::RuleEntry& entry) const {
   PatternReader patterns(*packed_);
   Rule rule;
-  ReadPackedJson((*packed_)[entry.json], [&](const Json& json) { rule = ReadRule(json, patterns); });
+  ReadPackedJson((*packed_)[entry.json], [&](const Json& json) { rule = ReadRule(json, patterns, {}); });
   rule.file = (*packed_)[entry.file];
   rule.is_built_in = true;
   return rule;

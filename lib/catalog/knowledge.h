@@ -10,8 +10,16 @@
 
 namespace inferdiag::core {
 
-// The packed entries and those that a site added, read one list at a time. An entry of a later document comes before
-// those of earlier ones, and replaces one with the same id.
+// Merges the built-in (packed) entries with the entries of a site's files, one kind of entry at a time.
+//
+// A later file's entries come before an earlier file's, and the built-in entries come last. An entry replaces any
+// entry of the same kind and id that would come after it. Three things refer across files, and are resolved here:
+//
+//   "explains": ["@lost-peer"]             becomes the ids of all rules with the tag "lost-peer"
+//   "fixes": [{"use": "enlarge-dev-shm"}]  becomes the fixes of that remedy
+//   "disable": ["port-in-use"]             keeps that rule and its constraints, but they never match
+//
+// The rules and constraints that it returns point into it.
 class Knowledge {
  public:
   Knowledge(const PackedKnowledge& packed, std::vector<KnowledgeFile> added)
@@ -21,8 +29,8 @@ class Knowledge {
   std::vector<Entry> All(std::vector<Entry> KnowledgeFile::*list) const {
     std::vector<Entry> entries;
     std::unordered_set<std::string> added_ids;
-    for (auto document = added_.rbegin(); document != added_.rend(); ++document) {
-      for (const Entry& entry : (*document).*list) {
+    for (auto file = added_.rbegin(); file != added_.rend(); ++file) {
+      for (const Entry& entry : (*file).*list) {
         if (added_ids.insert(entry.id).second) entries.push_back(entry);
       }
     }
@@ -40,8 +48,9 @@ class Knowledge {
 
   const std::vector<KnowledgeFile>& added() const { return added_; }
 
-  // It points into this.
   RuleSet::Contents Rules() const;
+  // Throws if a site's constraint uses an unknown tag or remedy, or if a file disables something that it cannot.
+  std::vector<Constraint> Constraints() const;
 
  private:
   void ForEachPacked(std::string_view key,
@@ -49,8 +58,20 @@ class Knowledge {
   std::vector<Pattern> PatternsAt(PackedKnowledge::Slice numbers) const;
   Rule ReadPackedRule(const PackedKnowledge::RuleEntry& entry) const;
 
+  // In these, `place` says where the reference stands, for the error if it leads nowhere.
+  std::vector<std::string> ExpandTags(const std::vector<std::string>& names, std::string_view own_id,
+                                      const std::string& place) const;
+  std::vector<Advice> FixesOfRemedy(const Advice& use, const std::string& place) const;
+  Rule Resolve(Rule rule) const;
+  Constraint::Wording Resolve(Constraint::Wording wording, bool is_built_in, const std::string& place) const;
+
+  std::vector<std::string> RulesTagged(std::string_view tag) const;
+  void DisableRules(std::vector<RuleSet::Outline>& rules) const;
+  void DisableConstraints(std::vector<Constraint>& constraints) const;
+
   const PackedKnowledge* packed_;
   std::vector<KnowledgeFile> added_;
+  Once<std::vector<Remedy>> remedies_;
 };
 
 }  // namespace inferdiag::core

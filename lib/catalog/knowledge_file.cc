@@ -14,8 +14,8 @@
 namespace inferdiag::core {
 namespace {
 
-template <typename Entry>
-std::vector<Entry> ReadEntries(const Json& list, PatternReader& patterns, Entry (*read)(const Json&, PatternReader&)) {
+template <typename Read>
+auto ReadEntries(const Json& list, const Read& read) {
   size_t count = 0;
   list.ForEachItem([&](const Json& /*entry*/) { ++count; });
   if (count > limits::kEntriesPerList) {
@@ -23,7 +23,7 @@ std::vector<Entry> ReadEntries(const Json& list, PatternReader& patterns, Entry 
   }
   std::set<std::string> ids;
   return list.List([&](const Json& json) {
-    Entry entry = read(json, patterns);
+    auto entry = read(json);
     if (!ids.insert(entry.id).second) json.Fail("has the id of an earlier entry");
     return entry;
   });
@@ -31,13 +31,14 @@ std::vector<Entry> ReadEntries(const Json& list, PatternReader& patterns, Entry 
 
 }  // namespace
 
-std::string ReadId(const Json& entry) {
-  std::string id = entry["id"].String();
+std::string ReadIdText(const Json& json) {
+  std::string id = json.String();
   const auto allowed = [](char byte) { return absl::ascii_islower(byte) || absl::ascii_isdigit(byte) || byte == '-'; };
-  if (id.empty() || !std::ranges::all_of(id, allowed))
-    entry["id"].Fail("must be lower-case letters, digits and hyphens");
+  if (id.empty() || !std::ranges::all_of(id, allowed)) json.Fail("must be lower-case letters, digits and hyphens");
   return id;
 }
+
+std::string ReadId(const Json& entry) { return ReadIdText(entry["id"]); }
 
 NameMap<std::string> ReadStringMap(const Json& json) {
   NameMap<std::string> map;
@@ -52,22 +53,30 @@ std::vector<std::string> ReadSources(const Json& entry) {
 }
 
 KnowledgeFile ReadKnowledgeFile(std::string_view name, std::string_view json, PatternReader& patterns) {
-  KnowledgeFile document{.name = std::string(name)};
+  KnowledgeFile file{.name = std::string(name)};
   ReadJson(name, json, Error::Kind::kBadRules, [&](const Json& root) {
     const int64_t schema = root["schema"].Integer();
     if (schema > kKnowledgeSchema) root["schema"].Fail("needs a later inferdiag");
     if (schema < 1) root["schema"].Fail("must be 1");
     root.ForEachMember([&](std::string_view key, const Json& member) {
-      bool known = key == "schema";
+      bool known = key == "schema" || key == "$schema" || key == "disable";
       ForEachList([&](std::string_view name, auto /*list*/, auto /*read*/) { known |= name == key; });
       if (!known) member.Fail("is not a known key here");
     });
-    ForEachList(
-        [&](std::string_view key, auto list, auto read) { document.*list = ReadEntries(root[key], patterns, read); });
+    file.disable = root["disable"].Strings();
+    ForEachList([&](std::string_view key, auto list, auto read) {
+      file.*list = ReadEntries(root[key], [&](const Json& entry) {
+        if constexpr (std::is_same_v<decltype(read), decltype(&ReadRule)>) {
+          return read(entry, patterns, file.pattern_lists);
+        } else {
+          return read(entry, patterns);
+        }
+      });
+    });
   });
-  for (Rule& rule : document.rules) rule.file = name;
-  for (Constraint& constraint : document.constraints) constraint.file = name;
-  return document;
+  for (Rule& rule : file.rules) rule.file = name;
+  for (Constraint& constraint : file.constraints) constraint.file = name;
+  return file;
 }
 
 std::vector<std::string> KnowledgeFilesAt(const std::string& path) {

@@ -18,9 +18,25 @@ namespace inferdiag::core {
 
 inline constexpr int kKnowledgeSchema = 1;
 
-// One knowledge file, read and checked by itself.
+// Says that a fact exists, so that `rules check` can tell it from a misspelling.
+struct FactDeclaration {
+  enum class Type { kText, kNumber, kBoolean, kVersion, kList, kAny };
+  // A log rule can use only the facts that come from a log. A constraint can use all facts.
+  enum class Source { kLog, kLaunch, kDerived };
+
+  std::string id;  // The fact's name, or a family of names with one "*".
+  Source source;
+};
+constexpr auto NamesOf(FactDeclaration::Type /*unused*/) {
+  return EnumNames("text", "number", "boolean", "version", "list", "any");
+}
+constexpr auto NamesOf(FactDeclaration::Source /*unused*/) { return EnumNames("log", "launch", "derived"); }
+
+// The entries of one knowledge file. References to other files are not resolved yet; see Knowledge.
 struct KnowledgeFile {
   std::string name;
+  std::vector<std::string> disable;
+  std::vector<FactDeclaration> fact_declarations;
   std::vector<Prefix> prefixes;
   std::vector<Shape> shapes;
   std::vector<Quote> quotes;
@@ -28,6 +44,7 @@ struct KnowledgeFile {
   std::vector<Setting> settings;
   std::vector<Milestone> milestones;
   std::vector<ConsistencyRule> consistency_rules;
+  std::vector<SharedPatterns> pattern_lists;
   std::vector<Rule> rules;
   std::vector<Remedy> remedies;
   std::vector<Experiment> experiments;
@@ -43,10 +60,10 @@ struct KnowledgeFile {
   std::vector<Constraint> constraints;
 };
 
-// Throws an error that names the file, the entry and the fault.
+// Throws an error that names the file, the entry and what is wrong.
 KnowledgeFile ReadKnowledgeFile(std::string_view name, std::string_view json, PatternReader& patterns);
 
-// The file itself, or a folder's *.json.
+// For a folder, all *.json files in it and below it, sorted. For a file, just that file.
 std::vector<std::string> KnowledgeFilesAt(const std::string& path);
 
 }  // namespace inferdiag::core

@@ -1,4 +1,4 @@
-// Run by the build: checks the knowledge files, analyses their patterns, and writes it all as C++.
+// A program that the build runs. It checks the knowledge files, analyses their patterns, and writes the result as C++.
 
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_join.h>
@@ -21,25 +21,24 @@
 namespace inferdiag::core {
 namespace {
 
-// Members that only a check reads.
+// Members that only a check reads. They are left out of the library.
 const NameMap<std::vector<std::string>> kDropped = {{"prefixes", {"examples"}},    {"shapes", {"examples"}},
                                                     {"quotes", {"examples"}},      {"facts", {"examples"}},
                                                     {"milestones", {"examples"}},  {"probes", {"examples"}},
                                                     {"constraints", {"examples"}}, {"derivations", {"why", "sources"}}};
 
-// Members that an entry's reader takes through Later().
-const NameMap<std::vector<std::string>> kLater = {{"constraints", {"title", "explanation", "fixes", "sources"}},
-                                                  {"code_tables", {"entries"}},
-                                                  {"architectures", {"types"}},
-                                                  {"devices", {"sources"}},
-                                                  {"engines", {"flags", "switches", "lists"}}};
+// Members that are packed apart from their entry, for ReadLazily().
+const NameMap<std::vector<std::string>> kLazyMembers = {
+    {"remedies", {"fixes"}},      {"constraints", {"title", "explanation", "fixes", "sources"}},
+    {"code_tables", {"entries"}}, {"architectures", {"types"}},
+    {"devices", {"sources"}},     {"engines", {"flags", "switches", "lists"}}};
 
 std::span<const std::string> MembersIn(const NameMap<std::vector<std::string>>& table, std::string_view list) {
   const auto found = table.find(list);
   return found == table.end() ? std::span<const std::string>() : found->second;
 }
 
-// At run time a repeated id overrides; among the built-in files it is a mistake.
+// A site's entry may replace an entry with the same id. Among the built-in files, a repeated id is a mistake.
 void CheckIdsAreUnique(const std::vector<KnowledgeFile>& documents) {
   NameMap<std::string> files;
   for (const KnowledgeFile& document : documents) {
@@ -54,7 +53,16 @@ void CheckIdsAreUnique(const std::vector<KnowledgeFile>& documents) {
   }
 }
 
-// Writes the tables of a PackedKnowledge. What is read together is written together, to share pages.
+// A site's file may leave the Chinese out. A built-in file may not.
+void CheckChineseIsPresent(const JsonOut& json, const std::string& file) {
+  if (!json.is_structured()) return;
+  if (json.contains("en") && !json.contains("zh")) {
+    throw Error(Error::Kind::kBadRules, Formatted(R"(%s: the text %s needs a "zh")", file, json["en"].dump()));
+  }
+  for (const JsonOut& member : json) CheckChineseIsPresent(member, file);
+}
+
+// Writes the tables of a PackedKnowledge. Data that is read together is stored together, to touch fewer memory pages.
 class Packer {
  public:
   explicit Packer(const NameMap<std::string>& patterns) {
@@ -69,10 +77,11 @@ class Packer {
     }
   }
 
-  // Files come in order of precedence.
+  // Call it for each file, in order of precedence.
   void AddLists(const std::string& file, const JsonOut& document) {
     for (const auto& [key, entries] : document.items()) {
-      if (key == "schema" || key == "rules") continue;
+      // The patterns of a pattern list are packed with the rules that use it.
+      if (!entries.is_array() || key == "rules" || key == "pattern_lists") continue;
       JsonOut lean = entries;
       for (JsonOut& entry : lean) Strip(key, entry);
       lists_ += Formatted("{%s, %s, %s},\n", Store(key), Store(file), Store(lean.dump()));
@@ -85,13 +94,14 @@ class Packer {
     std::vector<std::string> names;
     for (const RuleSet::Outline& outline : contents.outlines) {
       const std::string aliases = Join({outline.aliases.begin(), outline.aliases.end()}, " ");
-      names.push_back(Formatted("%s, %s", Store(outline.id), Store(aliases)));
+      const std::string tags = Join(outline.read().tags, " ");
+      names.push_back(Formatted("%s, %s, %s", Store(outline.id), Store(aliases), Store(tags)));
     }
     std::string rules;
     for (size_t index = 0; index < names.size(); ++index) {
       const RuleSet::Outline& outline = contents.outlines[index];
       auto& [file, json] = rules_.find(outline.id)->second;
-      // The outline has the patterns, and only the examples that match are ever shown.
+      // The patterns are packed apart, and `explain` shows only the examples that match.
       for (const char* member : {"patterns", "dump_patterns"}) json.erase(member);
       if (json.contains("examples")) json["examples"].erase("no_match");
       rules += Formatted("{%s, %s, %s, %s, %s},\n", names[index], Store(file), Store(json.dump()),
@@ -120,7 +130,7 @@ constexpr PackedKnowledge kPackedKnowledge = {"%s", %#xU, {kText, %d}, kPatterns
   }
 
  private:
-  // These two return a Slice.
+  // Store() and Number() return the C++ text of a Slice.
   std::string Store(std::string_view text) {
     text_ += text;
     return Formatted("{%d, %d}", text_.size() - text.size(), text.size());
@@ -136,9 +146,9 @@ constexpr PackedKnowledge kPackedKnowledge = {"%s", %#xU, {kText, %d}, kPatterns
 
   void Strip(std::string_view list, JsonOut& entry) {
     for (const std::string& member : MembersIn(kDropped, list)) entry.erase(member);
-    if (!kLater.contains(list)) return;
+    if (!kLazyMembers.contains(list)) return;
     JsonOut later = JsonOut::object();
-    for (const std::string& member : MembersIn(kLater, list)) {
+    for (const std::string& member : MembersIn(kLazyMembers, list)) {
       if (entry.contains(member)) later[member] = entry[member];
       entry.erase(member);
     }
@@ -156,7 +166,7 @@ constexpr PackedKnowledge kPackedKnowledge = {"%s", %#xU, {kText, %d}, kPatterns
   std::vector<std::string> later_;
 };
 
-// The patterns and the examples under `json` are engines' messages. The rest is our own words.
+// Collects the words of engines' messages, which are the patterns and the examples. All other text is our own.
 void AddMessages(const JsonOut& json, bool is_message, std::vector<uint32_t>& hashes) {
   if (json.is_string() && is_message) {
     static const auto& syntax = *new Pattern(R"(\\[a-zA-Z]|\(\?P<\w+>|\(\?\w*[:)])");
@@ -170,7 +180,7 @@ void AddMessages(const JsonOut& json, bool is_message, std::vector<uint32_t>& ha
   for (const auto& [key, value] : json.items()) {
     const bool holds_messages =
         key == "patterns" || key == "details" || key == "when" || key == "log" || key == "names";
-    if (key != "no_match") AddMessages(value, is_message || holds_messages, hashes);
+    if (key != "no_match" && key != "use") AddMessages(value, is_message || holds_messages, hashes);
   }
 }
 
@@ -183,7 +193,8 @@ std::vector<uint32_t> WordsOfEngines(const std::string& folder, const std::vecto
   return hashes;
 }
 
-std::string Pack(const std::string& folder, const std::string& date) {
+std::string Pack(const std::string& folder) {
+  const std::string date(Trim(ReadWhole(PathIn(folder, "review-date.txt"), limits::kJsonBytes)));
   PatternReader patterns;
   std::vector<KnowledgeFile> documents;
   std::vector<JsonOut> originals;
@@ -192,6 +203,7 @@ std::string Pack(const std::string& folder, const std::string& date) {
     const std::string json = ReadWhole(path, limits::kJsonBytes);
     documents.push_back(ReadKnowledgeFile(path.substr(folder.size() + 1), json, patterns));
     hash = StableHash(originals.emplace_back(JsonOut::parse(json)).dump(), hash);
+    CheckChineseIsPresent(originals.back(), documents.back().name);
   }
   CheckIdsAreUnique(documents);
   const PackedKnowledge nothing;
@@ -208,9 +220,9 @@ std::string Pack(const std::string& folder, const std::string& date) {
 
 int main(int argc, char** argv) try {
   const std::span<char*> arguments(argv, argc);
-  if (arguments.size() != 4) throw std::invalid_argument("usage: pack_knowledge FOLDER DATE OUTPUT");
-  const std::string source = inferdiag::core::Pack(arguments[1], arguments[2]);
-  std::ofstream output(arguments[3]);
+  if (arguments.size() != 3) throw std::invalid_argument("usage: pack_knowledge FOLDER OUTPUT");
+  const std::string source = inferdiag::core::Pack(arguments[1]);
+  std::ofstream output(arguments[2]);
   return (output << source << std::flush) ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

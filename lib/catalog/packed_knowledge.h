@@ -33,6 +33,7 @@ struct PackedKnowledge {
   struct RuleEntry {
     Slice id;
     Slice aliases;  // With spaces between them.
+    Slice tags;     // With spaces between them.
     Slice file;
     Slice json;
     Slice patterns;  // These two are of `pattern_numbers`.

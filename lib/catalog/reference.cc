@@ -15,6 +15,8 @@ namespace inferdiag::core {
 namespace {
 
 constexpr size_t kMargin = 1;
+constexpr Phrase kDisabledBy{"disabled by", "已被此文件停用"};
+constexpr Phrase kDisabledMark{"(disabled) ", "（已停用）"};
 
 struct CodeMeaning {
   const CodeTable* table;
@@ -31,13 +33,14 @@ std::vector<Fix> Outlines(const std::vector<Advice>& advice, Language language) 
   return fixes;
 }
 
-// The findings that only constraints raise, each as its first constraint words it.
+// Presents as a rule each finding that has no log rule. Its texts come from the constraint with the finding's id.
 std::vector<Rule> RulesOfConstraints(const Catalog& catalog) {
   std::vector<Rule> rules;
   for (const Constraint& it : catalog.launch_rules().constraints()) {
     if (it.says == Constraint::Says::kArithmetic || it.rule != it.id || catalog.rules().Has(it.id)) continue;
     Rule& rule = rules.emplace_back(Rule{.id = it.id,
                                          .file = it.file,
+                                         .disabled_by = it.disabled_by,
                                          .role = Role::kConstraint,
                                          .category = it.category,
                                          .title = it.wording->title,
@@ -54,7 +57,8 @@ JsonOut Summary(const Rule& rule, Language language) {
           {"category", NameOf(rule.category)},
           {"title", Outline(rule.title.In(language))},
           {"aliases", rule.aliases},
-          {"file", rule.file}};
+          {"file", rule.file},
+          {"disabled_by", OrNull(rule.disabled_by)}};
 }
 
 JsonOut RuleJson(const Rule& rule, Language language) {
@@ -76,6 +80,7 @@ void WriteRule(const Rule& rule, Language language, Page& page) {
     for (const std::string_view line : Split(rule.matches.front().log, '\n')) page.Quote({.text = std::string(line)});
     page.Rule();
   }
+  if (!rule.disabled_by.empty()) page.Remark(kDisabledBy, rule.disabled_by);
   if (!rule.explanation.en.empty()) page.Remark(phrases::kWhy, Outline(rule.explanation.In(language)));
   if (rule.known_issue) page.Remark(phrases::kKnownIssue, rule.known_issue->url);
   page.Fixes(rule.role == Role::kCause || rule.role == Role::kConstraint ? phrases::kFix : phrases::kStep,
@@ -157,6 +162,7 @@ std::string ListRules(const Catalog& catalog, const Output& output) {
   for (const Rule* rule : rules) {
     terminal.Write(Formatted("%-44s ", rule->id), Terminal::Style::kStrong)
         .Write(Formatted("%-11s %-15s ", NameOf(rule->role), NameOf(rule->category)))
+        .Write(rule->disabled_by.empty() ? "" : kDisabledMark.In(output.language))
         .Write(Outline(rule->title.In(output.language)))
         .EndLine();
   }

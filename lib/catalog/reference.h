@@ -6,10 +6,10 @@
 #include "catalog/catalog.h"
 #include "result/output.h"
 
-// The catalogue as a reference book.
+// The `explain` and `rules list` commands.
 namespace inferdiag::core {
 
-// For a rule's id or a vendor's error code. Throws if it is neither, naming the nearest ids.
+// Takes a rule's id or a vendor's error code. For anything else, throws an error that suggests similar ids.
 std::string Explain(const Catalog& catalog, std::string_view id_or_code, const Output& output);
 
 std::string ListRules(const Catalog& catalog, const Output& output);

@@ -4,23 +4,41 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/error.h"
 #include "base/formatted.h"
+#include "catalog/fact_check.h"
 #include "diagnosis/findings/findings.h"
 #include "diagnosis/incident.h"
 #include "hardware/probe_output.h"
 #include "preflight/preflight.h"
+#include "render/terminal/terminal.h"
 #include "result/report_writer.h"
 
 namespace inferdiag::core {
 namespace {
 
-// Empty if the example comes out as it should.
-std::string FaultIn(const Example& example, bool should_match, const Rule& rule, const Catalog& catalog) {
+// The sources of the patterns that have matched an example.
+using ExercisedPatterns = std::set<std::string, std::less<>>;
+
+void NoteExercised(const Rule& rule, const Event& event, ExercisedPatterns& exercised) {
+  const auto note = [&](const std::vector<Pattern>& patterns, const auto& lines) {
+    for (const Pattern& pattern : patterns) {
+      const auto matches = [&](const auto& line) { return pattern.OccursIn(line.text); };
+      if (std::ranges::any_of(lines, matches)) exercised.emplace(pattern.source());
+    }
+  };
+  note(rule.patterns, event.lines);
+  note(rule.dump_patterns, event.frames);
+}
+
+// Each FaultIn() says how the example came out wrong, or returns an empty text if it came out right.
+std::string FaultIn(const Example& example, bool should_match, const Rule& rule, const Catalog& catalog,
+                    ExercisedPatterns& exercised) {
   Forms forms;
   SourceScanner scanner(catalog, forms, "");
-  // In an example, such a line stands for real evidence.
+  // In an example, a line that starts with "observed: " stands for evidence from outside the log.
   for (const std::string_view line : Split(example.log, '\n')) {
     if (line.starts_with(kObserved)) {
       scanner.Observe(line);
@@ -36,6 +54,7 @@ std::string FaultIn(const Example& example, bool should_match, const Rule& rule,
   });
   if (!should_match) return found == incident.candidates().end() ? "" : "the rule matches";
 
+  for (const Candidate& candidate : incident.candidates()) NoteExercised(rule, candidate.event(), exercised);
   const Candidate* root = incident.root();
   const std::string instead = root == nullptr ? "no failure is found" : "the root cause is " + root->rule->id;
   if (found == incident.candidates().end()) return "the rule does not match; " + instead;
@@ -66,37 +85,89 @@ std::string FaultIn(const Probe::Example& example, const Probe& probe, const Cat
   if (found.empty()) return "";
   const FoundDevice& first = found.front();
   if (first.vendor == probe.vendor && first.name == example.name && first.memory_mib == example.memory_mib) return "";
-  return Formatted(R"(the first is %s's "%s", with %d MiB)", first.vendor, first.name, first.memory_mib.value_or(0));
+  return Formatted(R"(the first device is %s's "%s", with %d MiB)", first.vendor, first.name,
+                   first.memory_mib.value_or(0));
 }
+
+class ExampleChecker {
+ public:
+  explicit ExampleChecker(const Catalog& catalog) : catalog_(catalog) {}
+
+  void Check(const KnowledgeFile& file) {
+    ExercisedPatterns exercised;
+    std::vector<const Rule*> enabled;
+    for (const Rule& rule : file.rules) {
+      if (!catalog_.rules().Find(rule.id)->disabled_by.empty()) continue;
+      enabled.push_back(&rule);
+      CheckEntry(Formatted("%s: rules[%s]", file.name, rule.id), rule, exercised);
+    }
+    for (const Rule* rule : enabled) WarnOfUnexercised(*rule, exercised);
+    const std::vector<Constraint>& all = catalog_.launch_rules().constraints();
+    for (const Constraint& constraint : file.constraints) {
+      if (!std::ranges::find(all, constraint.id, &Constraint::id)->disabled_by.empty()) continue;
+      CheckEntry(Formatted("%s: constraints[%s]", file.name, constraint.id), constraint);
+    }
+    for (const Probe& probe : file.probes) {
+      TryEach(Formatted("%s: probes[%s].examples", file.name, probe.id), probe.examples,
+              [&](const Probe::Example& example) { return FaultIn(example, probe, catalog_); });
+    }
+  }
+
+  int64_t entries = 0;
+  int64_t examples = 0;
+  std::vector<std::string> errors;
+  std::vector<std::string> warnings;
+
+ private:
+  void TryEach(const std::string& place, const auto& list, const auto& fault_in) {
+    for (size_t index = 0; index < list.size(); ++index, ++examples) {
+      const std::string fault = fault_in(list[index]);
+      if (!fault.empty()) errors.push_back(Formatted("%s[%d]: %s", place, index, fault));
+    }
+  }
+
+  void CheckEntry(const std::string& place, const auto& entry, auto&... exercised) {
+    ++entries;
+    TryEach(place + ".examples.match", entry.matches,
+            [&](const auto& example) { return FaultIn(example, true, entry, catalog_, exercised...); });
+    TryEach(place + ".examples.no_match", entry.near_misses,
+            [&](const auto& example) { return FaultIn(example, false, entry, catalog_, exercised...); });
+  }
+
+  // A pattern that several rules of a file share needs only one example, and gets only one warning.
+  void WarnOfUnexercised(const Rule& rule, ExercisedPatterns& exercised) {
+    for (const std::vector<Pattern>* patterns : {&rule.patterns, &rule.dump_patterns}) {
+      for (const Pattern& pattern : *patterns) {
+        if (!exercised.emplace(pattern.source()).second) continue;
+        warnings.push_back(
+            Formatted("%s: rules[%s]: no example exercises the pattern %s", rule.file, rule.id, pattern.source()));
+      }
+    }
+  }
+
+  const Catalog& catalog_;
+};
 
 }  // namespace
 
 std::string CheckExamples(const CatalogBuilder& builder, Format format) {
   const std::shared_ptr<const Catalog> catalog = builder.Build();
-  int64_t rules = 0;
-  int64_t tried = 0;
-  std::vector<std::string> faults;
-  for (const KnowledgeFile& document : builder.added()) {
-    const auto try_each = [&](const std::string& place, const auto& examples, const auto&... judged_by) {
-      for (size_t index = 0; index < examples.size(); ++index, ++tried) {
-        const std::string fault = FaultIn(examples[index], judged_by..., *catalog);
-        if (!fault.empty()) faults.push_back(Formatted("%s: %s[%d]: %s", document.name, place, index, fault));
-      }
-    };
-    const auto check = [&](const std::string& list, const auto& entries) {
-      for (const auto& entry : entries) {
-        ++rules;
-        try_each(Formatted("%s[%s].examples.match", list, entry.id), entry.matches, true, entry);
-        try_each(Formatted("%s[%s].examples.no_match", list, entry.id), entry.near_misses, false, entry);
-      }
-    };
-    check("rules", document.rules);
-    check("constraints", document.constraints);
-    for (const Probe& probe : document.probes) try_each("probes[" + probe.id + "].examples", probe.examples, probe);
+  auto [errors, warnings] = CheckFactNames(Knowledge(kPackedKnowledge, builder.added()));
+  ExampleChecker checker(*catalog);
+  for (const KnowledgeFile& file : builder.added()) checker.Check(file);
+  errors.insert(errors.end(), checker.errors.begin(), checker.errors.end());
+  warnings.insert(warnings.end(), checker.warnings.begin(), checker.warnings.end());
+  if (!errors.empty()) throw Error(Error::Kind::kBadRules, absl::StrJoin(errors, "\n"));
+
+  for (std::string& warning : warnings) warning = ValidUtf8(warning);
+  if (format == Format::kJson) {
+    return Indented(
+        Envelope(catalog->version(),
+                 {{"rules_checked", checker.entries}, {"examples_checked", checker.examples}, {"warnings", warnings}}));
   }
-  if (!faults.empty()) throw Error(Error::Kind::kBadRules, absl::StrJoin(faults, "\n"));
-  if (format != Format::kJson) return Formatted("ok: rules: %d, examples: %d\n", rules, tried);
-  return Indented(Envelope(catalog->version(), {{"rules_checked", rules}, {"examples_checked", tried}}));
+  Terminal terminal({});
+  for (const std::string& warning : warnings) terminal.Write("warning: " + warning).EndLine();
+  return std::move(terminal).Take() + Formatted("ok: rules: %d, examples: %d\n", checker.entries, checker.examples);
 }
 
 }  // namespace inferdiag::core

@@ -7,8 +7,9 @@
 
 namespace inferdiag::core {
 
-// Diagnoses the examples of every rule that was added to `builder`, with all the other rules loaded, and says how many
-// there were. Throws an error that lists each example that comes out wrong.
+// The `rules check` command, for the files that were added to `builder`. Runs every example with all rules loaded, and
+// checks the names of facts. Throws an error that lists each wrong example and each unknown fact. Otherwise returns a
+// summary, with a warning for each pattern that no example exercises.
 std::string CheckExamples(const CatalogBuilder& builder, Format format);
 
 }  // namespace inferdiag::core

@@ -9,9 +9,10 @@
 #include "preflight/request.h"
 #include "rules/rule.h"
 
-// The entries that judge a launch; docs/constraints.md has their fields.
+// The entries that check a launch. docs/constraints.md describes their fields.
 namespace inferdiag::core {
 
+// Computes facts from other facts. The first case that has a value decides.
 struct Derivation {
   struct Case {
     std::optional<Formula> condition;
@@ -21,20 +22,23 @@ struct Derivation {
   std::string id;
   std::optional<Formula> condition;
   NameMap<std::vector<Case>> facts;
+  std::vector<std::string> formulas;  // The text of every formula above, for `rules check`. Empty if built in.
 };
 
+// A condition on a launch, and what to report if the condition holds.
 struct Constraint {
-  // Gravest first.
+  // The "says" field: what it means if the condition holds. Most severe first.
   enum class Says { kUnsupported, kDoubtful, kFallback, kNote, kSupported, kSkipped, kArithmetic };
   enum class About { kLaunch, kPlatform, kDtype, kQuantization, kKvCache, kAttention, kVersions };
   enum class Layer { kEngine, kToolkit };
 
+  // A fix, and the condition under which it is offered.
   struct Remedy {
     std::optional<Formula> condition;
     Advice advice;
   };
 
-  // What is needed only once it holds.
+  // The parts that are read only if the constraint holds.
   struct Wording {
     Text title;
     Text explanation;
@@ -43,9 +47,13 @@ struct Constraint {
   };
 
   std::string id;
-  std::string rule;  // The id of its findings.
+  std::string rule;  // The id that a finding gets. Several constraints and one log rule may share it.
   std::string file;
+  bool is_built_in = false;
+  std::string disabled_by;  // The file that switched the constraint off, which made `condition` false.
   Formula condition;
+  std::string formula;  // The text of `condition`, for `rules check`. Empty if built in.
+  int64_t order = 0;    // Among constraints with the same `says`, the lower number is reported first.
   Says says;
   About about;
   Layer layer;

@@ -16,7 +16,7 @@ std::optional<Fix> FixOf(const Advice& advice, Language language, Lookup lookup)
   std::vector<std::string> sets;
   for (const std::string& setting : advice.sets) {
     std::optional<std::string> whole = ExpandCommand(setting, lookup);
-    // Half of a fix is none.
+    // Applying only some of a fix's settings could do harm, so none is applied.
     if (!whole) return fix;
     sets.push_back(*std::move(whole));
   }
@@ -25,8 +25,8 @@ std::optional<Fix> FixOf(const Advice& advice, Language language, Lookup lookup)
   return fix;
 }
 
-std::string Fingerprint(std::string_view id, std::string_view particulars) {
-  return Formatted("%016x", StableHash(particulars, StableHash(id)));
+std::string Fingerprint(std::string_view id, std::string_view key) {
+  return Formatted("%016x", StableHash(key, StableHash(id)));
 }
 
 }  // namespace inferdiag::core

@@ -8,10 +8,10 @@
 
 namespace inferdiag::core {
 
-// The advice with its values filled in, whatever its conditions. Nothing if its text lacks a value.
+// Fills the values into a fix. Does not test the fix's conditions. Returns nothing if the text lacks a value.
 std::optional<Fix> FixOf(const Advice& advice, Language language, Lookup lookup);
 
-// `particulars` tell one failure from another that has the same rule, and hold nothing else: see Gist().
-std::string Fingerprint(std::string_view id, std::string_view particulars);
+// `key` holds only what tells apart two failures of the same rule; see NormalizeMessage().
+std::string Fingerprint(std::string_view id, std::string_view key);
 
 }  // namespace inferdiag::core

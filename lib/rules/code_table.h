@@ -33,9 +33,9 @@ struct CodeTable {
   Lazy<std::vector<Entry>> entries;
   std::vector<std::string> sources;
 
-  // For a code as a log prints it, which for flags and fields is a whole register.
+  // Takes a code as a log prints it. With `flags` or `field`, that is the value of a whole register.
   std::vector<const Entry*> Decode(std::string_view printed) const;
-  // For a code or a name as someone types it. Null if there is none.
+  // Takes a code or a name as a user types it. Returns null if the table does not have it.
   const Entry* Find(std::string_view typed) const;
 };
 

@@ -13,16 +13,16 @@
 
 namespace inferdiag::core {
 
-// Where in a run the lines were that conditions ask about, by the source of the pattern that matched them.
+// Where the pattern of a "log", "earlier" or "later" condition matched in a run.
 struct ContextMatch {
   int64_t first = 0;
   int64_t last = 0;
-  EventLine line;  // The first, as are the captures.
+  EventLine line;  // The first line that matched. `captures` come from this line.
   Captures captures;
 };
-using ContextMatches = NameMap<ContextMatch>;
+using ContextMatches = NameMap<ContextMatch>;  // By the source of the pattern.
 
-// All that a condition can ask about.
+// Everything that a condition can test.
 struct Situation {
   const Event& event;
   Phase phase;
@@ -35,9 +35,9 @@ struct Test {
   enum class Subject { kEvent, kFrames, kRaisedIn, kLog, kEarlier, kLater, kPhase, kFact, kSetting };
 
   Subject subject;
-  std::vector<Pattern> patterns;  // Any one will do.
+  std::vector<Pattern> patterns;  // One match is enough.
   std::vector<Phase> phases;
-  std::string name;  // Of the fact or setting, whose value has to match a pattern or be in `range`.
+  std::string name;  // The fact or setting. Its value must match a pattern or be in `range`.
   std::optional<VersionRange> range;
 
   bool IsAboutContextMatches() const { return subject >= Subject::kLog && subject <= Subject::kLater; }
@@ -51,7 +51,7 @@ struct Condition {
   std::vector<Test> when;
   std::vector<Test> unless;
 
-  // Adds what "when" captured.
+  // Adds the captures of the "when" patterns to `captures`.
   bool Holds(const Situation& situation, Captures& captures) const;
 };
 

@@ -9,13 +9,13 @@
 
 #include "base/text.h"
 
-// A message is cut into terms, such as a path or a dotted name, and each term into words.
+// A message is split into terms, such as a path or a dotted name. Each term is then split into words.
 namespace inferdiag::core {
 namespace {
 
-// What comes later is mostly a dump of values.
+// The rest of a long message is mostly a dump of values.
 constexpr size_t kMostWords = 24;
-constexpr size_t kMostWordsAfterBareLine = 2;
+constexpr size_t kMostWordsAfterLocation = 2;
 constexpr size_t kShortestId = 8;
 constexpr std::string_view kDigits = "0123456789";
 
@@ -85,7 +85,7 @@ bool IsAddress(std::string_view term) {
   return term.size() - colon > 4 && !IsAmong(last_label, kSourceTypes) && !IsAmong(last_label, kBeforeCode);
 }
 
-// The 12 of "ops.cu:12:5".
+// The line number in a source location: "12" for "ops.cu:12:5".
 std::optional<std::string_view> SourceLineIn(std::string_view term) {
   const std::vector<std::string_view> parts = Split(term, ':');
   const size_t dot = parts[0].rfind('.');
@@ -98,9 +98,9 @@ std::string_view WithoutFolders(std::string_view term) {
   return name.starts_with("tmp") && name.size() < term.size() ? "" : name;
 }
 
-class GistWriter {
+class MessageNormalizer {
  public:
-  // Text in another script is taken as it is.
+  // Text outside ASCII, such as Chinese, is kept unchanged.
   void AddText(std::string_view text) {
     while (!text.empty()) {
       const bool ascii = IsAscii(text.front());
@@ -117,19 +117,19 @@ class GistWriter {
   }
 
   std::string Take() && {
-    // In "ops.cu:12: fatal error", the place is all that is said.
-    if (line_ && words_ - words_before_line_ <= kMostWordsAfterBareLine) Keep(*line_);
-    return std::move(gist_);
+    // "ops.cu:12: fatal error" says nothing but its location, so the line number is kept.
+    if (line_ && words_ - words_before_line_ <= kMostWordsAfterLocation) Keep(*line_);
+    return std::move(result_);
   }
 
  private:
   void AddTerm(std::string_view term) {
     const bool is_name = IsAmong(last_, kBeforeName) && (HasDigit(term) || term.find('-') != std::string_view::npos);
-    if (is_name || IsAddress(term) || HoldsId(WithoutFolders(term))) return DropFigure();
+    if (is_name || IsAddress(term) || HoldsId(WithoutFolders(term))) return DropNumber();
     const std::string_view unsigned_term = Trim(term, "+-");
     if (unsigned_term.find_first_of(kDigits) == 0) {
       if (ParseNumber(term) || ParseInteger(term)) return AddWord(unsigned_term);
-      last_ = {};  // A date or a size, whatever came before.
+      last_ = {};  // A date or a size is not an error code, even after "error".
     }
     ForEachRun(WithoutFolders(term), absl::ascii_isalnum, [&](std::string_view word) { AddWord(word); });
     if (const std::optional<std::string_view> line = SourceLineIn(WithoutFolders(term))) {
@@ -139,8 +139,8 @@ class GistWriter {
   }
 
   void AddWord(std::string_view word) {
-    if (!absl::ascii_isalpha(word.front())) return IsAmong(last_, kBeforeCode) ? Keep(word) : DropFigure();
-    if ((after_figure_ && IsAmong(word, kUnits)) || IsAmong(word, kCalendar)) return DropFigure();
+    if (!absl::ascii_isalpha(word.front())) return IsAmong(last_, kBeforeCode) ? Keep(word) : DropNumber();
+    if ((after_number_ && IsAmong(word, kUnits)) || IsAmong(word, kCalendar)) return DropNumber();
     if (word == "is" && IsAmong(last_, kBeforeCode)) return;
 
     const std::string_view stem = word.substr(0, word.find_last_not_of(kDigits) + 1);
@@ -149,21 +149,21 @@ class GistWriter {
   }
 
   void Keep(std::string_view word) {
-    if (++words_ <= kMostWords) gist_.append(gist_.empty() ? "" : " ").append(word);
+    if (++words_ <= kMostWords) result_.append(result_.empty() ? "" : " ").append(word);
     last_ = word;
-    after_figure_ = false;
+    after_number_ = false;
   }
 
-  void DropFigure() {
+  void DropNumber() {
     last_ = {};
-    after_figure_ = true;
+    after_number_ = true;
   }
 
-  std::string gist_;
+  std::string result_;
   size_t words_ = 0;
-  std::string_view last_;  // The word just before, if it was kept.
-  bool after_figure_ = false;
-  std::optional<std::string_view> line_;  // Of the last place in a source file that was named.
+  std::string_view last_;  // The previous word, if it was kept.
+  bool after_number_ = false;
+  std::optional<std::string_view> line_;  // The line number of the last source location.
   size_t words_before_line_ = 0;
 };
 
@@ -171,9 +171,9 @@ class GistWriter {
 
 std::string NormalizeMessage(std::string_view text) {
   constexpr size_t kMostBytes = 2048;
-  GistWriter writer;
-  writer.AddText(Head(text, kMostBytes));
-  return std::move(writer).Take();
+  MessageNormalizer normalizer;
+  normalizer.AddText(Head(text, kMostBytes));
+  return std::move(normalizer).Take();
 }
 
 }  // namespace inferdiag::core

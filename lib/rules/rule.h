@@ -7,6 +7,7 @@
 
 #include "base/enum_names.h"
 #include "base/language.h"
+#include "base/lazy.h"
 #include "match/pattern.h"
 #include "result/report.h"
 #include "rules/condition.h"
@@ -14,30 +15,40 @@
 // The entries of a rule file, which docs/rules.md describes field by field.
 namespace inferdiag::core {
 
+// A fix as a file writes it, before its conditions are tested and its values are filled in.
 struct Advice {
   struct Upgrade {
     std::string package;
     std::string to;
   };
 
-  std::string use;  // The id of a remedy that stands in for this entry, until a RuleSet has resolved it.
+  std::string use;  // The id of a remedy. Knowledge replaces such an entry with the remedy's fixes.
   Text text;
   Text cost;
   std::string command;
   std::string check;
   std::string engine;
-  Condition condition;
+  Condition condition;  // "when" and "unless", which only a log rule can test.
+  std::string formula;  // "if", which only a constraint can test.
   std::vector<std::string> sets;
   std::vector<std::string> unsets;
   bool reveals = false;
   std::optional<Upgrade> upgrade;
 };
 
+// Fixes that several rules or constraints share.
 struct Remedy {
   std::string id;
-  std::vector<Advice> fixes;
+  Lazy<std::vector<Advice>> fixes;
 };
 
+// Patterns that several rules of one file share.
+struct SharedPatterns {
+  std::string id;
+  std::vector<Pattern> patterns;
+};
+
+// An optional feature to switch off, to find out whether it causes a fault.
 struct Experiment {
   std::string id;
   Advice advice;
@@ -49,8 +60,8 @@ struct Example {
   Captures captures;
 };
 
-// In the order in which they win on one event. A notice has no patterns: the library itself raises it. Nor has a
-// constraint, which is a rule only to the reference.
+// When several rules match one event, the role that is listed first wins. The last two roles have no patterns: the
+// library itself raises a notice, and kConstraint is only how `explain` and `rules list` show a constraint.
 enum class Role { kNoise, kCause, kConsequence, kWrapper, kClassifier, kNotice, kConstraint };
 constexpr auto NamesOf(Role /*unused*/) {
   return EnumNames("noise", "cause", "consequence", "wrapper", "classifier", "notice", "constraint");
@@ -60,7 +71,9 @@ struct Rule {
   std::string id;
   std::string file;  // For error messages.
   bool is_built_in = false;
+  std::string disabled_by;  // The file that switched the rule off. Empty while the rule is on.
   std::vector<std::string> aliases;
+  std::vector<std::string> tags;
   Role role = Role::kCause;
   Category category = Category::kUnknown;
   Confidence confidence = Confidence::kLikely;

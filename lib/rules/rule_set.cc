@@ -60,15 +60,6 @@ Rule RuleSet::Read(const Outline& outline) const {
       id = contents_.outlines[other->second].id;
     }
   }
-  for (Advice& fix : std::exchange(rule.fixes, {})) {
-    if (fix.use.empty()) {
-      rule.fixes.push_back(std::move(fix));
-      continue;
-    }
-    const auto remedy = std::ranges::find(*contents_.remedies, fix.use, &Remedy::id);
-    if (remedy == contents_.remedies->end()) FailOnReference(rule, "fixes", fix.use);
-    rule.fixes.insert(rule.fixes.end(), remedy->fixes.begin(), remedy->fixes.end());
-  }
   return rule;
 }
 

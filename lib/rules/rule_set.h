@@ -16,7 +16,7 @@
 
 namespace inferdiag::core {
 
-// A rule whose pattern matched an event. Its conditions wait until the whole input has been read.
+// A rule whose pattern matched an event. The rule's conditions are tested later, when the whole input has been read.
 struct Hit {
   const Rule* rule = nullptr;
   const Pattern* pattern = nullptr;  // Null in a partial result.
@@ -30,11 +30,11 @@ struct Hit {
   void LocateIn(const Event& event);
 };
 
-// All the rules, indexed for matching. Each is read when first needed. Immutable; where all else is equal, earlier
-// rules win.
+// All the log rules, indexed for matching. A rule's JSON is read only when the rule is first needed. Immutable.
+// If two rules tie in every other way, the earlier rule wins.
 class RuleSet {
  public:
-  // What is needed of a rule until a line matches it.
+  // The part of a rule that is needed before any line has matched the rule.
   struct Outline {
     std::string_view id;
     std::vector<std::string_view> aliases;
@@ -45,8 +45,7 @@ class RuleSet {
 
   struct Contents {
     std::vector<Outline> outlines;
-    std::vector<Pattern> context_patterns;  // Of all the conditions.
-    Lazy<std::vector<Remedy>> remedies;
+    std::vector<Pattern> context_patterns;  // The patterns of all "log", "earlier" and "later" conditions.
     Lazy<std::vector<Experiment>> experiments;
     Lazy<std::vector<CodeTable>> code_tables;
   };
@@ -62,10 +61,10 @@ class RuleSet {
                                    [&](uint32_t number, const Trial& trial) { log.Add(number, trial, record); });
   }
 
-  // Both by id or alias. Find() gives null if there is none, and throws if the rule refers to an id that is not there.
+  // Both take an id or an alias. Find() returns null for an unknown id, and throws if the rule has a bad reference.
   bool Has(std::string_view id) const { return by_id_.contains(id); }
   const Rule* Find(std::string_view id) const;
-  // For the built-in notices, which are always there.
+  // Takes the id of a built-in notice. These always exist.
   const Rule& Notice(std::string_view id) const { return At(by_id_.at(id)); }
 
   std::vector<const Rule*> All() const;

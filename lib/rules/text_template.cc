@@ -19,7 +19,7 @@ struct Placeholder {
   size_t size = 0;
 };
 
-// What a placeholder stands for; nothing if it has no value.
+// Returns the placeholder's value, or nothing if it has no value.
 using Resolve = absl::FunctionRef<std::optional<std::string>(const Placeholder&)>;
 
 bool IsWord(std::string_view text) {
@@ -44,7 +44,7 @@ std::optional<Placeholder> PlaceholderAt(std::string_view text) {
   return whole ? std::optional(found) : std::nullopt;
 }
 
-// What is inside the [[ ]] that the text starts with, on one line. It may end with a bracket of its own.
+// If the text starts with [[ ... ]] on one line, returns the content. The content may itself end with "]".
 std::optional<std::string_view> SectionAt(std::string_view text) {
   const size_t close = text.starts_with("[[") ? text.find("]]") : std::string_view::npos;
   if (close == std::string_view::npos || text.substr(0, close).find('\n') != std::string_view::npos)
@@ -95,7 +95,7 @@ std::optional<std::string> Expand(std::string_view text, Lookup lookup) {
 std::optional<std::string> ExpandCommand(std::string_view text, Lookup lookup) {
   return Substitute(text, [&](const Placeholder& placeholder) -> std::optional<std::string> {
     const std::optional<std::string> value = ValueOf(placeholder, lookup);
-    // Quotes would not keep a program from taking it for an option.
+    // A program would take a value that starts with "-" for an option, even in quotes.
     if (!value || value->starts_with('-')) return std::nullopt;
     return ShellWord(*value);
   });
@@ -117,11 +117,18 @@ std::string ExpandOrOutline(std::string_view text, Lookup lookup) {
   return Substitute(text, value_or_name).value_or("");
 }
 
+std::vector<std::string> NamesInText(std::string_view text) {
+  std::vector<std::string> names;
+  Substitute(text, [&](const Placeholder& placeholder) {
+    if (!placeholder.total.empty()) names.emplace_back(placeholder.total);
+    return names.emplace_back(placeholder.name);
+  });
+  return names;
+}
+
 std::vector<std::string> RequiredNames(std::string_view text) {
   std::vector<std::string> required;
-  std::vector<std::string> names;
-  Substitute(text, [&](const Placeholder& placeholder) { return names.emplace_back(placeholder.name); });
-  for (const std::string& name : names) {
+  for (const std::string& name : NamesInText(text)) {
     const auto all_but_this = [&](const Placeholder& placeholder) {
       return placeholder.name == name ? std::nullopt : std::optional<std::string>("");
     };

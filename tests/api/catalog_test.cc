@@ -21,7 +21,7 @@ TEST(Catalog, NamesThePlaceAndTheCauseOfABadRule) {
   EXPECT_THAT(FaultWith({{"patterns", {"open("}}}), HasSubstr(rule + "patterns[0]: is not an RE2 pattern"));
   EXPECT_THAT(FaultWith({{"patterns", {R"(\d+)"}}}), HasSubstr(rule + "patterns[0]: needs a literal"));
   EXPECT_THAT(FaultWith({{"patterns", {"toy-cause [‘']"}}}), HasSubstr("outside ASCII"));
-  EXPECT_EQ(FaultWith({{"title", {{"en", "x"}}}}), rule + "title.zh: is missing; it must be a string");
+  EXPECT_EQ(FaultWith({{"title", {{"zh", "x"}}}}), rule + "title.en: is missing; it must be a string");
   EXPECT_EQ(FaultWith({{"title", Both("{size}")}}), rule + "title: {size} is not captured by every pattern");
   EXPECT_EQ(FaultWith({{"sources", Json::array()}}), rule + "sources: needs at least one source");
   EXPECT_EQ(FaultWith({{"explains", {"nope"}}}), rule + "explains: nothing has the id \"nope\"");

@@ -234,7 +234,8 @@ def test_a_wrong_report_is_refused(diagnosis, change, registry):
 def test_the_built_in_knowledge():
     found = [(file.name, fault) for file, it in KNOWLEDGE.items() for fault in faults("rule-file", it, PUBLISHED)]
     assert found == []
-    assert set().union(*KNOWLEDGE.values()) == set(SCHEMAS["rule-file.schema.json"]["properties"])
+    only_for_sites = {"$schema", "disable"}
+    assert only_for_sites.union(*KNOWLEDGE.values()) == set(SCHEMAS["rule-file.schema.json"]["properties"])
 
 
 @pytest.mark.parametrize(
@@ -250,7 +251,7 @@ def test_the_built_in_knowledge():
         lambda file, rule: rule.update(when={"before": ["gadget"]}),
         lambda file, rule: rule.pop("category"),
         lambda file, rule: rule.pop("fixes"),
-        lambda file, rule: rule.update(title={"en": "jammed"}),
+        lambda file, rule: rule.update(title={"zh": "卡住了"}),
         lambda file, rule: rule["fixes"][0].update(use="free-the-gpu"),
         lambda file, rule: rule["examples"].pop("no_match"),
     ],
@@ -264,7 +265,7 @@ def test_the_schema_and_the_program_refuse_a_wrong_rule_file(machine, site_rules
 
 def enumerations():
     for key, member in SCHEMAS["rule-file.schema.json"]["properties"].items():
-        entry = ENTRIES[member["items"]["$ref"].rpartition("/")[2]] if "items" in member else {}
+        entry = ENTRIES.get(member.get("items", {}).get("$ref", "").rpartition("/")[2], {})
         for field, schema in entry.get("properties", {}).items():
             values = ENTRIES.get(schema.get("$ref", "").rpartition("/")[2], schema).get("enum")
             # A rule cannot have the role `constraint`, which only output shows.

@@ -205,6 +205,7 @@ class Rule(View):
     title: Field[str] = Field()
     aliases: Field[list[str]] = Field(list)
     file: Field[str] = Field()
+    disabled_by: Field[str | None] = Field()
 
 
 class RuleDetail(Rule):

@@ -10,10 +10,15 @@
 // One reader for each kind of entry in a knowledge file.
 namespace inferdiag::core {
 
+std::string ReadIdText(const Json& json);
 std::string ReadId(const Json& entry);
 NameMap<std::string> ReadStringMap(const Json& json);
 std::vector<std::string> ReadSources(const Json& entry);
 Advice ReadAdvice(const Json& json, PatternReader& patterns, std::initializer_list<std::string_view> more_keys = {});
+// Joins a formula's clauses into one text. Returns an empty text for a missing member.
+std::string ReadFormulaText(const Json& json, const PatternReader& reader);
+// Takes a text from ReadFormulaText(). Returns nothing for an empty text.
+std::optional<Formula> FormulaOf(const std::string& text);
 
 // log_entries.cc
 Prefix ReadPrefix(const Json& json, PatternReader& patterns);
@@ -25,7 +30,8 @@ ConsistencyRule ReadConsistencyRule(const Json& json, PatternReader& patterns);
 Milestone ReadMilestone(const Json& json, PatternReader& patterns);
 
 // rule_entries.cc
-Rule ReadRule(const Json& json, PatternReader& patterns);
+SharedPatterns ReadSharedPatterns(const Json& json, PatternReader& patterns);
+Rule ReadRule(const Json& json, PatternReader& patterns, const std::vector<SharedPatterns>& lists);
 Remedy ReadRemedy(const Json& json, PatternReader& patterns);
 Experiment ReadExperiment(const Json& json, PatternReader& patterns);
 CodeTable ReadCodeTable(const Json& json, PatternReader& patterns);
@@ -37,13 +43,14 @@ Architecture ReadArchitecture(const Json& json, PatternReader& patterns);
 Device ReadDevice(const Json& json, PatternReader& patterns);
 Probe ReadProbe(const Json& json, PatternReader& patterns);
 
-// compat_entries.cc
+// launch_entries.cc
+FactDeclaration ReadFactDeclaration(const Json& json, PatternReader& patterns);
 Engine ReadEngine(const Json& json, PatternReader& patterns);
 ModuleGroup ReadModuleGroup(const Json& json, PatternReader& patterns);
 Derivation ReadDerivation(const Json& json, PatternReader& patterns);
 Constraint ReadConstraint(const Json& json, PatternReader& patterns);
 
-// Calls `visit(key, list, reader)` for each list that a document has.
+// Calls `visit(key, list, reader)` for each list that a knowledge file can have.
 template <typename Visit>
 void ForEachList(Visit visit) {
   visit("prefixes", &KnowledgeFile::prefixes, ReadPrefix);
@@ -53,6 +60,8 @@ void ForEachList(Visit visit) {
   visit("settings", &KnowledgeFile::settings, ReadSetting);
   visit("milestones", &KnowledgeFile::milestones, ReadMilestone);
   visit("agreements", &KnowledgeFile::consistency_rules, ReadConsistencyRule);
+  visit("fact_declarations", &KnowledgeFile::fact_declarations, ReadFactDeclaration);
+  visit("pattern_lists", &KnowledgeFile::pattern_lists, ReadSharedPatterns);  // Before the rules that use them.
   visit("rules", &KnowledgeFile::rules, ReadRule);
   visit("remedies", &KnowledgeFile::remedies, ReadRemedy);
   visit("experiments", &KnowledgeFile::experiments, ReadExperiment);
@@ -68,10 +77,10 @@ void ForEachList(Visit visit) {
   visit("constraints", &KnowledgeFile::constraints, ReadConstraint);
 }
 
-// What `read` makes of the members that pack_knowledge.cc lists under kLater. Those of a packed entry are read on first
-// use, and those of any other now, so that their faults are found.
+// Reads the members of an entry that pack_knowledge.cc lists in kLazyMembers. For a built-in entry this happens on
+// first use, to keep start-up short. For a site's entry it happens now, so that mistakes are reported at once.
 template <typename Part>
-Lazy<Part> Later(const Json& entry, PatternReader& patterns, Part (*read)(const Json&, PatternReader&)) {
+Lazy<Part> ReadLazily(const Json& entry, PatternReader& patterns, Part (*read)(const Json&, PatternReader&)) {
   if (patterns.checks()) return Lazy<Part>(read(entry, patterns));
   const PackedKnowledge* packed = patterns.packed();
   return Lazy<Part>([packed, read, members = packed->later[entry["later"].Integer()]] {

@@ -3,7 +3,7 @@
 namespace inferdiag::core {
 namespace {
 
-// ^ and $ match at each line of a tool's output.
+// In these patterns, ^ and $ match at each line of a tool's output.
 Pattern ReadLinePattern(const Json& json, PatternReader& patterns) { return patterns.Plain(json, "(?m)"); }
 
 std::optional<Pattern> ReadOptionalPattern(const Json& json, PatternReader& patterns) {
@@ -55,7 +55,7 @@ Architecture ReadArchitecture(const Json& json, PatternReader& patterns) {
           .family = json["family"].String(""),
           .aliases = json["aliases"].Strings(),
           .facts = ReadStringMap(json["facts"]),
-          .types = Later(json, patterns, ReadTypesOfArchitecture)};
+          .types = ReadLazily(json, patterns, ReadTypesOfArchitecture)};
 }
 
 Device ReadDevice(const Json& json, PatternReader& patterns) {
@@ -67,7 +67,7 @@ Device ReadDevice(const Json& json, PatternReader& patterns) {
           .memory_mib = json["memory_mib"].List(ReadSize),
           .chips = json["chips"] ? ReadSize(json["chips"]) : 1,
           .basis = json["evidence"].OneOf<Basis>(),
-          .sources = Later(json, patterns, ReadSourcesOfDevice)};
+          .sources = ReadLazily(json, patterns, ReadSourcesOfDevice)};
 }
 
 Vendor ReadVendor(const Json& json, PatternReader& patterns) {
@@ -95,7 +95,8 @@ Vendor ReadVendor(const Json& json, PatternReader& patterns) {
 Probe ReadProbe(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "vendor", "layout", "recognize", "unless", "end", "device", "details", "common", "examples"});
   const auto read_pattern = [&](const Json& pattern) { return ReadLinePattern(pattern, patterns); };
-  if (patterns.checks() && json["examples"].List(ReadProbeExample).empty()) json["examples"].Fail("needs at least one");
+  if (patterns.checks() && json["examples"].List(ReadProbeExample).empty())
+    json["examples"].Fail("needs at least one example");
   return {.id = ReadId(json),
           .vendor = json["vendor"].String(),
           .layout = json["layout"].OneOf<Probe::Layout>(Probe::Layout::kText),

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <stdexcept>
+#include <tuple>
 
 #include "base/version.h"
 #include "catalog/entries/entry_readers.h"
@@ -6,26 +8,30 @@
 namespace inferdiag::core {
 namespace {
 
-Formula ReadFormula(const Json& json, const PatternReader& reader) try {
-  return {json.ScalarText(), reader.checks()};
-} catch (const std::invalid_argument& fault) {
-  json.Fail(fault.what());
+// Joins the clauses with "and" or "or".
+std::string JoinClauses(const Json& list, std::string_view word, const PatternReader& reader) {
+  const std::vector<std::string> clauses = list.List([&](const Json& clause) {
+    if (!clause) clause.Fail("must be a formula");
+    return "(" + ReadFormulaText(clause, reader) + ")";
+  });
+  if (clauses.empty()) list.Fail("needs at least one clause");
+  return Join(clauses, word);
 }
 
-std::optional<Formula> ReadIf(const Json& owner, const PatternReader& reader) {
-  return owner["if"] ? std::optional(ReadFormula(owner["if"], reader)) : std::nullopt;
-}
-
-Derivation::Case ReadCase(const Json& json, const PatternReader& reader) {
-  if (!json.IsObject()) return {std::nullopt, ReadFormula(json, reader)};
-  json.Allow({"if", "is"});
-  return {ReadIf(json, reader), ReadFormula(json["is"], reader)};
+std::string ReadRequiredFormula(const Json& json, const PatternReader& reader) {
+  if (!json) json.Fail("is missing; it must be a formula");
+  return ReadFormulaText(json, reader);
 }
 
 Constraint::Wording ReadWording(const Json& json, PatternReader& patterns) {
-  const auto read_fix = [&](const Json& fix) {
+  const auto read_fix = [&](const Json& fix) -> Constraint::Remedy {
+    if (fix["use"]) {
+      fix.Allow({"if", "use"});
+      return {std::nullopt, {.use = ReadIdText(fix["use"]), .formula = ReadFormulaText(fix["if"], patterns)}};
+    }
     fix.Allow({"if", "text", "cost", "command", "check", "sets", "unsets"});
-    return Constraint::Remedy{ReadIf(fix, patterns), ReadAdvice(fix, patterns, {"if"})};
+    Advice advice = ReadAdvice(fix, patterns, {"if"});
+    return {FormulaOf(advice.formula), std::move(advice)};
   };
   return {json["title"].BothLanguages(), json["explanation"] ? json["explanation"].BothLanguages() : Text{},
           json["fixes"].List(read_fix), json["sources"].Strings()};
@@ -60,6 +66,37 @@ void CheckConstraint(const Constraint& constraint, const Json& json) {
 
 }  // namespace
 
+std::string ReadFormulaText(const Json& json, const PatternReader& reader) {
+  if (!json) return "";
+  if (json.IsObject()) json.Allow({"any"});
+  std::string text = json.IsList()     ? JoinClauses(json, " and ", reader)
+                     : json.IsObject() ? JoinClauses(json["any"], " or ", reader)
+                                       : json.ScalarText();
+  try {
+    if (reader.checks()) std::ignore = Formula(text, true);
+  } catch (const std::invalid_argument& fault) {
+    json.Fail(fault.what());
+  }
+  return text;
+}
+
+std::optional<Formula> FormulaOf(const std::string& text) {
+  return text.empty() ? std::nullopt : std::optional(Formula(text, false));
+}
+
+FactDeclaration ReadFactDeclaration(const Json& json, PatternReader& /*patterns*/) {
+  json.Allow({"id", "type", "source", "description"});
+  // These two are for the people who write rules.
+  json["type"].OneOf<FactDeclaration::Type>();
+  json["description"].String();
+  FactDeclaration fact{json["id"].String(),
+                       json["source"].OneOf<FactDeclaration::Source>(FactDeclaration::Source::kLog)};
+  if (std::ranges::count(fact.id, '*') > 1 || Trim(fact.id, "*").empty()) {
+    json["id"].Fail(R"(must be a name, or a family with one "*" such as "acme.*")");
+  }
+  return fact;
+}
+
 Engine ReadEngine(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "newest", "default", "packages", "commands", "images", "positional", "config_flag", "settings_key",
               "flags", "switches", "lists", "short", "sources"});
@@ -76,7 +113,7 @@ Engine ReadEngine(const Json& json, PatternReader& patterns) {
                 .positional = json["positional"].String(""),
                 .config_flag = json["config_flag"].String(""),
                 .settings_key = json["settings_key"].String(""),
-                .flags = Later(json, patterns, ReadFlagsOfEngine),
+                .flags = ReadLazily(json, patterns, ReadFlagsOfEngine),
                 .short_names = ReadStringMap(json["short"])};
   if (patterns.checks() && !Version::Parse(engine.newest)) json["newest"].Fail("is not a version");
   return engine;
@@ -89,8 +126,21 @@ ModuleGroup ReadModuleGroup(const Json& json, PatternReader& /*patterns*/) {
 
 Derivation ReadDerivation(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "if", "facts", "why", "sources"});
-  Derivation derivation{ReadId(json), ReadIf(json, patterns)};
-  const auto read_case = [&](const Json& it) { return ReadCase(it, patterns); };
+  Derivation derivation{ReadId(json)};
+  const auto keep = [&](std::string text) {
+    if (patterns.checks()) derivation.formulas.push_back(text);
+    return Formula(std::move(text), false);
+  };
+  const auto read_if = [&](const Json& owner) {
+    return owner["if"] ? std::optional(keep(ReadFormulaText(owner["if"], patterns))) : std::nullopt;
+  };
+  const auto read_case = [&](const Json& it) -> Derivation::Case {
+    if (it.IsList()) it.Fail(R"(is a list inside a list of cases; write clauses as {"is": [...]})");
+    if (!it.IsObject()) return {std::nullopt, keep(ReadRequiredFormula(it, patterns))};
+    it.Allow({"if", "is"});
+    return {read_if(it), keep(ReadRequiredFormula(it["is"], patterns))};
+  };
+  derivation.condition = read_if(json);
   json["facts"].ForEachMember([&](std::string_view fact, const Json& cases) {
     derivation.facts.emplace(fact, cases.IsList() ? cases.List(read_case) : std::vector{read_case(cases)});
   });
@@ -98,8 +148,8 @@ Derivation ReadDerivation(const Json& json, PatternReader& patterns) {
 }
 
 Constraint ReadConstraint(const Json& json, PatternReader& patterns) {
-  json.Allow({"id", "rule", "if", "says", "about", "layer", "category", "explains", "title", "explanation", "fixes",
-              "sources", "examples"});
+  json.Allow({"id", "rule", "if", "says", "order", "about", "layer", "category", "explains", "title", "explanation",
+              "fixes", "sources", "examples"});
   const Json examples = json["examples"];
   examples.Allow({"match", "no_match"});
   const auto read_examples = [&](std::string_view key) {
@@ -107,13 +157,16 @@ Constraint ReadConstraint(const Json& json, PatternReader& patterns) {
   };
   Constraint constraint{.id = ReadId(json),
                         .rule = json["rule"].String(json["id"].String()),
-                        .condition = ReadFormula(json["if"], patterns),
+                        .is_built_in = !patterns.checks(),
+                        .condition = Formula(ReadRequiredFormula(json["if"], patterns), false),
+                        .formula = patterns.checks() ? ReadFormulaText(json["if"], patterns) : "",
+                        .order = json["order"].Integer(0),
                         .says = json["says"].OneOf<Constraint::Says>(),
                         .about = json["about"].OneOf<Constraint::About>(Constraint::About::kLaunch),
                         .layer = json["layer"].OneOf<Constraint::Layer>(Constraint::Layer::kEngine),
                         .category = json["category"].OneOf<Category>(Category::kUnknown),
                         .explains = json["explains"].Strings(),
-                        .wording = Later(json, patterns, ReadWording),
+                        .wording = ReadLazily(json, patterns, ReadWording),
                         .matches = read_examples("match"),
                         .near_misses = read_examples("no_match")};
   if (patterns.checks()) CheckConstraint(constraint, json);

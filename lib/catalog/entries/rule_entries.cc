@@ -53,8 +53,32 @@ std::string ReadVersion(const Json& json, const PatternReader& reader) {
 
 Advice ReadFix(const Json& json, PatternReader& patterns) {
   if (!json["use"]) return ReadAdvice(json, patterns);
-  json.Allow({"use"});
-  return {.use = json["use"].String()};
+  json.Allow({"use", "engine", "when", "unless"});
+  return {.use = json["use"].String(), .engine = json["engine"].String(""), .condition = ReadCondition(json, patterns)};
+}
+
+std::vector<Advice> ReadFixesOfRemedy(const Json& json, PatternReader& patterns) {
+  return json["fixes"].List([&](const Json& fix) {
+    Advice advice = ReadAdvice(fix, patterns, {"if"});
+    if (fix["if"] && (fix["when"] || fix["unless"] || fix["upgrade"])) {
+      fix["if"].Fail(R"(is for constraints, so the fix cannot also have "when", "unless" or "upgrade")");
+    }
+    return advice;
+  });
+}
+
+// Each item is a pattern, or {"use": the id of a pattern list}.
+std::vector<Pattern> ReadRulePatterns(const Json& json, PatternReader& patterns,
+                                      const std::vector<SharedPatterns>& lists) {
+  std::vector<Pattern> all;
+  json.ForEachItem([&](const Json& item) {
+    if (!item.IsObject()) return all.push_back(patterns.Gated(item));
+    item.Allow({"use"});
+    const auto list = std::ranges::find(lists, item["use"].String(), &SharedPatterns::id);
+    if (list == lists.end()) item["use"].Fail("is not the id of a pattern list in this file");
+    all.insert(all.end(), list->patterns.begin(), list->patterns.end());
+  });
+  return all;
 }
 
 std::optional<KnownIssue> ReadKnownIssue(const Json& json, const PatternReader& reader) {
@@ -91,7 +115,8 @@ void CheckRule(const Rule& rule, const Json& json) {
   if (rule.patterns.empty() && rule.dump_patterns.empty()) json["patterns"].Fail("needs at least one pattern");
   if (rule.matches.empty() || rule.near_misses.empty()) json["examples"].Fail(R"(needs a "match" and a "no_match")");
   if (rule.role == Role::kCause && rule.fixes.empty()) json["fixes"].Fail("a cause needs at least one fix");
-  if (rule.role == Role::kCause && rule.explanation.en.empty()) json["explanation"].Fail("a cause needs one");
+  if (rule.role == Role::kCause && rule.explanation.en.empty())
+    json["explanation"].Fail("a cause needs an explanation");
   if ((rule.role == Role::kCause || rule.role == Role::kClassifier) && !json["category"]) {
     json["category"].Fail("is missing");
   }
@@ -117,6 +142,7 @@ Advice ReadAdvice(const Json& json, PatternReader& patterns, std::initializer_li
                 .check = json["check"].String(""),
                 .engine = json["engine"].String(""),
                 .condition = ReadCondition(json, patterns),
+                .formula = ReadFormulaText(json["if"], patterns),
                 .sets = json["sets"].Strings(),
                 .unsets = json["unsets"].Strings(),
                 .reveals = json["reveals"].Flag()};
@@ -128,21 +154,29 @@ Advice ReadAdvice(const Json& json, PatternReader& patterns, std::initializer_li
   return advice;
 }
 
-Rule ReadRule(const Json& json, PatternReader& patterns) {
+SharedPatterns ReadSharedPatterns(const Json& json, PatternReader& patterns) {
+  json.Allow({"id", "patterns"});
+  SharedPatterns list{ReadId(json), patterns.GatedList(json["patterns"])};
+  if (list.patterns.empty()) json["patterns"].Fail("needs at least one pattern");
+  return list;
+}
+
+Rule ReadRule(const Json& json, PatternReader& patterns, const std::vector<SharedPatterns>& lists) {
   json.Allow({"id",          "aliases",     "role",       "category", "confidence",    "patterns",    "dump_patterns",
               "details",     "when",        "unless",     "refines",  "explains",      "broad",       "at_least",
               "hardware",    "last_resort", "survivable", "outcome",  "restart_helps", "known_issue", "title",
-              "explanation", "fixes",       "ruled_out",  "sources",  "examples"});
+              "explanation", "fixes",       "ruled_out",  "sources",  "examples",      "tags"});
   const Json examples = json["examples"];
   examples.Allow({"match", "no_match"});
   const Role role = json["role"].OneOf<Role>();
   if (role == Role::kConstraint) json["role"].Fail(R"(belongs under "constraints")");
   Rule rule{.id = ReadId(json),
             .aliases = json["aliases"].Strings(),
+            .tags = json["tags"].List(ReadIdText),
             .role = role,
             .category = json["category"].OneOf<Category>(Category::kUnknown),
             .confidence = json["confidence"].OneOf<Confidence>(Confidence::kLikely),
-            .patterns = patterns.GatedList(json["patterns"]),
+            .patterns = ReadRulePatterns(json["patterns"], patterns, lists),
             .dump_patterns = patterns.GatedList(json["dump_patterns"]),
             .details = patterns.PlainList(json["details"]),
             .condition = ReadCondition(json, patterns),
@@ -169,7 +203,7 @@ Rule ReadRule(const Json& json, PatternReader& patterns) {
 
 Remedy ReadRemedy(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "fixes"});
-  return {ReadId(json), json["fixes"].List([&](const Json& fix) { return ReadAdvice(fix, patterns); })};
+  return {ReadId(json), ReadLazily(json, patterns, ReadFixesOfRemedy)};
 }
 
 Experiment ReadExperiment(const Json& json, PatternReader& patterns) {
@@ -184,7 +218,7 @@ CodeTable ReadCodeTable(const Json& json, PatternReader& patterns) {
                   .title = json["title"].BothLanguages(),
                   .patterns = patterns.PlainList(json["patterns"]),
                   .flags = json["flags"].Flag(),
-                  .entries = Later(json, patterns, ReadCodeEntries),
+                  .entries = ReadLazily(json, patterns, ReadCodeEntries),
                   .sources = ReadSources(json)};
   if (patterns.checks() && !AllCapture(table.patterns, "code")) json["patterns"].Fail("must each capture \"code\"");
   if (const Json field = json["field"]) {

@@ -1,0 +1,182 @@
+// The part of Knowledge that resolves references between entries: tags, remedies and "disable".
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/formatted.h"
+#include "base/lists.h"
+#include "catalog/knowledge.h"
+
+namespace inferdiag::core {
+namespace {
+
+[[noreturn]] void FailAt(std::string_view place, std::string_view problem) {
+  throw Error(Error::Kind::kBadRules, Formatted("%s: %s", place, problem));
+}
+
+// An empty formula is no condition.
+std::string BothFormulas(const std::string& first, const std::string& second) {
+  return first.empty() || second.empty() ? first + second : Formatted("(%s) and (%s)", first, second);
+}
+
+// The formula for a fix's "engine". A formula cannot quote a name that has a quotation mark.
+std::string IsEngine(const std::string& name) {
+  return name.find('\'') == std::string::npos ? Formatted("engine == '%s'", name) : "false";
+}
+
+auto FindOutline(std::vector<RuleSet::Outline>& rules, std::string_view id_or_alias) {
+  const auto rule = std::ranges::find(rules, id_or_alias, &RuleSet::Outline::id);
+  if (rule != rules.end()) return rule;
+  return std::ranges::find_if(rules, [&](const auto& it) { return std::ranges::count(it.aliases, id_or_alias) > 0; });
+}
+
+bool NeedsLog(const Advice& fix) { return !fix.condition.when.empty() || !fix.condition.unless.empty() || fix.upgrade; }
+
+}  // namespace
+
+// A site's rule that replaces a tagged rule keeps the tags, so that other rules still refer to it.
+std::vector<std::string> Knowledge::RulesTagged(std::string_view tag) const {
+  std::vector<std::string> ids;
+  for (const KnowledgeFile& file : added_) {
+    for (const Rule& rule : file.rules) {
+      if (std::ranges::count(rule.tags, tag) > 0) ids.push_back(rule.id);
+    }
+  }
+  for (const PackedKnowledge::RuleEntry& entry : packed_->rules) {
+    if (entry.tags.size == 0 || std::ranges::count(Split((*packed_)[entry.tags], ' '), tag) == 0) continue;
+    ids.emplace_back((*packed_)[entry.id]);
+  }
+  return ids;
+}
+
+std::vector<std::string> Knowledge::ExpandTags(const std::vector<std::string>& names, std::string_view own_id,
+                                               const std::string& place) const {
+  std::vector<std::string> ids;
+  for (const std::string& name : names) {
+    if (!name.starts_with('@')) {
+      ids.push_back(name);
+      continue;
+    }
+    const std::vector<std::string> tagged = RulesTagged(name.substr(1));
+    if (tagged.empty()) FailAt(place, Formatted("no rule has the tag \"%s\"", name.substr(1)));
+    for (const std::string& id : tagged) {
+      if (id != own_id) AddOnce(id, ids);
+    }
+  }
+  return ids;
+}
+
+// The conditions beside "use" are added to each fix of the remedy.
+std::vector<Advice> Knowledge::FixesOfRemedy(const Advice& use, const std::string& place) const {
+  const std::vector<Remedy>& remedies = remedies_.Get([this] { return All(&KnowledgeFile::remedies); });
+  const auto remedy = std::ranges::find(remedies, use.use, &Remedy::id);
+  if (remedy == remedies.end()) FailAt(place, Formatted("nothing has the id \"%s\"", use.use));
+  std::vector<Advice> fixes;
+  for (Advice fix : *remedy->fixes) {
+    if (fix.engine.empty()) fix.engine = use.engine;
+    if (!use.engine.empty() && fix.engine != use.engine) continue;
+    auto& [when, unless] = fix.condition;
+    when.insert(when.end(), use.condition.when.begin(), use.condition.when.end());
+    unless.insert(unless.end(), use.condition.unless.begin(), use.condition.unless.end());
+    fix.formula = BothFormulas(use.formula, fix.formula);
+    fixes.push_back(std::move(fix));
+  }
+  return fixes;
+}
+
+Rule Knowledge::Resolve(Rule rule) const {
+  const std::string place = Formatted("%s: rules[%s]", rule.file, rule.id);
+  rule.refines = ExpandTags(rule.refines, rule.id, place + ".refines");
+  rule.explains = ExpandTags(rule.explains, rule.id, place + ".explains");
+  for (Advice& written : std::exchange(rule.fixes, {})) {
+    if (written.use.empty()) {
+      rule.fixes.push_back(std::move(written));
+      continue;
+    }
+    std::vector<Advice> fixes = FixesOfRemedy(written, place + ".fixes");
+    const size_t dropped = std::erase_if(fixes, [](const Advice& fix) { return !fix.formula.empty(); });
+    if (dropped > 0 && fixes.empty() && !rule.is_built_in) {
+      FailAt(place + ".fixes", Formatted(R"(every fix of "%s" has an "if", which a rule cannot test)", written.use));
+    }
+    rule.fixes.insert(rule.fixes.end(), fixes.begin(), fixes.end());
+  }
+  return rule;
+}
+
+Constraint::Wording Knowledge::Resolve(Constraint::Wording wording, bool is_built_in, const std::string& place) const {
+  for (Constraint::Remedy& written : std::exchange(wording.fixes, {})) {
+    if (written.advice.use.empty()) {
+      wording.fixes.push_back(std::move(written));
+      continue;
+    }
+    std::vector<Advice> fixes = FixesOfRemedy(written.advice, place);
+    if (std::erase_if(fixes, NeedsLog) > 0 && fixes.empty() && !is_built_in) {
+      FailAt(place, Formatted("every fix of \"%s\" needs a log, which a constraint does not have", written.advice.use));
+    }
+    for (Advice& fix : fixes) {
+      if (!fix.engine.empty()) fix.formula = BothFormulas(IsEngine(fix.engine), fix.formula);
+      wording.fixes.push_back({FormulaOf(fix.formula), std::move(fix)});
+    }
+  }
+  return wording;
+}
+
+std::vector<Constraint> Knowledge::Constraints() const {
+  std::vector<Constraint> constraints = All(&KnowledgeFile::constraints);
+  for (Constraint& constraint : constraints) {
+    if (!constraint.explains.empty()) {
+      constraint.explains = ExpandTags(constraint.explains, "",
+                                       Formatted("%s: constraints[%s].explains", constraint.file, constraint.id));
+    }
+    if (constraint.is_built_in) {
+      // The build has checked its remedies, so they are looked up only if it holds.
+      constraint.wording = Lazy<Constraint::Wording>(
+          [this, written = constraint.wording] { return Resolve(*written, true, "constraints"); });
+    } else {
+      const std::string place = Formatted("%s: constraints[%s].fixes", constraint.file, constraint.id);
+      constraint.wording = Lazy<Constraint::Wording>(Resolve(*constraint.wording, false, place));
+    }
+  }
+  std::ranges::stable_sort(constraints, {}, [](const Constraint& it) { return std::pair(it.is_built_in, it.order); });
+  DisableConstraints(constraints);
+  return constraints;
+}
+
+// A disabled rule loses its patterns but keeps its id, so that other entries can still refer to it.
+void Knowledge::DisableRules(std::vector<RuleSet::Outline>& rules) const {
+  for (const KnowledgeFile& file : added_) {
+    for (const std::string& id : file.disable) {
+      const auto rule = FindOutline(rules, id);
+      if (rule == rules.end()) continue;
+      Rule disabled = rule->read();
+      if (disabled.role == Role::kNotice) {
+        FailAt(file.name + ": disable", Formatted("\"%s\" is a notice, and notices cannot be disabled", id));
+      }
+      disabled.disabled_by = file.name;
+      rule->read = [disabled = std::move(disabled)] { return disabled; };
+      rule->patterns.clear();
+      rule->dump_patterns.clear();
+    }
+  }
+}
+
+// The id of a finding disables all the constraints that report it. A constraint's own id disables only that constraint.
+void Knowledge::DisableConstraints(std::vector<Constraint>& constraints) const {
+  if (std::ranges::all_of(added_, [](const KnowledgeFile& file) { return file.disable.empty(); })) return;
+  std::vector<RuleSet::Outline> rules = Rules().outlines;
+  for (const KnowledgeFile& file : added_) {
+    for (const std::string& id : file.disable) {
+      const auto rule = FindOutline(rules, id);
+      bool found = rule != rules.end();
+      for (Constraint& constraint : constraints) {
+        if (constraint.id != id && constraint.rule != (rule == rules.end() ? std::string_view(id) : rule->id)) continue;
+        constraint.disabled_by = file.name;
+        constraint.condition = Formula("false", false);
+        found = true;
+      }
+      if (!found) FailAt(file.name + ": disable", Formatted("no rule or constraint has the id \"%s\"", id));
+    }
+  }
+}
+
+}  // namespace inferdiag::core
