@@ -7,8 +7,12 @@
 
 namespace inferdiag::core {
 
-// Whether each chunk was a line without its line feed, as in `for line in text.splitlines(): scanner.feed(line)`. None
-// of the chunks ended with a line feed; `text` has them all, and `ends` says where each one ends.
+// Detects a caller that feeds lines without their line feeds:
+//
+//   for line in text.splitlines():
+//       scanner.feed(line)
+//
+// `text` is all the chunks joined, and `ends` has the end offset of each. No chunk ended with a line feed.
 bool ChunksAreLines(std::string_view text, std::span<const size_t> ends, const LinePreviewer& preview);
 
 }  // namespace inferdiag::core

@@ -11,12 +11,13 @@
 
 namespace inferdiag::core {
 
-// The bytes of one file or stream, in whatever form, to the text of a plain log:
+// Converts the bytes of one file or stream, in any supported format, to the text of a plain log:
 //
-//   bytes -> FormatOf() -+-> Decoder (gzip, UTF-16) -> ExportReader (JSON, CSV, order...) -> text
-//                        +-> archive(), for the caller to give to ReadArchive() at the end
+//   bytes -> FormatOf() -+-> Decoder (gzip, UTF-16) -> ExportReader (JSON, CSV, line order...) -> text
+//                        +-> archive(), which the caller passes to ReadArchive() at the end
 //
-// A copy goes on by itself from the same place.
+// The first bytes are buffered until the format is known. A copy of a reader continues independently from the same
+// position, which is how a snapshot is taken.
 class InputReader {
  public:
   using Sink = ExportReader::Sink;
@@ -25,26 +26,26 @@ class InputReader {
       : preview_(formats, forms), exports_(preview_, order) {}
 
   void Feed(std::string_view chunk, Sink sink);
-  // Passes on the text that is held back, for a caller that has something to put after it.
+  // Sends all buffered text to the sink. Call it before adding something that must come after that text.
   void Flush(Sink sink);
-  // Returns what was not read, under this name.
+  // Ends the input. Returns the parts that could not be read, with `name` as their file.
   [[nodiscard]] std::vector<Unread> Finish(const std::string& name, Sink sink);
 
-  // Once it has finished: the bytes of an input that is an archive, and otherwise none.
-  std::string_view archive() const { return format_.kind == FileFormat::Kind::kArchive ? held_ : std::string_view(); }
-  // Whether its gzip data has been found to be corrupt.
+  // After Finish(): the input's bytes if it is an archive, otherwise empty.
+  std::string_view archive() const { return format_.kind == FileFormat::Kind::kArchive ? buffer_ : std::string_view(); }
+  // Whether corrupt gzip data has been seen.
   bool damaged() const { return decoder_.damaged(); }
   const LineMap& line_map() const { return exports_.line_map(); }
 
  private:
-  bool ShowsFormat() const;
-  void Settle(Sink sink);
-  void Take(std::string_view chunk, Sink sink);
+  bool CanDetectFormat() const;
+  void DetectFormat(Sink sink);
+  void Decode(std::string_view chunk, Sink sink);
 
   LinePreviewer preview_;
-  bool is_settled_ = false;
+  bool knows_format_ = false;
   FileFormat format_;
-  std::string held_;  // The first bytes until they are settled, and then an archive's.
+  std::string buffer_;  // The first bytes, until the format is known. After that, an archive's bytes.
   bool is_too_large_ = false;
   Decoder decoder_;
   ExportReader exports_;

@@ -6,10 +6,10 @@
 
 namespace inferdiag::core {
 
-// A scan numbers the lines that it is given. Where those were taken out of an export or put in order, this gives each
-// one's line in the file. For a file of four lines that has the newest first, it maps 1, 2, 3, 4 to 4, 3, 2, 1.
+// Maps the line numbers of the scan to line numbers in the file. They differ when the log was extracted from an export,
+// or reordered. For a file of four lines with the newest first, it maps 1, 2, 3, 4 to 4, 3, 2, 1.
 struct LineMap {
-  // From `first` on, each line is `stride` lines of the file after the one before.
+  // A run of lines that starts at line `first` of the scan. In the file, they are `stride` lines apart.
   struct Stretch {
     int64_t first = 0;
     int64_t file_line = 0;
@@ -17,13 +17,13 @@ struct LineMap {
     bool backwards = false;
 
     int64_t LineOf(int64_t line) const {
-      // The numbers may come from a partial result, so they must not overflow whatever they are.
+      // The numbers may come from a merged export, which can hold any values, so guard against overflow.
       const int64_t steps = std::min(line - first, stride > 1 ? INT64_MAX / 4 / stride : INT64_MAX / 4);
       return file_line + steps * (backwards ? -stride : stride);
     }
   };
 
-  // Lines come in order, with none left out.
+  // Call this for every line, in order.
   void Add(int64_t line, int64_t file_line) {
     if (!stretches.empty() && stretches.back().first + 1 == line) {
       stretches.back().stride = std::abs(file_line - stretches.back().file_line);
@@ -32,7 +32,7 @@ struct LineMap {
       stretches.push_back({line, file_line});
     }
   }
-  // All the lines from this one on are the file's own.
+  // From `line` on, each line of the scan is the next line of the file.
   void AddRest(int64_t line, int64_t file_line) { stretches.push_back({line, file_line, 1}); }
 
   int64_t LineOf(int64_t line) const {

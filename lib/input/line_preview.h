@@ -8,17 +8,17 @@
 
 namespace inferdiag::core {
 
-// What a line shows by itself, before any scan.
+// What can be seen in one line alone, before the scan. It is used to detect a file's format and line order.
 struct LinePreview {
-  std::string time;    // The outermost.
-  std::string writer;  // All that its prefixes say of who printed it.
+  std::string time;    // From the outermost prefix that has a time.
+  std::string writer;  // The pid, rank and other names in the line's prefixes, joined.
   bool has_transport_time = false;
   bool is_tagged = false;
-  bool is_record = false;  // A whole JSON record with a time, which a scan reads as it reads any line.
+  bool is_record = false;  // A complete JSON record with a time. The scan reads such a line directly.
   bool has_shape = false;
   Shape::Kind kind = Shape::Kind::kPlain;
 
-  // Whether a program, and not a person, is likely to have begun a line like this.
+  // Whether the line looks like a program's output, and not like something that a person wrote.
   bool IsLogLine() const {
     using enum Shape::Kind;
     const bool is_printed = kind == kPlain || kind == kTraceback || kind == kFrame || kind == kException ||
@@ -31,7 +31,7 @@ class LinePreviewer {
  public:
   LinePreviewer(const LogFormats& formats, Forms& forms) : formats_(&formats), forms_(&forms) {}
 
-  // Of the first line of `text`.
+  // Previews the first line of `text`.
   LinePreview operator()(std::string_view text) const;
   bool HasQuoteIn(std::string_view line) const;
   const MemberNames& json_fields() const { return formats_->prefixes().json_fields(); }

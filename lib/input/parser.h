@@ -10,22 +10,22 @@
 
 namespace inferdiag::core {
 
-// A log as JSON Lines, one for each record that has a message, in the order of the file.
+// Converts a log to JSON Lines, for `inferdiag parse`. Each record that has a message gives one line, in file order.
 class Parser {
  public:
-  // Each record begins with the members of `envelope`.
+  // Every output line starts with the members of `envelope`.
   Parser(const LogFormats& formats, JsonOut envelope) : formats_(&formats), envelope_(std::move(envelope)) {}
 
-  // Both return the records that have become whole. An archive's all come at the end.
+  // Both return the records that are now complete. All the records of an archive come from Finish().
   [[nodiscard]] std::string Feed(std::string_view chunk);
   [[nodiscard]] std::string Finish();
 
-  // Whether a part of the input was not read.
+  // Whether some of the input could not be read.
   bool damaged() const { return damaged_ || input_.reader.damaged(); }
 
  private:
   struct File {
-    std::string name;  // Within an archive.
+    std::string name;  // The member's name, if the input is an archive.
     InputReader reader;
     RecordReader records;
   };

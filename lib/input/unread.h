@@ -6,19 +6,19 @@
 
 namespace inferdiag::core {
 
-// A part of the input that was not read. Nothing may be called healthy beside one.
+// A part of the input that was not read. A report with one of these must not say that all is well.
 struct Unread {
   enum class Reason {
     kDamagedGzip,
     kDamaged,
-    kFormat,  // `detail` is its name.
+    kFormat,  // `detail` is the format's name.
     kEncrypted,
-    kTooLarge,  // For these three, `detail` is the limit.
+    kTooLarge,  // `detail` is the limit, here and for the next two.
     kTooDeep,
     kTooMany,
     kLink,
     kHidden,
-    kFault,  // `detail` is the system's reason.
+    kFault,  // `detail` is the system's error message.
     kSkippedLines,
     kNoLineFeeds,
   };
@@ -28,7 +28,7 @@ struct Unread {
   std::string detail;
 };
 
-// Each is the id of the notice that tells of it.
+// Each name is the id of the notice that reports it.
 constexpr auto NamesOf(Unread::Reason /*unused*/) {
   return EnumNames("damaged-gzip", "damaged-input", "format-not-read", "archive-encrypted", "input-too-large",
                    "archive-too-deep", "archive-too-many-files", "link-not-followed", "hidden-log-not-read",

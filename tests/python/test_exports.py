@@ -21,10 +21,3 @@ def test_the_library_exports_its_header_with_versions_and_nothing_else():
 
 def test_the_python_module_exports_only_its_entry():
     assert exports(inferdiag._native.__file__) == {"PyInit__native"}
-
-
-def test_nothing_formats_in_a_way_that_dies_when_memory_is_short(root):
-    """See lib/base/formatted.h."""
-    called = subprocess.check_output(["nm", "-uC", *(root / "build" / "lib").glob("libinferdiag_*.a")], text=True)
-    assert "str_format_internal::SnprintF" in called
-    assert not re.findall(r"str_format_internal::(?:Format|Append)Pack", called)

@@ -7,7 +7,7 @@
 namespace inferdiag::core {
 namespace {
 
-// One escape of Python's or JSON's, after its backslash. It removes that from `text`.
+// Decodes one Python or JSON escape and removes it from `text`, which starts just after the backslash.
 std::string TakeEscape(std::string_view& text, bool is_bytes) {
   constexpr std::string_view kLetters = "nrtb\\'\"/";
   constexpr std::string_view kMeanings = "\n\r\t\b\\'\"/";
@@ -24,7 +24,7 @@ std::string TakeEscape(std::string_view& text, bool is_bytes) {
   return is_bytes && digits == 2 ? std::string(1, static_cast<char>(*code)) : Utf8Of(*code);
 }
 
-// The string may be the value of a name, as in CompletedProcess(..., stderr=b'...').
+// Finds the string's opening quote. The string may be a named value, as in CompletedProcess(..., stderr=b'...').
 std::optional<Match> OpeningOf(std::string_view line) {
   static const auto& opening =
       *new Pattern(R"((?:^[(\[]?|\b(?:std(?:out|err)|output|logs?)['"]?[=:] ?)(?P<bytes>b)?(?P<quote>['"]))");
@@ -55,13 +55,13 @@ bool IsEscapedLog(std::string_view line, const LinePreviewer& preview) {
   line = line.substr(0, kSampleBytes);
   const size_t first_break = line.find("\\n");
   if (first_break == std::string_view::npos) return false;
-  // Of a dict's values, only one that is named as output is no prompt.
+  // A value in a dict may be a prompt, so accept it only under a name such as "stderr" or "output".
   if (line.starts_with('{')) return line.starts_with("{'") && OpeningOf(line);
   const bool is_literal =
       line.starts_with("b'") || line.starts_with("b\"") ||
       (line.find_first_of("'\"") == 0 && (line.back() == line.front() || line.size() == kSampleBytes));
   if (is_literal) return true;
-  // A prompt is escaped in the same way, and may quote a log.
+  // A logged prompt is escaped in the same way, and it may quote a log.
   const std::string_view head = line.substr(0, first_break);
   if (preview(head).is_tagged && preview.HasQuoteIn(head)) return false;
   const std::string text = Unescaped(line);

@@ -14,11 +14,16 @@
 
 namespace inferdiag::core {
 
-// Turns decoded text into a plain log that has its oldest line first.
+// Converts decoded text to a plain log that has its oldest line first.
 //
-// It holds the first lines back until they show the text's form. A plain log then streams through untouched. Any other
-// form is held to its end, and only then is the log taken out of it. Where chunks end makes no difference, and a copy
-// goes on by itself from the same place.
+//   first lines                                    format         what happens
+//   INFO 03-14 09:20:01 ..., then 09:20:02 ...     kPlain         passed through as it arrives
+//   INFO 03-14 09:20:02 ..., then 09:20:01 ...     kNewestFirst   buffered, then reversed
+//   {"hits": [                                     kJson          buffered, then LogInJson()
+//   Time,Pod,Message                               kTable         buffered, then LogInTable()
+//
+// The first lines are buffered until they show the format. The result does not depend on where chunks end. A copy of a
+// reader continues independently from the same position.
 class ExportReader {
  public:
   using Sink = absl::FunctionRef<void(std::string_view)>;
@@ -27,34 +32,34 @@ class ExportReader {
   ExportReader(const LinePreviewer& preview, Order order) : preview_(preview), order_(order) {}
 
   void Feed(std::string_view text, Sink sink);
-  // Passes on all that is held. Text that is fed afterwards is taken to be plain.
+  // Sends all buffered text to the sink. Text that is fed afterwards is treated as plain.
   void Flush(Sink sink);
 
-  // It knows each line before the sink gets that line.
+  // A line is in the map before the sink receives it.
   const LineMap& line_map() const { return line_map_; }
-  // Without a file's name.
+  // The part that was not read, if any. Its `file` is empty.
   const std::optional<Unread>& unread() const { return unread_; }
 
  private:
-  enum class Form { kUndecided, kPlain, kNewestFirst, kJson, kTable, kWebPage, kEscaped };
+  enum class Format { kUndecided, kPlain, kNewestFirst, kJson, kTable, kWebPage, kEscaped };
 
   void TryReturnsAsLineEnds();
   void Examine();
-  Form FormShownBy(std::string_view line);
-  Form FormByOrder() const;
-  void Reconsider(Sink sink);
+  Format FormatShownBy(std::string_view line);
+  Format FormatByOrder() const;
+  void RecheckFormat(Sink sink);
   ExtractedLog Extract(std::string_view file) const;
-  void PassOn(ExtractedLog log, std::string_view file, Sink sink);
+  void Emit(ExtractedLog log, std::string_view file, Sink sink);
 
   LinePreviewer preview_;
   Order order_;
-  Form form_ = Form::kUndecided;
-  std::string held_;
+  Format format_ = Format::kUndecided;
+  std::string buffer_;
   size_t examined_ = 0;
-  size_t lines_ = 0;  // That were examined and are not blank.
+  size_t lines_ = 0;  // How many lines were examined, not counting blank ones.
   bool saw_log_line_ = false;
   bool ends_lines_with_return_ = false;
-  OrderTally tally_;
+  OrderDetector order_detector_;
   LineMap line_map_;
   std::optional<Unread> unread_;
 };

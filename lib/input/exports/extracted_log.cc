@@ -5,7 +5,7 @@
 namespace inferdiag::core {
 namespace {
 
-// The prefix "exported-record" reads this back.
+// Writes a record's fields as a line prefix. The prefix "exported-record" in the knowledge parses it again.
 std::string PrefixOf(const StructuredRecord& record) {
   using enum MemberRole;
   std::string prefix = "\x1E";

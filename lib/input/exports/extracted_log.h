@@ -10,29 +10,30 @@
 
 namespace inferdiag::core {
 
-// The log inside a file, in the file's order.
+// The log that was extracted from a file, in file order.
 class ExtractedLog {
  public:
-  // What has to stay together when the order is changed: a line, or all the lines of a record.
+  // One line, or all the lines of one record. An entry stays together when the log is reordered.
   struct Entry {
-    std::string text;  // Without a line feed at its end.
+    std::string text;  // Has no final line feed.
     int64_t file_line = 0;
-    bool spans_lines = false;  // Its line feeds are the file's too, and not escapes.
+    bool spans_lines = false;  // Its line feeds are real line feeds in the file, not escapes.
   };
 
   explicit ExtractedLog(std::string_view file) : file_(file) {}
 
-  // These take places in the file in ascending order, or nearly so.
-  // A part of the file, as it stands.
+  // The offsets given to these three should mostly ascend, because line numbers are counted from the previous offset.
+  //
+  // Adds a part of the file unchanged.
   void AddPlain(size_t begin, size_t end);
-  // Lines that all came from one place.
+  // Adds lines that all came from the same place in the file.
   void AddLines(std::string_view text, size_t offset);
   void AddRecord(const StructuredRecord& record, bool spans_lines = false);
 
   std::vector<Entry> entries;
   bool has_records = false;
-  bool is_damaged = false;      // A part of an export could only be read as plain text.
-  bool ends_in_export = false;  // So more of the file would be more of the export.
+  bool is_damaged = false;      // Part of the export could only be read as plain text.
+  bool ends_in_export = false;  // The export is still open at the end of the text.
 
  private:
   int64_t LineAt(size_t offset);
@@ -42,7 +43,8 @@ class ExtractedLog {
   int64_t line_ = 1;
 };
 
-// Whether records whose messages had to be guessed turned out to hold a log.
+// When no field has a known name such as "message", the message field is guessed. This says whether the guessed fields
+// really contain log lines.
 bool GuessesHoldLog(const std::vector<StructuredRecord>& records, const LinePreviewer& preview);
 
 }  // namespace inferdiag::core

@@ -13,7 +13,7 @@ struct JsonValue {
 
 size_t EndOfLine(std::string_view text, size_t from) { return std::min(text.find('\n', from), text.size()); }
 
-// Those that hold records. One may begin a line, or follow another.
+// Finds the JSON values that contain records. A value starts a line, or follows another value.
 std::vector<JsonValue> ValuesIn(std::string_view file, const LinePreviewer& preview) {
   std::vector<JsonValue> values;
   for (size_t at = 0; (at = file.find_first_not_of(" \t\r\n,", at)) != std::string_view::npos;) {
@@ -52,7 +52,7 @@ ExtractedLog LogInJson(std::string_view file, const LinePreviewer& preview) {
   for (auto& [begin, found] : values) {
     const bool is_last = Trim(file.substr(begin + found.size)).empty();
     log.ends_in_export = is_last && !found.is_whole;
-    // Beside known messages, a guess is some other member.
+    // If some records have a known message field, the guessed ones are other data.
     const auto is_known = [](const StructuredRecord& it) { return !it.is_guessed && !it.is_reply; };
     if (!trusts_guesses || std::ranges::any_of(found.records, is_known)) {
       std::erase_if(found.records, [](const StructuredRecord& it) { return it.is_guessed; });
@@ -65,12 +65,13 @@ ExtractedLog LogInJson(std::string_view file, const LinePreviewer& preview) {
         passage.offset = std::min(passage.offset + begin, file.size());
       log.AddRecord(record);
     }
-    // People paste only the start of a reply.
+    // People often paste only the start of an API's reply, so an incomplete reply does not count as damage.
     const bool is_reply = std::ranges::all_of(found.records, &StructuredRecord::is_reply);
     log.is_damaged = log.is_damaged || (!found.is_whole && (!is_reply || found.records.size() > 1));
     if (is_reply) continue;
     log.ends_in_export = is_last;
-    // The string in which a fault lies has not been read, and may be most of the log.
+    // After a syntax error, continue as plain text from the last record. The string that has the error was not read,
+    // and it may be most of the log.
     const size_t stop = begin + found.size;
     const size_t last_read = found.records.back().passages.back().offset + 1;
     done = found.is_whole || is_last ? stop : std::clamp(last_read, begin, stop);

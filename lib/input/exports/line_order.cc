@@ -14,12 +14,13 @@ struct TimedEntry {
   double seconds = 0;
 };
 
-// Reverses the order of the stretches that `begins_stretch(before, entry)` marks out, and keeps the order inside each.
-template <typename BeginsStretch>
-void ReverseStretches(std::vector<TimedEntry>& entries, BeginsStretch begins_stretch) {
+// Splits the entries into groups, and reverses the order of the groups. The order inside each group is kept.
+// `begins_group(first, entry)` says whether `entry` starts a new group after the group that starts with `first`.
+template <typename BeginsGroup>
+void ReverseGroups(std::vector<TimedEntry>& entries, BeginsGroup begins_group) {
   for (auto first = entries.begin(); first != entries.end();) {
     const auto last =
-        std::find_if(first + 1, entries.end(), [&](const TimedEntry& it) { return begins_stretch(*first, it); });
+        std::find_if(first + 1, entries.end(), [&](const TimedEntry& it) { return begins_group(*first, it); });
     std::reverse(std::exchange(first, last), last);
   }
   std::ranges::reverse(entries);
@@ -30,8 +31,9 @@ void Reverse(std::vector<TimedEntry>& entries, int64_t traceback_direction) {
     std::ranges::reverse(entries);
     return;
   }
-  // The further lines of a message stay below its first, and lines of one time stay as they are if they read well.
-  ReverseStretches(entries, [&](const TimedEntry& first, const TimedEntry& next) {
+  // Lines without a time continue a message, so they stay below its first line. If the tracebacks already read
+  // downwards, lines with the same time also keep their order.
+  ReverseGroups(entries, [&](const TimedEntry& first, const TimedEntry& next) {
     return !next.time.empty() && (traceback_direction == 0 || next.time != first.time);
   });
 }
@@ -49,7 +51,7 @@ void SortByTime(std::vector<TimedEntry>& entries) {
 
 }  // namespace
 
-void OrderTally::Add(const LinePreview& line) {
+void OrderDetector::Add(const LinePreview& line) {
   using enum Shape::Kind;
   const Shape::Kind last_kind = std::exchange(last_kinds_.try_emplace(line.writer, kPlain).first->second, line.kind);
   if (last_kind == kTraceback && line.kind == kFrame) {
@@ -70,38 +72,39 @@ void OrderTally::Add(const LinePreview& line) {
   falls_ += step < 0 ? 1 : 0;
 }
 
-bool OrderTally::IsNewestFirst() const {
-  // Processes print a little out of turn, and a post has its excerpts in any order. A collector's times are exact.
+bool OrderDetector::IsNewestFirst() const {
+  // Processes print slightly out of order, and a post quotes its excerpts in any order, so one fall proves little. A
+  // log collector's times are exact, and there one fall is enough.
   const int64_t least_falls = timed_by_transport_ == lines_ ? 1 : 2 * timed_ >= lines_ ? 2 : 3;
   if (has_fence_ && 2 * timed_ < lines_) return false;
-  // A crash may be over within one tick of the clock.
+  // A whole crash may have one timestamp. Then only the traceback shows the order.
   if (traceback_direction_ < 0 && !has_downward_traceback_ && rises_ == 0 && !has_fence_) return true;
   return falls_ > 3 * rises_ && falls_ >= (traceback_direction_ < 0 ? 1 : least_falls);
 }
 
-bool OrderTally::IsSettled() const {
+bool OrderDetector::IsDecided() const {
   constexpr int64_t kEnoughRises = 4;
   constexpr int64_t kEnoughFalls = 16;
-  constexpr int64_t kLinesWithoutSign = 300;
+  constexpr int64_t kLinesWithoutEvidence = 300;
   constexpr int64_t kMostLines = 2000;
   return (rises_ >= kEnoughRises && rises_ > falls_) || (falls_ >= kEnoughFalls && IsNewestFirst()) ||
-         lines_ >= (falls_ == 0 && traceback_direction_ >= 0 ? kLinesWithoutSign : kMostLines);
+         lines_ >= (falls_ == 0 && traceback_direction_ >= 0 ? kLinesWithoutEvidence : kMostLines);
 }
 
 void PutOldestFirst(ExtractedLog& log, const LinePreviewer& preview) {
-  OrderTally tally;
+  OrderDetector detector;
   std::vector<TimedEntry> entries;
   entries.reserve(log.entries.size());
   size_t timed_by_transport = 0;
   for (ExtractedLog::Entry& entry : log.entries) {
     LinePreview line = preview(entry.text);
-    if (!Trim(entry.text).empty()) tally.Add(line);
+    if (!Trim(entry.text).empty()) detector.Add(line);
     timed_by_transport += line.has_transport_time ? 1 : 0;
     entries.push_back({std::move(entry), std::move(line.time)});
   }
-  if (tally.IsNewestFirst()) Reverse(entries, tally.traceback_direction());
+  if (detector.IsNewestFirst()) Reverse(entries, detector.traceback_direction());
   const bool has_service_times = log.has_records && 2 * timed_by_transport > entries.size();
-  if (has_service_times && tally.has_falls() && tally.has_rises()) SortByTime(entries);
+  if (has_service_times && detector.has_falls() && detector.has_rises()) SortByTime(entries);
   std::ranges::transform(entries, log.entries.begin(), [](TimedEntry& it) { return std::move(it.entry); });
 }
 

@@ -9,29 +9,32 @@
 
 namespace inferdiag::core {
 
-// Tells whether a log has its newest line first, as log services and `journalctl -r` give it. Two things show that:
+// Detects a log that has its newest line first, as log services and `journalctl -r` print it. There are two signs:
 //
-//   09:20:30 KeyError: 'x'                        the times fall,
-//   09:20:29   File "a.py", line 1, in f          and a traceback's first frame
-//   09:20:29 Traceback (most recent call last):   comes before its heading.
-class OrderTally {
+//   09:20:30 KeyError: 'x'                        1. The times fall.
+//   09:20:29   File "a.py", line 1, in f          2. A traceback's first frame
+//   09:20:29 Traceback (most recent call last):      comes before its heading.
+//
+// The detector counts how often the time rises and falls, and which way the tracebacks read. A few lines out of order
+// are normal, so it needs a clear majority.
+class OrderDetector {
  public:
-  // For each line that is not blank.
+  // Call this for each line that is not blank.
   void Add(const LinePreview& line);
 
   bool IsNewestFirst() const;
-  // Whether further lines could hardly change that answer.
-  bool IsSettled() const;
+  // Whether enough lines have been seen to trust IsNewestFirst().
+  bool IsDecided() const;
 
   bool has_falls() const { return falls_ > 0; }
   bool has_rises() const { return rises_ > 0; }
-  // Above zero if most tracebacks read downwards, and below if most read upwards.
+  // Positive if most tracebacks read downwards, negative if most read upwards.
   int64_t traceback_direction() const { return traceback_direction_; }
 
  private:
-  // By their length, since two loggers with different layouts may be in different zones.
+  // The last time of each layout, keyed by its length. Two loggers with different layouts may use different time zones.
   std::map<size_t, std::string> last_times_;
-  std::map<std::string, Shape::Kind> last_kinds_;  // By writer, since ranks print their tracebacks into each other.
+  std::map<std::string, Shape::Kind> last_kinds_;  // By process, because ranks' tracebacks are interleaved.
   bool has_fence_ = false;
   bool has_downward_traceback_ = false;
   int64_t lines_ = 0;
@@ -42,8 +45,8 @@ class OrderTally {
   int64_t traceback_direction_ = 0;
 };
 
-// Reverses a log that is newest first. The records of an export are also sorted by time, since a service may list its
-// streams one after the other.
+// Reverses a log that has its newest line first. The records of an export are also sorted by time, because a log
+// service may list its streams one after another.
 void PutOldestFirst(ExtractedLog& log, const LinePreviewer& preview);
 
 }  // namespace inferdiag::core

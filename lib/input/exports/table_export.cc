@@ -13,7 +13,7 @@ struct TableHeader {
   std::vector<MemberRole> columns;
 };
 
-// Reads a quoted cell from just after its opening quote. False if the text ends inside it.
+// Reads a quoted cell, starting just after its opening quote. Returns false if the text ends inside the cell.
 bool ReadQuoted(std::string_view text, size_t& at, std::string& cell) {
   for (size_t quote = text.find('"', at); quote != std::string_view::npos; quote = text.find('"', at)) {
     cell += text.substr(at, quote - at);
@@ -26,7 +26,7 @@ bool ReadQuoted(std::string_view text, size_t& at, std::string& cell) {
   return false;
 }
 
-// As RFC 4180 has it. It moves `at` past the row.
+// Reads one row as RFC 4180 describes, and moves `at` past it.
 std::vector<Cell> ReadRow(std::string_view text, char separator, size_t& at, bool& is_whole) {
   const std::string stops = {separator, '\n'};
   std::vector<Cell> cells;
@@ -84,7 +84,7 @@ ExtractedLog LogInTable(std::string_view file, const LinePreviewer& preview) {
     RecordBuilder builder;
     if (cells.size() == header->columns.size()) {
       for (size_t column = 0; column < cells.size(); ++column) {
-        // Every row has every column, so an empty cell is a member that is not there.
+        // Every row has every column, so an empty cell means that the field is absent.
         if (!cells[column].text.empty()) builder.Add(header->columns[column], std::move(cells[column]));
       }
     } else {

@@ -12,7 +12,7 @@ bool IsTagAmong(std::string_view tag, std::initializer_list<std::string_view> na
   return std::ranges::count(names, tag) > 0;
 }
 
-// What an entity such as "lt" or "#x3C" stands for. Empty for the rare ones, which then stay as they are.
+// Decodes an entity such as "lt" or "#x3C". Returns an empty string for a rare entity, which is then kept unchanged.
 std::string CharacterOf(std::string_view entity) {
   constexpr auto kNamed = std::to_array<std::pair<std::string_view, const char*>>(
       {{"lt", "<"}, {"gt", ">"}, {"amp", "&"}, {"quot", "\""}, {"apos", "'"}, {"nbsp", " "}});
@@ -24,10 +24,13 @@ std::string CharacterOf(std::string_view entity) {
   return Utf8Of(ParseInteger((is_hex ? "0" : "") + std::string(entity.substr(1))).value_or(-1));
 }
 
-// Gives the text that a browser would show, a line for each block.
+// Extracts the text that a browser would show, with one line for each block:
+//
+//   <p>It crashed:</p><pre>KeyError: &#39;x&#39;</pre>   ->   It crashed:
+//                                                             KeyError: 'x'
 class PageReader {
  public:
-  // `layout` is as long as `file`, and has a line feed wherever the saved file has one.
+  // `layout` gives the line numbers. It is as long as `file`, with a line feed wherever the saved file has one.
   PageReader(std::string_view file, std::string_view layout) : file_(file), log_(layout) { log_.ends_in_export = true; }
 
   ExtractedLog Read() && {
@@ -39,7 +42,7 @@ class PageReader {
       ++at_;
     }
     EndLine(false);
-    // A script may have printed a proxy's error page, and then gone on.
+    // Plain text may follow the page, as when a script printed a proxy's error page and then continued.
     if (Trim(file_.substr(at_)).empty()) log_.ends_in_export = true;
     if (!log_.ends_in_export) log_.AddPlain(at_, file_.size());
     return std::move(log_);
@@ -116,11 +119,11 @@ class PageReader {
 
 bool BeginsMhtml(std::string_view text) { return text.starts_with("From: <Saved by"); }
 
-// A browser's "single file" holds the page as quoted-printable text: "=3D" is "=", and "=" at a line's end joins lines.
+// MHTML stores the page as quoted-printable text: "=3D" means "=", and "=" at the end of a line joins two lines.
 ExtractedLog LogInMhtml(std::string_view file) {
   std::string page;
   std::string layout;
-  size_t line_feeds = 0;  // Those that `layout` does not have yet.
+  size_t line_feeds = 0;  // Line feeds that are not yet in `layout`.
   for (size_t at = 0; at < file.size(); ++at) {
     const std::string_view rest = file.substr(at, 3);
     if (rest.starts_with("=\n") || rest == "=\r\n") {

@@ -1,6 +1,7 @@
 #include "input/files/archive_reader.h"
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/strings/str_format.h>
 #include <archive.h>
 #include <archive_entry.h>
 
@@ -10,7 +11,6 @@
 #include <set>
 
 #include "base/files.h"
-#include "base/formatted.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "input/files/file_format.h"
@@ -28,7 +28,7 @@ using Archive = std::unique_ptr<archive, ArchiveFree>;
 Archive NewArchive() {
   Archive handle(archive_read_new());
   if (!handle) throw std::bad_alloc();
-  // A libarchive that was built without one of these libraries would run a program in its place.
+  // If libarchive was built without one of these libraries, its filter would run an external program instead.
   if (archive_zlib_version() != nullptr) archive_read_support_filter_gzip(handle.get());
   if (archive_liblzma_version() != nullptr) archive_read_support_filter_xz(handle.get());
   if (archive_bzlib_version() != nullptr) archive_read_support_filter_bzip2(handle.get());
@@ -40,7 +40,7 @@ Archive NewArchive() {
   return handle;
 }
 
-// libarchive drops a name that the thread's locale cannot spell, and a host's locale is often "C".
+// libarchive drops a name that the thread's locale cannot represent, and the host program's locale is often "C".
 int NextHeader(archive* handle, archive_entry** entry) {
   const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   if (utf8 == nullptr) return archive_read_next_header(handle, entry);
@@ -50,12 +50,12 @@ int NextHeader(archive* handle, archive_entry** entry) {
     freelocale(utf8);
   };
   const int status = archive_read_next_header(handle, entry);
-  // The entry converts its name when first asked for it.
+  // The entry converts its name on first use, so ask for the name while the locale is set.
   if (status >= ARCHIVE_WARN && status != ARCHIVE_EOF) archive_entry_pathname(*entry);
   return status;
 }
 
-// The bytes of the member that an archive has come to.
+// Streams the bytes of an archive's current member.
 class MemberStream {
  public:
   MemberStream(archive* handle, size_t& budget) : handle_(handle), budget_(budget) {
@@ -63,7 +63,7 @@ class MemberStream {
     }
   }
 
-  // Before the first call of Next().
+  // The member's first bytes. Valid only before the first call of Next().
   std::string_view opening() const { return {block_.data(), size_}; }
   bool damaged() const { return damaged_; }
 
@@ -114,34 +114,35 @@ class Unpacker {
     if (members_ > limits::kArchiveMembers) {
       sink_.unread({Unread::Reason::kTooMany, name, std::to_string(limits::kArchiveMembers)});
     }
-    // Ray's session_latest is a link to a folder that is in the archive too. Kubernetes' links lead out of it.
+    // Report only links that lead out of the archive, as Kubernetes' links do. Ray's session_latest leads to a folder
+    // that is in the archive.
     for (const auto& [link, target] : links_) {
       if (!path_parts_.contains(target)) sink_.unread({Unread::Reason::kLink, link});
     }
   }
 
  private:
-  bool IsSpent() const { return budget_ == 0 || members_ > limits::kArchiveMembers; }
+  bool ReachedLimit() const { return budget_ == 0 || members_ > limits::kArchiveMembers; }
 
   void ReadMembers(const std::string& name, absl::FunctionRef<int(archive*)> open, size_t depth) {
     const Archive handle = NewArchive();
     int status = open(handle.get());
-    for (archive_entry* entry = nullptr; status >= ARCHIVE_WARN && !IsSpent();) {
+    for (archive_entry* entry = nullptr; status >= ARCHIVE_WARN && !ReachedLimit();) {
       status = NextHeader(handle.get(), &entry);
       if (status == ARCHIVE_EOF) return;
-      // A header that tar had to pass over was a member's.
+      // ARCHIVE_RETRY means that tar skipped a damaged header, so a member was lost.
       if (status == ARCHIVE_RETRY) status = ARCHIVE_FATAL;
       if (status >= ARCHIVE_WARN && ++members_ <= limits::kArchiveMembers) ReadMember(name, handle.get(), entry, depth);
     }
-    if (archive_errno(handle.get()) == ENOMEM && !IsSpent()) throw std::bad_alloc();
-    if (!IsSpent()) sink_.unread({Unread::Reason::kDamaged, name});
+    if (archive_errno(handle.get()) == ENOMEM && !ReachedLimit()) throw std::bad_alloc();
+    if (!ReachedLimit()) sink_.unread({Unread::Reason::kDamaged, name});
   }
 
   std::string NameOf(const std::string& outer, archive* handle, archive_entry* entry) const {
     if (archive_format(handle) == ARCHIVE_FORMAT_RAW) return outer;
     const char* stored = archive_entry_pathname(entry);
     std::string path =
-        stored == nullptr ? Formatted("file %d", members_) : std::string(Head(stored, limits::kValueBytes));
+        stored == nullptr ? absl::StrFormat("file %d", members_) : std::string(Head(stored, limits::kValueBytes));
     while (path.starts_with("./") || path.starts_with('/')) path.erase(0, path.find('/') + 1);
     return PathIn(outer, path);
   }
@@ -162,7 +163,7 @@ class Unpacker {
       sink_.unread({Unread::Reason::kFormat, name, std::string(format.name)});
     } else if (format.kind == FileFormat::Kind::kText) {
       if (!stream.opening().empty() && !IsFinderFile(name)) sink_.member(name, [&] { return stream.Next(); });
-    } else if (archive_format(handle) == ARCHIVE_FORMAT_RAW) {  // libarchive would have unpacked a sound one.
+    } else if (archive_format(handle) == ARCHIVE_FORMAT_RAW) {  // libarchive would have unpacked it if it were intact.
       sink_.unread({Unread::Reason::kDamaged, name});
     } else if (depth == limits::kArchiveDepth) {
       sink_.unread({Unread::Reason::kTooDeep, name, std::to_string(limits::kArchiveDepth)});
@@ -172,17 +173,17 @@ class Unpacker {
       };
       ReadMembers(name, open, depth + 1);
     }
-    // What is left has to be unpacked to get past it, so it counts against the limit too.
+    // The rest of the member must be unpacked to reach the next one, so it also counts against the limit.
     while (!stream.Next().empty()) {
     }
-    if (stream.damaged() && !IsSpent()) sink_.unread({Unread::Reason::kDamaged, name});
+    if (stream.damaged() && !ReachedLimit()) sink_.unread({Unread::Reason::kDamaged, name});
   }
 
   ArchiveSink sink_;
   size_t limit_;
-  size_t budget_ = limit_ + 1;  // So that an archive of just the limit is whole.
+  size_t budget_ = limit_ + 1;  // One more, so that an archive of exactly the limit is read in full.
   size_t members_ = 0;
-  std::vector<std::pair<std::string, std::string>> links_;  // Each with the last part of its target.
+  std::vector<std::pair<std::string, std::string>> links_;  // Each link, and the last part of its target.
   std::set<std::string, std::less<>> path_parts_;
 };
 

@@ -7,21 +7,22 @@
 
 #include "input/unread.h"
 
-// Reads zip and tar, and gzip, xz, bzip2 and zstd, also one inside another. Nothing is written to disk.
+// Reads zip and tar archives, and gzip, xz, bzip2 and zstd files, even when nested. Nothing is written to disk.
 namespace inferdiag::core {
 
 struct ArchiveSink {
-  // Gives a member's next bytes, which last until the next call. They are empty at its end.
+  // Returns the member's next bytes, which are valid until the next call. Returns an empty view at the end.
   using Pull = absl::FunctionRef<std::string_view()>;
 
-  // For each member that is no archive. Its name goes on from the archive's, as in "bundle.zip/logs/server.log.1.gz".
+  // Called for each member that is not itself an archive. Its name starts with the archive's name, as in
+  // "bundle.zip/logs/server.log.1.gz".
   absl::FunctionRef<void(const std::string& name, Pull pull)> member;
   absl::FunctionRef<void(Unread unread)> unread;
 };
 
-// Unpacks no more than `most_bytes`, if that is less than the usual limit.
+// Reads an archive in memory. `most_bytes` can lower the usual limit on the unpacked size.
 void ReadArchive(const std::string& name, std::string_view bytes, ArchiveSink sink, size_t most_bytes = SIZE_MAX);
-// For a regular file of any size.
+// Reads an archive from a regular file of any size.
 void ReadArchiveFile(const std::string& path, ArchiveSink sink);
 
 }  // namespace inferdiag::core

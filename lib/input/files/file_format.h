@@ -5,11 +5,11 @@
 
 namespace inferdiag::core {
 
-// What a file is, by its first bytes. Its name plays no part.
+// A file's format, detected from its first bytes. The file's name is not used.
 struct FileFormat {
   enum class Kind {
     kText,
-    kGzip,     // Of text, so that it can be read as a stream.
+    kGzip,     // Compressed text, which can be read as a stream.
     kArchive,  // Anything else that ReadArchive() unpacks.
     kUnreadable,
   };
@@ -20,7 +20,7 @@ struct FileFormat {
   std::string_view name;
 };
 
-// `opening` has kOpeningBytes, or is the whole file.
+// `opening` is the first kOpeningBytes of the file, or the whole file if that is shorter.
 FileFormat FormatOf(std::string_view opening);
 
 }  // namespace inferdiag::core

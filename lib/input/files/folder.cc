@@ -13,7 +13,7 @@
 namespace inferdiag::core {
 namespace {
 
-// NFS gives the last of these to a file that was deleted while a process still writes to it.
+// NFS renames a file to .nfsXXXX when it is deleted while a process still writes to it.
 bool IsNamedLikeLog(std::string_view name) {
   static const auto& pattern = *new Pattern(R"((?i)(?:[._-]logs?(?:[._-]\d+|\.gz)*|[._](?:std)?(?:out|err))$|^\.nfs)");
   return !name.starts_with("._") && pattern.OccursIn(name);
@@ -34,7 +34,7 @@ class FolderWalk {
       walked_.emplace(status.st_dev, status.st_ino);
       for (const std::string& name : *names) Visit(PathIn(folder, name), name);
     }
-    // A link to a folder that was read anyway, as Ray's session_latest is, hides nothing.
+    // Nothing is lost if a link leads to a folder that was read anyway, as Ray's session_latest does.
     for (const auto& [path, target] : links_) {
       if (!walked_.contains(target)) contents_.unread.push_back({Unread::Reason::kLink, path});
     }

@@ -8,11 +8,11 @@
 namespace inferdiag::core {
 
 struct FolderContents {
-  std::vector<std::string> files;  // The regular ones, at any depth, in order of name.
-  std::vector<Unread> unread;      // What may hold a log and is not among them.
+  std::vector<std::string> files;  // The regular files at any depth, sorted by name.
+  std::vector<Unread> unread;      // Entries that were skipped but may contain a log.
 };
 
-// Leaves out hidden entries, links to folders, and all that is no regular file.
+// Lists a folder recursively. Skips hidden entries, links to folders, and anything that is not a regular file.
 FolderContents ContentsOf(const std::string& folder);
 
 }  // namespace inferdiag::core
