@@ -23,13 +23,13 @@ bool EngineWords::Has(std::string_view word) const { return Has(word, {}); }
 
 bool EngineWords::Has(std::string_view first, std::string_view second) const {
   const uint32_t hash = HashOfWords(first, second);
-  return std::ranges::binary_search(hashes_, hash) || learnt_.contains(hash);
+  return std::ranges::binary_search(hashes_, hash) || learned_.contains(hash);
 }
 
 void EngineWords::Learn(std::string_view message) {
   std::vector<uint32_t> hashes;
   AddMessage(message, hashes);
-  learnt_.insert(hashes.begin(), hashes.end());
+  learned_.insert(hashes.begin(), hashes.end());
 }
 
 void EngineWords::AddLinesOfList(std::string_view list, std::vector<uint32_t>& hashes) {
@@ -44,7 +44,7 @@ void EngineWords::AddLinesOfList(std::string_view list, std::vector<uint32_t>& h
 void EngineWords::AddMessage(std::string_view message, std::vector<uint32_t>& hashes) {
   std::string_view before;
   for (const std::string_view word : WordsIn(message)) {
-    // Some examples are people's sentences.
+    // Some examples of rules are sentences that people wrote, and "I" and "my" must stay unknown.
     if (Lower(word) != "i" && Lower(word) != "my") hashes.push_back(HashOfWords(word));
     if (!before.empty() && word.begin() - before.end() <= 1) hashes.push_back(HashOfWords(before, word));
     before = word;

@@ -8,23 +8,25 @@
 
 namespace inferdiag::core {
 
-// Finds the parts of a log's lines that are not known to be an engine's own words. No list of names can say where a
-// prompt or a model's answer will be printed, so this goes the other way: it keeps what it recognises.
+// Finds free text in log lines: a prompt, a model's answer, or anything else that the engine did not write itself. Such
+// text can be printed anywhere, so this module keeps the text that it recognises and masks the rest.
 //
 //   ValueError: Invalid tool call for layer_0: arguments='book a table for Ann', retries=3
-//   \_ code _/  \__ engine's words __/ \ code /           \___ free text ____/
+//   \_ code _/  \__ engine's words _/ \ code /            \___ free text ____/
 //
-// A line is cut into clauses at punctuation. A clause is the engine's if its plain words are in EngineWords and enough
-// of them follow each other as they do there. Numbers, paths and names in code are kept. From a clause that is not the
-// engine's, everything is hidden up to the end of its line, or of the quotes that it is in.
-enum class Passage {
-  kEvidence,  // An error, which is an engine's words for the most part.
-  kNearby,    // Lines that are shown only for being near. Any of them may be the middle of a prompt.
-  kLaunch,    // A command or a setting, in which only a quoted sentence is anybody's.
+// A line is split into clauses at punctuation. A clause is kept if its plain words are in EngineWords, and enough pairs
+// of adjacent words are there too. Numbers, paths and names in code are always kept. When a clause fails this test, the
+// text from there to the end of the line, or to the closing quote, is masked.
+//
+// TextKind says where the text comes from, which sets how strict the test is.
+enum class TextKind {
+  kEvidence,  // An error message, which the engine mostly wrote itself.
+  kContext,   // Lines that are shown as context. Any of them may be in the middle of a prompt.
+  kLaunch,    // A command or a setting. Only a quoted sentence in it can be free text.
 };
 
-// Bytes `matched_begin` to `matched_end` are what a rule matched, if one did.
-std::vector<Sensitive> FindFreeText(std::string_view text, Passage passage, const EngineWords& words,
+// If a rule matched the text, `matched_begin` and `matched_end` give the bytes that it matched.
+std::vector<Sensitive> FindFreeText(std::string_view text, TextKind kind, const EngineWords& words,
                                     size_t matched_begin = 0, size_t matched_end = 0);
 
 }  // namespace inferdiag::core

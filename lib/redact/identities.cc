@@ -29,8 +29,8 @@ bool IsPublic(const Octets& octets) {
     uint32_t second;
     uint32_t bits;
   };
-  // Unspecified, private, shared, loopback, link-local, private twice more, benchmarks, and multicast with the
-  // netmasks.
+  // In order: unspecified, private, shared, loopback, link-local, two more private blocks, benchmarking, and multicast.
+  // The last block also covers netmasks.
   constexpr auto kLocal = std::to_array<Block>({{0, 0, 8},
                                                 {10, 0, 8},
                                                 {100, 64, 10},
@@ -45,7 +45,7 @@ bool IsPublic(const Octets& octets) {
   });
 }
 
-// Four numbers are as often the version of a driver or a wheel.
+// Four dotted numbers are often the version of a driver or a wheel, so look at the text around them.
 bool IsAddress(std::string_view before, const Octets& octets, std::string_view after) {
   constexpr size_t kContextBytes = 32;
   constexpr uint32_t kLargestInVersion = 30;
@@ -89,19 +89,19 @@ void FindAll(Kind kind, const Pattern& pattern, std::string_view text, std::vect
     const std::string_view it = match->groups.front().text;
     const Sensitive place = Sensitive::At(kind, text, it);
     if (it != "root") found.push_back(place);
-    match->end = place.end;  // What follows may start the next.
+    match->end = place.end;  // The text after the group may start the next match.
   }
 }
 
 }  // namespace
 
 std::vector<Sensitive> FindIdentities(std::string_view text) {
-  // All public IPv6 addresses are in 2000::/3. Then the host names that spell an address.
+  // Public IPv6 addresses, which are all in 2000::/3, and host names that contain an address, such as ec2-3-1-4-1.
   static const auto& address =
       *new Pattern(R"((?i)(?:^|[^\w:]|[g-z_]:)(?P<six>[23][\da-f]{3})"
                    R"((?:(?::[\da-f]{1,4}){7}|(?::[\da-f]{1,4}){1,6}::(?:[\da-f]{1,4}\b(?::[\da-f]{1,4}\b){0,5})?))|)"
                    R"(\bec2-(?P<four>\d+-\d+-\d+-\d+)\.)");
-  // A home folder, a cache that is named after its user, and a shell's prompt.
+  // A user name in a home folder, in the name of a cache folder, or in a shell prompt.
   static const auto& user = *new Pattern(
       R"((?:/(?:home\d*|homes|[Uu]sers)/|/torchinductor_|/pytest-of-))"
       R"((?P<name>(?:\w|[\xC3-\xDF].|[\xE4-\xED]..)(?:[\w.@-]*\w|[\xC3-\xDF].|[\xE4-\xED]..)*)|)"

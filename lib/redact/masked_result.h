@@ -5,14 +5,15 @@
 #include "redact/engine_words.h"
 #include "result/result.h"
 
-// Both mask whole texts, before any renderer shortens one and so cuts a secret off from its name.
+// Masks a whole result. This must happen before rendering, because a renderer shortens long texts and could separate a
+// secret from the name that identifies it.
 namespace inferdiag::core {
 
-// Nothing if it holds no secret. A preflight's corrected launch stays as it is, since its caller gave that and will run
-// it.
+// Masks secrets only, and returns nothing if there are none. A preflight's suggested command is not masked, because the
+// caller supplied it and is going to run it.
 std::optional<Result> WithoutSecrets(const Result& result);
 
-// Also without free text, public addresses and users' names.
+// Masks secrets, free text, public addresses and user names.
 Result ForSharing(const Result& result, const EngineWords& words);
 
 }  // namespace inferdiag::core

@@ -13,10 +13,11 @@ namespace {
 
 using Kind = Sensitive::Kind;
 
-// Of each kind, since every text is searched for every one.
+// The limit for secrets, and for addresses. Every text is searched for each remembered one.
 constexpr size_t kMostRemembered = 64;
 
-// A word such as "password" would be found all over a report.
+// Whether a secret can safely be masked wherever it occurs. A password such as "password" would match all over a
+// report.
 bool IsDistinctive(std::string_view secret) {
   constexpr size_t kShortest = 6;
   constexpr size_t kLongerThanWords = 14;
@@ -40,26 +41,26 @@ void FindRepeats(Kind kind, const std::vector<std::string>& remembered, std::str
   }
 }
 
-// Puts the ranges in order, and makes one of those that overlap.
-std::vector<Sensitive> United(std::vector<Sensitive> found) {
+// Sorts the ranges, and merges those that overlap.
+std::vector<Sensitive> Merged(std::vector<Sensitive> found) {
   std::ranges::stable_sort(found, {}, &Sensitive::begin);
-  std::vector<Sensitive> united;
+  std::vector<Sensitive> merged;
   for (const Sensitive& it : found) {
-    if (!united.empty() && it.begin < united.back().end) {
-      united.back().end = std::max(united.back().end, it.end);
+    if (!merged.empty() && it.begin < merged.back().end) {
+      merged.back().end = std::max(merged.back().end, it.end);
     } else {
-      united.push_back(it);
+      merged.push_back(it);
     }
   }
-  return united;
+  return merged;
 }
 
 }  // namespace
 
-std::vector<Sensitive> Masker::ProseIn(const Text& text) const {
+std::vector<Sensitive> Masker::FreeTextIn(const Text& text) const {
   std::vector<Sensitive> found = FindPrompts(text.text);
-  if (!text.passage) return found;
-  // What has a stand-in of its own must not make the words round it look like free text.
+  if (!text.kind) return found;
+  // Blank out prompts and secrets first, or their words would make the text around them look like free text.
   std::string rest(text.text);
   const auto blank = [&](const Sensitive& it) {
     std::replace_if(
@@ -67,12 +68,12 @@ std::vector<Sensitive> Masker::ProseIn(const Text& text) const {
   };
   std::ranges::for_each(found, blank);
   for (const std::string_view secret : FindSecrets(text.text)) blank(Sensitive::At(Kind::kSecret, text.text, secret));
-  for (const Sensitive& it : FindFreeText(rest, *text.passage, *words_, text.matched_begin, text.matched_end))
+  for (const Sensitive& it : FindFreeText(rest, *text.kind, *words_, text.matched_begin, text.matched_end))
     found.push_back(it);
   return found;
 }
 
-bool Masker::Study(const Text& text) {
+bool Masker::Learn(const Text& text) {
   const std::vector<std::string_view> secrets = FindSecrets(text.text);
   for (const std::string_view secret : secrets) {
     if (IsDistinctive(secret)) Remember(secret, secrets_);
@@ -81,54 +82,55 @@ bool Masker::Study(const Text& text) {
   for (const Sensitive& it : FindIdentities(text.text)) {
     if (it.kind == Kind::kAddress) Remember(it.In(text.text), addresses_);
   }
-  if (text.passage == Passage::kEvidence || text.passage == Passage::kLaunch) {
-    for (const Sensitive& it : United(ProseIn(text))) hidden_->Add(it.kind, it.In(text.text));
+  if (text.kind == TextKind::kEvidence || text.kind == TextKind::kLaunch) {
+    for (const Sensitive& it : Merged(FreeTextIn(text))) masked_texts_->Add(it.kind, it.In(text.text));
   }
   return true;
 }
 
-std::vector<Masker::Change> Masker::ChangesTo(const Text& text) {
+std::vector<Masker::Replacement> Masker::ReplacementsIn(const Text& text) {
   std::vector<Sensitive> found;
   for (const std::string_view secret : FindSecrets(text.text))
     found.push_back(Sensitive::At(Kind::kSecret, text.text, secret));
   FindRepeats(Kind::kSecret, secrets_, text.text, found);
   if (words_ != nullptr) {
-    for (const Sensitive& it : ProseIn(text)) found.push_back(it);
-    for (const Sensitive& it : text.passage ? std::vector<Sensitive>() : hidden_->FindIn(text.text))
+    for (const Sensitive& it : FreeTextIn(text)) found.push_back(it);
+    for (const Sensitive& it : text.kind ? std::vector<Sensitive>() : masked_texts_->FindIn(text.text))
       found.push_back(it);
-    // With the secrets blanked, the password and host of a URL do not pass for an e-mail address.
+    // Blank out what was found, or the password@host of a URL would look like an e-mail address.
     std::string rest(text.text);
     for (const Sensitive& it : found) rest.replace(it.begin, it.end - it.begin, it.end - it.begin, ' ');
     for (const Sensitive& it : FindIdentities(rest)) found.push_back(it);
     FindRepeats(Kind::kAddress, addresses_, rest, found);
   }
 
-  std::vector<Change> changes;
-  for (const Sensitive& it : United(std::move(found))) {
-    const std::string_view hidden = it.In(text.text);
-    const bool is_stand_in = hidden.starts_with(kMaskedPrefix) && hidden.find(' ') == std::string_view::npos &&
-                             std::ranges::none_of(hidden, absl::ascii_islower);
-    if (!is_stand_in) changes.push_back({it.begin, it.end, StandIn(it.kind, hidden)});
+  std::vector<Replacement> replacements;
+  for (const Sensitive& it : Merged(std::move(found))) {
+    const std::string_view original = it.In(text.text);
+    const bool is_placeholder = original.starts_with(kMaskedPrefix) && original.find(' ') == std::string_view::npos &&
+                                std::ranges::none_of(original, absl::ascii_islower);
+    if (!is_placeholder) replacements.push_back({it.begin, it.end, PlaceholderFor(it.kind, original)});
   }
-  return changes;
+  return replacements;
 }
 
-std::string Masker::StandIn(Kind kind, std::string_view hidden) {
+std::string Masker::PlaceholderFor(Kind kind, std::string_view original) {
   constexpr auto kStems = EnumNames("SECRET", "PROMPT", "TEXT", "ID", "IP", "EMAIL", "USER");
   std::string stem = std::string(kMaskedPrefix).append(kStems.at(static_cast<size_t>(kind)));
   if (kind < Kind::kAddress) return stem;
   NameMap<size_t>& numbers = numbers_[stem];
-  return stem + std::to_string(numbers.emplace(hidden, numbers.size() + 1).first->second);
+  return stem + std::to_string(numbers.emplace(original, numbers.size() + 1).first->second);
 }
 
-std::string Changed(std::string_view text, std::span<const Masker::Change> changes, size_t begin, size_t end) {
-  std::string changed;
-  for (const Masker::Change& change : changes) {
-    if (change.end <= begin || change.begin >= end || begin == end) continue;
-    changed.append(text.substr(begin, std::max(begin, change.begin) - begin)).append(change.stand_in);
-    begin = std::min(end, change.end);
+std::string WithReplacements(std::string_view text, std::span<const Masker::Replacement> replacements, size_t begin,
+                             size_t end) {
+  std::string result;
+  for (const Masker::Replacement& replacement : replacements) {
+    if (replacement.end <= begin || replacement.begin >= end || begin == end) continue;
+    result.append(text.substr(begin, std::max(begin, replacement.begin) - begin)).append(replacement.placeholder);
+    begin = std::min(end, replacement.end);
   }
-  return changed.append(text.substr(begin, end - begin));
+  return result.append(text.substr(begin, end - begin));
 }
 
 }  // namespace inferdiag::core

@@ -2,7 +2,7 @@
 
 #include "match/pattern.h"
 #include "redact/sensitive.h"
-#include "secrets/given_value.h"
+#include "secrets/assigned_value.h"
 
 namespace inferdiag::core {
 
@@ -14,15 +14,15 @@ std::vector<Sensitive> FindPrompts(std::string_view text) {
       R"(--(?:system-)?prompt[= ] *))");
   static const auto& shapes = *new std::array{
       Pattern(R"((?im)^ *prompt(?:: +|=)(?P<it>[^\s"'\[{].*))"),
-      // llama.cpp's -p. A port or a folder has no space in it.
+      // llama.cpp's -p. Other programs use -p for a port or a folder, but those have no space in them.
       Pattern(R"re( -p +(?:"(?P<it>[^"\n$]* [^"\n]*)"|'(?P<other>[^'\n]* [^'\n]*)'))re"),
       // A prompt to which a chat template has been applied.
       Pattern(R"((?:<\|im_start\|>user|<\|start_header_id\|>user|<start_of_turn>user|<｜User｜>)\s*(?P<it>.+))"),
   };
   std::vector<Sensitive> found;
   for (std::optional<Match> match = named.Find(text); match; match = named.Find(text, match->end)) {
-    const GivenValue value = ValueAtStartOf(text.substr(match->end));
-    if (value.form == GivenValue::Form::kBare || value.text.empty()) continue;
+    const AssignedValue value = ValueAtStartOf(text.substr(match->end));
+    if (value.form == AssignedValue::Form::kBare || value.text.empty()) continue;
     found.push_back(Sensitive::At(Sensitive::Kind::kPrompt, text, value.text));
     match->end = found.back().end;
   }

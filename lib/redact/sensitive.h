@@ -4,9 +4,10 @@
 #include <string_view>
 #include <vector>
 
-// Finds what should not leave the site with a report. docs/sharing.md lists it.
+// Finds the text that must be masked before a report is shared. docs/sharing.md has the list.
 namespace inferdiag::core {
 
+// A range of bytes to mask, and what kind of text it is.
 struct Sensitive {
   enum class Kind { kSecret, kPrompt, kText, kId, kAddress, kEmail, kUser };
 
@@ -22,11 +23,11 @@ struct Sensitive {
   std::string_view In(std::string_view text) const { return text.substr(begin, end - begin); }
 };
 
-// Both take any number of lines, and give ranges that are in no order and may overlap.
+// Both functions take any number of lines. The ranges that they return are not sorted, and may overlap.
 
-// What a name or a chat template marks as a prompt, even if it is made of an engine's words.
+// Finds text that a name or a chat template marks as a prompt, as in prompt='...', whatever words it uses.
 std::vector<Sensitive> FindPrompts(std::string_view text);
-// Public addresses, e-mail addresses and the names of users.
+// Finds public IP addresses, e-mail addresses and user names.
 std::vector<Sensitive> FindIdentities(std::string_view text);
 
 }  // namespace inferdiag::core

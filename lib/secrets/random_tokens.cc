@@ -8,7 +8,7 @@
 namespace inferdiag::core {
 namespace {
 
-// The run of bytes that begins at `at`, which may be empty.
+// Returns the run of bytes from `at` for which `holds` is true. It may be empty.
 template <typename Holds>
 std::string_view RunAt(std::string_view text, size_t at, Holds holds) {
   text.remove_prefix(at);
@@ -22,7 +22,7 @@ bool HasVowels(std::string_view word) {
   return 5 * static_cast<size_t>(std::ranges::count_if(word, is_vowel)) >= word.size();
 }
 
-// How many of the bytes are in words of at least `shortest` letters, such as "Graph" or "softmax".
+// Counts the bytes that are in words of at least `shortest` letters, such as "Graph" or "softmax".
 size_t BytesInWords(std::string_view run, IsWord is_word, size_t shortest = 3) {
   size_t bytes = 0;
   for (size_t at = 0; at < run.size(); ++at) {
@@ -35,18 +35,19 @@ size_t BytesInWords(std::string_view run, IsWord is_word, size_t shortest = 3) {
   return bytes;
 }
 
-// GlmMoeDsaForCausalLM and Ascend910B2C are mostly abbreviations. Few keys are so short, so there one word is enough.
+// Names such as GlmMoeDsaForCausalLM and Ascend910B2C are mostly abbreviations. Few keys are this short, so one real
+// word is enough to make a short run a name.
 bool IsName(std::string_view run, IsWord is_word) {
   constexpr size_t kLongestShortName = 23;
   return 2 * BytesInWords(run, is_word) >= run.size() ||
          (run.size() <= kLongestShortName && BytesInWords(run, is_word, 4) > 0);
 }
 
-bool MixesKinds(std::string_view run) {
+bool MixesCasesAndDigits(std::string_view run) {
   constexpr size_t kShortest = 12;
   constexpr size_t kShortestWithoutDigit = 20;
   if (run.size() < (std::ranges::any_of(run, absl::ascii_isdigit) ? kShortest : kShortestWithoutDigit)) return false;
-  // A kernel's name gives its tile as 128x64x32.
+  // Do not count 'x', because a kernel's name has sizes such as 128x64x32.
   const auto lower = std::ranges::count_if(run, [](char it) { return absl::ascii_islower(it) && it != 'x'; });
   if (lower < 3 || std::ranges::count_if(run, absl::ascii_isupper) < 2) return false;
   const auto kind = [](char it) { return absl::ascii_isdigit(it) ? 0 : absl::ascii_isupper(it) ? 1 : 2; };
@@ -59,7 +60,7 @@ bool JoinsToken(char byte) {
   return absl::ascii_isalnum(byte) || std::string_view("+/_-.~:").find(byte) != std::string_view::npos;
 }
 
-// Base 64 has '+', '/', '-' or '_' between its runs, so a part that is no word belongs to the random one beside it.
+// Base64 has '+', '/', '-' or '_' between its runs. So a run that is not a word is joined to a random run next to it.
 void AddTokensIn(std::string_view word, IsWord is_known, std::vector<std::string_view>& found) {
   size_t begin = 0;
   bool is_random = false;
@@ -67,7 +68,7 @@ void AddTokensIn(std::string_view word, IsWord is_known, std::vector<std::string
     const std::string_view run = RunAt(word, at, absl::ascii_isalnum);
     const bool is_word = run.empty() || 5 * BytesInWords(run, is_known) >= 4 * run.size() ||
                          std::ranges::all_of(run, absl::ascii_islower);
-    is_random = is_random || (MixesKinds(run) && !IsName(run, is_known));
+    is_random = is_random || (MixesCasesAndDigits(run) && !IsName(run, is_known));
     const size_t end = at + run.size();
     const bool is_last = is_word || end == word.size() || word[end] == '.' || word[end] == ':';
     if (is_last && std::exchange(is_random, false))
@@ -98,7 +99,7 @@ std::vector<std::string_view> FindRandomTokens(std::string_view text, IsWord is_
     const std::string_view word = RunAt(text, at, JoinsToken);
     at += word.size();
     if (word.size() < kShortestWord || word.find("_Z") != std::string_view::npos) continue;
-    // The path of a request is no file's.
+    // File paths are skipped, but the path of an HTTP request is not.
     const bool is_path = word.find_first_of("/~.") == 0 && !text.substr(at).starts_with(" HTTP/");
     if (!is_path) AddTokensIn(word, is_word, found);
   }

@@ -7,13 +7,14 @@
 
 namespace inferdiag::core {
 
-// Letters and digits that spell nothing, in any case: a key, a hash or a request's id.
+// Whether `text` has a run of at least `shortest` letters and digits with both in it, like a key, a hash or a request
+// id.
 bool HoldsLongId(std::string_view text, size_t shortest);
 
-// Tokens such as Zq7xW2pLk9vB, which a generator of keys makes and a programmer does not. Names such as
-// Qwen2VLForConditionalGeneration, C++ symbols, hashes in one case, and the parts of a file's path are not among them.
+// Finds tokens that look generated, such as Zq7xW2pLk9vB. It does not return names such as
+// Qwen2VLForConditionalGeneration, C++ symbols, hashes in a single case, or the parts of a file's path.
 std::vector<std::string_view> FindRandomTokens(std::string_view text);
-// That takes whatever can be pronounced for a word. With a vocabulary, it finds more.
+// The overload above treats any letters with enough vowels as a word. With a real dictionary, this one finds more.
 std::vector<std::string_view> FindRandomTokens(std::string_view text,
                                                absl::FunctionRef<bool(std::string_view)> is_word);
 

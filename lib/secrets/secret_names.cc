@@ -50,7 +50,7 @@ SecretName SecretNameOf(std::string_view name) {
   using enum SecretName::Value;
   std::vector<std::string> words = WordsOfName(name);
   std::erase_if(words, [](const std::string& word) { return IsWordAmong(word, {"nopasswd", "tiktoken"}); });
-  // These say where a secret is, what it is like, or that it was wrong.
+  // A name with one of these endings gives a secret's location or properties, or an error about it.
   if (words.empty() || IsWordAmong(words.back(), {"dir", "env", "error", "exception", "file", "length", "name", "path",
                                                   "ref", "storage", "type"}))
     return {};
@@ -62,15 +62,15 @@ SecretName SecretNameOf(std::string_view name) {
   if (IsWordAmong(last, {"pass", "pwd", "pw", "psw", "creds"}))
     return {name == "PWD" ? kNever : kUnlessCount, name != "PWD"};
   if (is_variable && IsWordAmong(last, {"ak", "sk", "pat"})) return {kUnlessCount, true};
-  const auto is_telling = [](std::string_view word) {
+  const auto suggests_secret = [](std::string_view word) {
     return word.ends_with("key") || word.ends_with("token") ||
            IsWordAmong(word, {"keys", "auth", "authorization", "jwt"});
   };
-  if (is_telling(last)) {
+  if (suggests_secret(last)) {
     const bool is_bare_token = words.size() == 1 && last == "token";
     return {is_bare_token || (is_variable && name != "KEY") ? kUnlessCount : kIfRandom, true};
   }
-  if (std::ranges::any_of(words, is_telling)) return {is_variable ? kUnlessCount : kIfRandom, false};
+  if (std::ranges::any_of(words, suggests_secret)) return {is_variable ? kUnlessCount : kIfRandom, false};
   return {IsWordAmong(last, {"ak", "sk", "sig", "signature", "sessionid"}) ? kIfRandom : kNever, false};
 }
 

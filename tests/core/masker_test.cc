@@ -14,28 +14,28 @@ Masker ForSharing() {
   return Masker(words);
 }
 
-// Without a passage, nothing is taken for free text.
-std::string Masked(std::string_view text, Masker masker = ForSharing(), std::optional<Passage> passage = {}) {
-  masker.Study({text, passage});
-  return Changed(text, masker.ChangesTo({text, passage}), 0, text.size());
+// Without a `kind`, the text is not searched for free text.
+std::string Masked(std::string_view text, Masker masker = ForSharing(), std::optional<TextKind> kind = {}) {
+  masker.Learn({text, kind});
+  return WithReplacements(text, masker.ReplacementsIn({text, kind}), 0, text.size());
 }
 
-// In each case, what is between « and » should give way to `stand_in`, and masking again should change nothing.
-void ExpectHidden(std::string_view stand_in, std::initializer_list<const char*> cases) {
+// In each case, `placeholder` should replace the text between « and ». Masking again should change nothing.
+void ExpectMasked(std::string_view placeholder, std::initializer_list<const char*> cases) {
   const Pattern marked("«.*?»");
   for (const char* it : cases) {
     std::string expected = it;
     while (const std::optional<Match> match = marked.Find(expected)) {
-      expected.replace(match->begin, match->end - match->begin, stand_in);
+      expected.replace(match->begin, match->end - match->begin, placeholder);
     }
     EXPECT_EQ(Masked(absl::StrReplaceAll(it, {{"«", ""}, {"»", ""}, {"¦", ""}})), expected);
     EXPECT_EQ(Masked(expected), expected);
   }
 }
 
-// The ¦ keeps scanners of repositories from taking these for real keys.
-TEST(Masker, HidesKeysByTheirShape) {
-  ExpectHidden("MASKED_SECRET", {
+// The ¦ stops secret scanners from mistaking these for real keys.
+TEST(Masker, MasksKeysByTheirPattern) {
+  ExpectMasked("MASKED_SECRET", {
                                     "401 for «hf_¦abcdefghijklmnopqrstuvwxyzABCDEFGH».",
                                     "Incorrect API key provided: «sk-¦proj-abcd1234efgh5678»",
                                     "got «eyJ¦hbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln» back",
@@ -49,8 +49,8 @@ TEST(Masker, HidesKeysByTheirShape) {
                                 });
 }
 
-TEST(Masker, HidesKeysByTheirName) {
-  ExpectHidden("MASKED_SECRET", {
+TEST(Masker, MasksKeysByTheirName) {
+  ExpectMasked("MASKED_SECRET", {
                                     "vllm serve m --api-key «sesame» --port 1",
                                     "--api-key=«123456» --hf-token '«a b»'",
                                     "['--api-key', '«sesame»', '--port']",
@@ -68,8 +68,8 @@ TEST(Masker, HidesKeysByTheirName) {
                                 });
 }
 
-TEST(Masker, HidesKeysThatNothingNames) {
-  ExpectHidden("MASKED_SECRET", {
+TEST(Masker, MasksRandomKeysWithoutAName) {
+  ExpectMasked("MASKED_SECRET", {
                                     "the server refused «Zq7xW2pLk9vB4nRt6Yc1Hd8Js3Mf5Gw0» twice",
                                     "got «q7Zx/W2pLk9vB4nRt6Yc1+Hd8Js3Mf5Gw0aE2» back",
                                     "https://hooks.slack.com/services/«T000/B000/abcdefghijkl»",
@@ -83,7 +83,7 @@ TEST(Masker, HidesKeysThatNothingNames) {
                                 });
 }
 
-TEST(Masker, TakesNoNameForAKey) {
+TEST(Masker, DoesNotMistakeANameForAKey) {
   for (const std::string_view text : {
            "GlmMoeDsaForCausalLM, Phi3VForCausalLM, Qwen2VLForConditionalGeneration, Glm4vRMSNorm.forward()",
            "Ascend910B2C checkUceErrAndRepair aclnnFusedInferAttentionScoreV3 AgRsAll2AllManager",
@@ -99,8 +99,8 @@ TEST(Masker, TakesNoNameForAKey) {
   }
 }
 
-TEST(Masker, ShowsALineAsFarAsItIsAnEnginesWords) {
-  const auto shared = [](std::string_view line) { return Masked(line, ForSharing(), Passage::kEvidence); };
+TEST(Masker, KeepsALineUpToItsFreeText) {
+  const auto shared = [](std::string_view line) { return Masked(line, ForSharing(), TextKind::kEvidence); };
   for (const std::string_view line : {
            "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB",
            "AttributeError: 'AcmeConfig' object has no attribute 'rope_zork'",
@@ -117,8 +117,8 @@ TEST(Masker, ShowsALineAsFarAsItIsAnEnginesWords) {
   EXPECT_EQ(shared("Invalid tokens [791, 4, 6864, 315, 9822, 374, 12, 366, 13]"), "Invalid tokens [MASKED_TEXT]");
 }
 
-TEST(Masker, HidesPrompts) {
-  ExpectHidden("MASKED_PROMPT", {
+TEST(Masker, MasksPrompts) {
+  ExpectMasked("MASKED_PROMPT", {
                                     R"(Received request 7: prompt: '«what\'s my pin?»', params: SamplingParams(n=1))",
                                     "prompt_token_ids: [«1, 2, 3»], lora_request: None",
                                     R"({"messages": [«{"role": "user", "content": "a ] b"}»], "n": 1})",
@@ -130,8 +130,8 @@ TEST(Masker, HidesPrompts) {
                                 });
 }
 
-TEST(Masker, HidesPublicAddresses) {
-  ExpectHidden("MASKED_IP1", {
+TEST(Masker, MasksPublicAddresses) {
+  ExpectMasked("MASKED_IP1", {
                                  "connect to «203.0.113.9» failed; «203.0.113.9» is down",
                                  "tcp://«3.1.4.1»:29500, so ping «3.1.4.1».",
                                  "remote=[::ffff:«11.1.1.5»]:80",
@@ -143,9 +143,9 @@ TEST(Masker, HidesPublicAddresses) {
   EXPECT_EQ(Masked("203.0.113.9 203.0.113.90 203.0.113.9"), "MASKED_IP1 MASKED_IP2 MASKED_IP1");
 }
 
-TEST(Masker, HidesPeople) {
-  ExpectHidden("MASKED_EMAIL1", {"ask <«a.b+c@mail.example.com»>.", "«12345@163.example»"});
-  ExpectHidden("MASKED_USER1", {"/home/«al.b»/m and /data/home/«al.b».", "/Users/«张三»/m", R"(C:\Users\«Al Bo»\m)",
+TEST(Masker, MasksEmailAddressesAndUserNames) {
+  ExpectMasked("MASKED_EMAIL1", {"ask <«a.b+c@mail.example.com»>.", "«12345@163.example»"});
+  ExpectMasked("MASKED_USER1", {"/home/«al.b»/m and /data/home/«al.b».", "/Users/«张三»/m", R"(C:\Users\«Al Bo»\m)",
                                 "«al»@box:/home/«al»$ ls /tmp/torchinductor_«al»"});
 }
 
@@ -168,9 +168,9 @@ TEST(Masker, LeavesWhatADiagnosisNeeds) {
   }
 }
 
-TEST(Masker, HidesASecretThatAnotherTextGaveAway) {
+TEST(Masker, MasksASecretThatOnlyAnotherTextReveals) {
   Masker masker;
-  masker.Study({"--api-key open5esame"});
+  masker.Learn({"--api-key open5esame"});
   EXPECT_EQ(Masked("unknown argument open5esame", masker), "unknown argument MASKED_SECRET");
 }
 

@@ -1,4 +1,4 @@
-#include "secrets/given_value.h"
+#include "secrets/assigned_value.h"
 
 #include <absl/strings/ascii.h>
 
@@ -9,13 +9,13 @@
 namespace inferdiag::core {
 namespace {
 
-// Where the string that `line` is inside ends.
+// `line` starts inside a string that `quote` opened. Returns the offset at which the string ends.
 size_t EndOfString(std::string_view line, std::string_view quote) {
   const size_t depth = quote.size();
   size_t backslashes = 0;
   for (size_t at = 0; at < line.size(); ++at) {
     if (line[at] == quote.back() && backslashes % (2 * depth) == depth - 1) {
-      // A shell and some loggers leave an apostrophe inside, as in 'what's this'.
+      // Shells and some loggers do not escape an apostrophe, as in 'what's this'.
       const bool closes = at + 1 == line.size() || !absl::ascii_isalnum(line[at + 1]);
       if (closes) return at + 1 - depth;
     }
@@ -38,7 +38,8 @@ size_t EndOfBrackets(std::string_view line) {
   return line.size();
 }
 
-// A password may hold any punctuation, so only that which ends a word or starts another setting ends it.
+// A password may contain any punctuation. So an unquoted value ends only at the end of a word, or where the next
+// setting starts.
 size_t EndOfBareValue(std::string_view line) {
   constexpr std::string_view kClosing = ",;)]}.";
   const auto ends_word = [](std::string_view rest) {
@@ -64,22 +65,22 @@ std::string_view OpeningQuote(std::string_view text) {
   return at != std::string_view::npos && (text[at] == '"' || text[at] == '\'') ? text.substr(0, at + 1) : "";
 }
 
-GivenValue ValueAtStartOf(std::string_view text) {
+AssignedValue ValueAtStartOf(std::string_view text) {
   std::string_view line = text.substr(0, limits::kLineBytes);
   line = line.substr(0, line.find('\n'));
   if (line.starts_with("b'") || line.starts_with("b\"") || line.starts_with("$'")) line.remove_prefix(1);
-  const auto value = [&](GivenValue::Form form, size_t size) {
-    return GivenValue{form, line.substr(0, size), line.substr(size)};
+  const auto value = [&](AssignedValue::Form form, size_t size) {
+    return AssignedValue{form, line.substr(0, size), line.substr(size)};
   };
   if (const std::string_view quote = OpeningQuote(line); !quote.empty()) {
     line.remove_prefix(quote.size());
-    return value(GivenValue::Form::kQuoted, EndOfString(line, quote));
+    return value(AssignedValue::Form::kQuoted, EndOfString(line, quote));
   }
   if (line.starts_with('[') || line.starts_with('{')) {
     line.remove_prefix(1);
-    return value(GivenValue::Form::kBracketed, EndOfBrackets(line));
+    return value(AssignedValue::Form::kBracketed, EndOfBrackets(line));
   }
-  return value(GivenValue::Form::kBare, EndOfBareValue(line));
+  return value(AssignedValue::Form::kBare, EndOfBareValue(line));
 }
 
 }  // namespace inferdiag::core

@@ -1,22 +1,20 @@
-#include "secrets/secret_shapes.h"
+#include "secrets/secret_patterns.h"
 
-#include <algorithm>
-
-#include "base/text.h"
 #include "match/pattern.h"
+#include "secrets/keyword_set.h"
 
 namespace inferdiag::core {
 namespace {
 
-// These are code and not knowledge, so that no rule file can turn one off.
-struct SecretShape {
-  // Most reports hold none of these lower-case words, and then the pattern is not even compiled.
+// These patterns are in the code and not in the knowledge, so that no rule file can turn one off.
+struct SecretPattern {
+  // The pattern is compiled and run only if the text contains one of these words, in any case. Most texts do not.
   std::vector<std::string_view> words;
-  Pattern pattern;  // Its first group that takes part is the secret.
+  Pattern pattern;  // The first group that matched is the secret.
 };
 
-const std::vector<SecretShape>& SecretShapes() {
-  static const auto& shapes = *new std::vector<SecretShape>{
+const std::vector<SecretPattern>& SecretPatterns() {
+  static const auto& patterns = *new std::vector<SecretPattern>{
       {{"hf_", "api_org_", "gsk_", "r8_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "npm_", "github_pat_", "dckr_pat_",
         "_live_", "wandb_v1_"},
        Pattern(
@@ -33,7 +31,8 @@ const std::vector<SecretShape>& SecretShapes() {
            R"((?:(?:bearer|basic|token|api-?key|negotiate|digest) +(?P<it>[\w.~+/=-]+)|(?P<other>[\w.~+/=-]*\d[\w.~+/=-]*)))")},
       {{"bearer "}, Pattern(R"((?i)\bbearer +(?P<it>[\w.~+/=-]*[\d_-][\w.~+/=-]*))")},
       {{"cookie:"}, Pattern(R"((?i)(?:^|[\s"'])(?:set-)?cookie: *(?P<it>[\w-]+=[^"'\n]+))")},
-      // A password in a URL may hold a slash, but then it does not begin as a port does.
+      // A password in a URL may contain a slash. Then it must not start with digits alone, or it would be a port and a
+      // path.
       {{"@"},
        Pattern(R"(://(?P<it>[^\s/:@"'`]*:(?:[^\s/"'`]+|\d*[^\s\d/"'`][^\s"'`]*)|[\w-]{16,})@|)"
                R"((?:^|[\s="'])(?P<other>[\w.-]+:[^\s/@"'`:]+)@(?:tcp\(|[\w.-]+:\d))")},
@@ -43,7 +42,7 @@ const std::vector<SecretShape>& SecretShapes() {
       {{"hook", "api.telegram.org"},
        Pattern(R"((?:hooks\.slack\.com/\w+|/(?:web)?hooks?(?:b2)?|api\.telegram\.org)/(?P<it>[\w/@:.-]{16,}))")},
       {{"private key"}, Pattern(R"((?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s*(?P<it>.+?)\s*(?:-----END|$))")},
-      // Programs that take a password after one letter, or after no flag at all.
+      // Programs that take a password after a one-letter flag, or with no flag.
       {{"curl", "login", "sshpass", "mysql", "redis-cli", "mongo", "ipmitool", "htpasswd"},
        Pattern(
            R"(\bcurl\b[^\n]* (?:-u|-U|--user|--proxy-user) *["']?(?P<it>[^\s:"']+:[^\s"']+)|)"
@@ -57,17 +56,26 @@ const std::vector<SecretShape>& SecretShapes() {
       {{"密码", "口令", "密钥", "秘钥", "令牌"},
        Pattern(R"((?:密码|口令|密钥|秘钥|令牌)["']? *(?:[:=]|：|是|为)(?:[: ]|：)*["']?(?P<it>[!#-&(-~]{4,}))")},
   };
-  return shapes;
+  return patterns;
+}
+
+// Each keyword's flag is the bit of its pattern, so there can be at most 32 patterns.
+KeywordSet KeywordsOf(const std::vector<SecretPattern>& patterns) {
+  KeywordSet keywords;
+  for (size_t index = 0; index < patterns.size(); ++index) {
+    for (const std::string_view word : patterns[index].words) keywords.Add(word, 1U << index);
+  }
+  return keywords;
 }
 
 }  // namespace
 
-std::vector<std::string_view> FindSecretShapes(std::string_view text) {
-  const std::string lower = Lower(text);
+std::vector<std::string_view> FindSecretsByPattern(std::string_view text) {
+  static const auto& keywords = *new KeywordSet(KeywordsOf(SecretPatterns()));
   std::vector<std::string_view> found;
-  for (const auto& [words, pattern] : SecretShapes()) {
-    if (std::ranges::none_of(words, [&](std::string_view word) { return lower.find(word) != std::string::npos; }))
-      continue;
+  for (uint32_t index = 0, flags = keywords.FlagsIn(text); flags != 0; ++index, flags >>= 1U) {
+    if ((flags & 1U) == 0) continue;
+    const Pattern& pattern = SecretPatterns()[index].pattern;
     for (std::optional<Match> match = pattern.Find(text); match; match = pattern.Find(text, match->end)) {
       if (!match->groups.empty()) found.push_back(match->groups.front().text);
     }
