@@ -9,6 +9,7 @@ option(INFERDIAG_UNITY "Compile each folder as one unit, which is several times 
 option(INFERDIAG_QUICK_TESTS "Leave the tests themselves unoptimised, so that they compile sooner" OFF)
 option(INFERDIAG_WERROR "Make warnings errors" OFF)
 option(INFERDIAG_STATIC_PROGRAM "Link the program as one file that needs no library, not even libc" OFF)
+option(INFERDIAG_SHARED_PROGRAM "Link the program to libinferdiag.so, as a distribution would; it starts slower" OFF)
 option(INFERDIAG_INSTALL "Add the rules for `cmake --install`" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT INFERDIAG_SANITIZE)

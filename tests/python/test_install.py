@@ -24,9 +24,13 @@ def prefix(tmp_path_factory):
     return (folder / "first").rename(folder / "moved")
 
 
-def test_the_program_finds_its_library(prefix):
+def test_the_installed_program_runs_and_loads_few_libraries(prefix):
     assert inferdiag.__version__ in run(prefix / "bin" / "inferdiag", "--version")
-    assert f"=> {prefix}/" in run("ldd", prefix / "bin" / "inferdiag")
+    loaded = run("ldd", prefix / "bin" / "inferdiag")
+    assert [name for name in ("libinferdiag", "libre2", "libarchive", "libicu") if name in loaded] == []
+
+
+def test_the_library_has_its_soname(prefix):
     assert "soname: [libinferdiag.so.1]" in run("readelf", "-d", prefix / "lib" / "libinferdiag.so", LC_ALL="C")
 
 
