@@ -1,64 +1,72 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
-#include "base/version.h"
 #include "expr/formula.h"
-#include "expr/value_pattern.h"
+#include "match/pattern.h"
 
-// The inside of a formula.
+// The syntax tree of a formula. parser.cc builds it, and evaluate.cc computes its value.
 namespace inferdiag::core {
 
 struct Expr;
 
-// An operator or a function that has a value only if its operands have.
+// A function or an operator, such as `min` or `+`. It is applied only if all its operands have a value.
 struct Function {
   enum class Takes { kOne, kOneAndPattern, kTwo, kTwoOrMore };
 
   std::string_view name;
   Takes takes;
-  // With one operand, `right` is absent. More than two are taken in pairs, from the left.
+  // `right` is absent for a function of one operand. The parser turns min(a, b, c) into min(min(a, b), c).
   Value (*apply)(const Value& left, const Value& right, const Expr& call);
 };
 
 struct Expr {
-  // kAmong is whether the first operand equals any other.
-  enum class Kind { kConstant, kFact, kCall, kOtherwise, kChoice, kAnd, kOr, kNot, kKnown, kAmong };
+  enum class Kind {
+    kConstant,
+    kFact,
+    kCall,     // a + b, floor(a)
+    kDefault,  // a ?? b
+    kChoice,   // a ? b : c
+    kAnd,
+    kOr,
+    kNot,
+    kKnown,  // known(a)
+    kIn,     // a in (b, c), and also a == b
+  };
 
   Kind kind = Kind::kConstant;
-  bool of_versions = false;  // An operand is quoted text, or a fact that is named as a version.
+  unsigned height = 0;  // Limited, because the evaluation is recursive.
   Value constant;
-  std::unique_ptr<const Version> version;  // Of a constant that is compared as one.
   std::optional<FactName> fact;
   const Function* function = nullptr;
-  std::unique_ptr<const ValuePattern> pattern;
+  std::unique_ptr<const Pattern> pattern;  // For a function that takes one.
   std::vector<Expr> operands;
-  size_t height = 0;
 };
 
-// Null if there is none.
-const Function* FunctionNamed(std::string_view name);
+// Null if no function has this name.
+const Function* FindFunction(std::string_view name);
 
-Expr ParseFormula(std::string_view source, bool checks);
+// Throws std::invalid_argument for a syntax error. Patterns are checked only with `validate`, as that compiles them.
+Expr ParseFormula(std::string_view source, bool validate);
 
-// What a condition comes to. Of two that settle nothing, the later one here is the result.
+// The result of a condition. The order matters: `absent and hidden` gives the later one, hidden.
 enum class Truth { kFalse, kTrue, kAbsent, kHidden };
 
 Value ValueOf(Truth truth);
-Value Evaluate(const Expr& term, Formula::Facts facts);
-Truth Test(const Expr& term, Formula::Facts facts);
-bool Holds(const Expr& term, Formula::Facts facts);
+Value Evaluate(const Expr& expr, Formula::Facts facts);
+Truth EvaluateCondition(const Expr& expr, Formula::Facts facts);
+// The same as EvaluateCondition() == kTrue, but `and` stops at the first operand that is not true.
+bool IsTrue(const Expr& expr, Formula::Facts facts);
 
-// "and" and "or". `decisive` is the truth of an operand that settles it alone.
-template <typename Operand, typename TestOne>
-Truth Connect(const std::vector<Operand>& operands, Truth decisive, TestOne test) {
+// Computes `and` if `decisive` is kFalse, and `or` if it is kTrue.
+template <typename Operand, typename EvaluateOne>
+Truth CombineConditions(const std::vector<Operand>& operands, Truth decisive, EvaluateOne evaluate) {
   Truth result = Truth::kFalse;
   for (const Operand& operand : operands) {
-    const Truth truth = test(operand);
+    const Truth truth = evaluate(operand);
     if (truth == decisive) return truth;
     result = std::max(result, truth);
   }

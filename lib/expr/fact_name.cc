@@ -6,23 +6,39 @@
 #include <memory>
 
 namespace inferdiag::core {
+namespace {
 
-// The table takes no lock, since one would stay held for ever in a child that was forked meanwhile.
-FactName::FactName(std::string_view text) {
-  constexpr size_t kChains = 2048;
-  static constinit std::array<std::atomic<const Entry*>, kChains> chains{};
-  static constinit std::atomic<size_t> slots = 0;
+using Bucket = std::atomic<const FactName::Entry*>;
 
-  std::atomic<const Entry*>& chain = chains[std::hash<std::string_view>()(text) % kChains];
-  std::unique_ptr<Entry> added;
-  for (const Entry* first = chain.load(); entry_ == nullptr;) {
-    for (entry_ = first; entry_ != nullptr && entry_->text != text;) entry_ = entry_->next;
-    if (entry_ != nullptr) break;
-    if (!added) added = std::make_unique<Entry>(Entry{std::string(text), slots++});
-    added->next = first;
-    if (chain.compare_exchange_strong(first, added.get())) entry_ = added.release();
+// The table has no lock. If the host forked while a thread held one, the child could never take it.
+Bucket& BucketFor(std::string_view text) {
+  static constinit std::array<Bucket, 2048> buckets{};
+  return buckets[std::hash<std::string_view>()(text) % buckets.size()];
+}
+
+const FactName::Entry* FindInBucket(const FactName::Entry* entry, std::string_view text) {
+  while (entry != nullptr && entry->text != text) entry = entry->next;
+  return entry;
+}
+
+const FactName::Entry* Intern(std::string_view text) {
+  static constinit std::atomic<size_t> next_index = 0;
+  Bucket& bucket = BucketFor(text);
+  // Tries again if another thread added to the bucket at the same time.
+  for (const FactName::Entry* first = bucket.load();;) {
+    if (const FactName::Entry* found = FindInBucket(first, text)) return found;
+    auto added = std::make_unique<FactName::Entry>(FactName::Entry{std::string(text), next_index++, first});
+    if (bucket.compare_exchange_strong(first, added.get())) return added.release();
   }
-  slot_ = entry_->slot;
+}
+
+}  // namespace
+
+FactName::FactName(std::string_view text) : entry_(Intern(text)) {}
+
+std::optional<FactName> FactName::Find(std::string_view text) {
+  const Entry* entry = FindInBucket(BucketFor(text).load(), text);
+  return entry == nullptr ? std::nullopt : std::optional(FactName(entry));
 }
 
 }  // namespace inferdiag::core

@@ -1,29 +1,34 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace inferdiag::core {
 
-// A fact that the knowledge speaks of. Each name has one small number in a process, so facts can be kept in arrays.
-// Names are never forgotten: make none from a launch's or a log's text.
+// The interned name of a fact. Each distinct name gets a small index, so the values of facts can be kept in an array.
 class FactName {
  public:
+  // Interned names are never freed. Pass only names from the knowledge, never text from a launch or a log.
   explicit FactName(std::string_view text);
+  // Looks up any text without interning it.
+  static std::optional<FactName> Find(std::string_view text);
 
   std::string_view text() const { return entry_->text; }
-  size_t slot() const { return slot_; }
+  size_t index() const { return entry_->index; }
 
- private:
+  // A node in a bucket of the hash table of names.
   struct Entry {
     std::string text;
-    size_t slot;
+    size_t index;
     const Entry* next = nullptr;
   };
 
-  const Entry* entry_ = nullptr;
-  size_t slot_ = 0;
+ private:
+  explicit FactName(const Entry* entry) : entry_(entry) {}
+
+  const Entry* entry_;
 };
 
 }  // namespace inferdiag::core

@@ -1,5 +1,6 @@
 #include "expr/formula.h"
 
+#include <absl/container/inlined_vector.h>
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
@@ -11,27 +12,31 @@
 namespace inferdiag::core {
 namespace {
 
-struct Conjunct {
+// Most formulas are a chain like `engine == 'sglang' and ... and ...`, whose first or second clause is false. So a
+// clause is parsed only when the evaluation reaches it. This saves about a tenth of the work of a cold preflight.
+struct Clause {
   std::string_view source;
   Once<Expr> parsed;
 
-  const Expr& term() const {
+  const Expr& expr() const {
     return parsed.Get([this] { return ParseFormula(source, false); });
   }
 };
 
-// Whether "or", or the "?" of a choice, stands there. A name that starts with "or" only costs the shortcut.
-bool IsLooserThanAnd(std::string_view source, size_t at) {
+// Whether `or` or the `?` of a choice starts at `at`. A name such as `order` also passes, which does no harm.
+bool BindsLooserThanAnd(std::string_view source, size_t at) {
   const char before = at > 0 ? source[at - 1] : ' ';
   const char after = at + 1 < source.size() ? source[at + 1] : ' ';
   if (source[at] == '?') return before != '?' && after != '?';
   return after == 'r' && !absl::ascii_isalnum(before) && before != '_';
 }
 
-// The parts between each " and ", if that is what holds the whole together. Otherwise the whole.
-std::vector<std::string_view> PartsOf(std::string_view source) {
+using Parts = absl::InlinedVector<std::string_view, 8>;
+
+// Splits at each outermost " and ". If the outermost operator is not `and`, the whole formula is one clause.
+Parts SplitAtAnd(std::string_view source) {
   constexpr std::string_view kAnd = " and ";
-  std::vector<std::string_view> parts;
+  Parts parts;
   size_t begin = 0;
   size_t depth = 0;
   for (size_t at = 0; at < source.size(); ++at) {
@@ -52,7 +57,7 @@ std::vector<std::string_view> PartsOf(std::string_view source) {
         break;
       case 'o':
       case '?':
-        if (depth == 0 && IsLooserThanAnd(source, at)) return {source};
+        if (depth == 0 && BindsLooserThanAnd(source, at)) return {source};
         break;
       default:
         break;
@@ -62,38 +67,36 @@ std::vector<std::string_view> PartsOf(std::string_view source) {
   return parts;
 }
 
-std::vector<Conjunct> ConditionsIn(std::string_view source) {
-  const std::vector<std::string_view> parts = PartsOf(source);
-  std::vector<Conjunct> conditions(parts.size());
-  for (size_t at = 0; at < parts.size(); ++at) conditions[at].source = parts[at];
-  return conditions;
-}
-
 }  // namespace
 
-// Most formulas begin with the engine or the vendor that they are about, so each condition is parsed only when reached.
 struct Formula::State {
   std::string source;
-  Once<std::vector<Conjunct>> split;
+  Once<std::vector<Clause>> split;
 
-  const std::vector<Conjunct>& conditions() const {
-    return split.Get([this] { return ConditionsIn(source); });
+  const std::vector<Clause>& clauses() const {
+    return split.Get([this] {
+      const Parts parts = SplitAtAnd(source);
+      std::vector<Clause> result(parts.size());
+      for (size_t at = 0; at < parts.size(); ++at) result[at].source = parts[at];
+      return result;
+    });
   }
 };
 
-Formula::Formula(std::string source, bool checks) : state_(std::make_shared<State>()) {
-  if (checks) ParseFormula(source, true);
+Formula::Formula(std::string source, bool validate) : state_(std::make_shared<State>()) {
+  if (validate) ParseFormula(source, true);
   state_->source = std::move(source);
 }
 
 Value Formula::Evaluate(Facts facts) const {
-  const std::vector<Conjunct>& conditions = state_->conditions();
-  if (conditions.size() == 1) return core::Evaluate(conditions.front().term(), facts);
-  return ValueOf(Connect(conditions, Truth::kFalse, [&](const Conjunct& it) { return Test(it.term(), facts); }));
+  const std::vector<Clause>& clauses = state_->clauses();
+  if (clauses.size() == 1) return core::Evaluate(clauses.front().expr(), facts);
+  return ValueOf(
+      CombineConditions(clauses, Truth::kFalse, [&](const Clause& it) { return EvaluateCondition(it.expr(), facts); }));
 }
 
 bool Formula::Holds(Facts facts) const {
-  return std::ranges::all_of(state_->conditions(), [&](const Conjunct& it) { return core::Holds(it.term(), facts); });
+  return std::ranges::all_of(state_->clauses(), [&](const Clause& it) { return IsTrue(it.expr(), facts); });
 }
 
 }  // namespace inferdiag::core

@@ -1,11 +1,22 @@
+// Parses a formula by precedence climbing. For example, `heads % tp != 0 and not flag.eager` becomes:
+//
+//   kAnd
+//     kNot
+//       kIn
+//         kCall "%" (kFact heads, kFact tp)
+//         kConstant 0
+//     kNot
+//       kFact flag.eager
+
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_format.h>
 
 #include <algorithm>
 #include <array>
 #include <span>
 #include <stdexcept>
+#include <utility>
 
-#include "base/formatted.h"
 #include "base/limits.h"
 #include "expr/expr.h"
 
@@ -14,165 +25,149 @@ namespace {
 
 using Kind = Expr::Kind;
 
-enum Level { kChoice, kOr, kAnd, kNot, kComparison, kOtherwise, kSum, kProduct, kSign };
-
-// Each before any that it starts with.
-constexpr auto kOperators = std::to_array<std::pair<std::string_view, Level>>({{"??", kOtherwise},
-                                                                               {"?", kChoice},
-                                                                               {"or", kOr},
-                                                                               {"and", kAnd},
-                                                                               {"==", kComparison},
-                                                                               {"!=", kComparison},
-                                                                               {"<=", kComparison},
-                                                                               {">=", kComparison},
-                                                                               {"<", kComparison},
-                                                                               {">", kComparison},
-                                                                               {"~", kComparison},
-                                                                               {"in", kComparison},
-                                                                               {"+", kSum},
-                                                                               {"-", kSum},
-                                                                               {"*", kProduct},
-                                                                               {"//", kProduct},
-                                                                               {"/", kProduct},
-                                                                               {"%", kProduct}});
+// From the loosest to the tightest.
+enum Precedence { kChoice, kOr, kAnd, kNot, kComparison, kDefault, kSum, kProduct, kSign };
 
 constexpr auto kUnits =
     std::to_array<std::pair<std::string_view, double>>({{"KiB", 1 << 10}, {"MiB", 1 << 20}, {"GiB", 1 << 30}});
 
-using Operator = std::pair<std::string_view, Level>;
-
-// Null if the text starts with none.
-const Operator* OperatorAt(std::string_view text) {
-  if (text.empty() || text.front() == ',' || text.front() == '(' || text.front() == ')') return nullptr;
-  const auto* found = std::ranges::find_if(kOperators, [&](const Operator& known) {
-    return known.first.front() == text.front() && text.starts_with(known.first);
-  });
-  return found == kOperators.end() ? nullptr : found;
+// Nothing if the token is not a binary operator.
+std::optional<Precedence> PrecedenceOf(std::string_view token) {
+  if (token == "and") return kAnd;
+  if (token.size() > 2) return std::nullopt;
+  if (token == "or") return kOr;
+  if (token == "?") return kChoice;
+  if (token == "??") return kDefault;
+  if (token == "+" || token == "-") return kSum;
+  if (token == "*" || token == "/" || token == "//" || token == "%") return kProduct;
+  if (token == "==" || token == "!=" || token == "<" || token == "<=" || token == ">" || token == ">=")
+    return kComparison;
+  return token == "~" || token == "in" ? std::optional(kComparison) : std::nullopt;
 }
 
-bool SpeaksOfVersions(const Expr& term) {
-  return term.constant.is_text() || (term.fact && term.fact->text().ends_with("version"));
+bool IsNameByte(char byte) { return absl::ascii_isalnum(byte) || byte == '_' || byte == '.'; }
+
+// The length of the quoted text, name, number or symbol at the start of `text`.
+size_t TokenLength(std::string_view text) {
+  if (text.empty()) return 0;
+  if (text.front() == '\'') return std::min(text.find('\'', 1), text.size() - 1) + 1;
+  size_t length = 0;
+  while (length < text.size() && IsNameByte(text[length])) ++length;
+  if (length > 0) return length;
+  const bool two_byte_operator = text.size() > 1 && text[1] != ' ' && PrecedenceOf(text.substr(0, 2));
+  return two_byte_operator ? 2 : 1;
 }
 
-void ReadAsVersion(Expr& term) {
-  const std::optional<Version> version = term.constant.is_text() ? Version::Parse(term.constant.text()) : std::nullopt;
-  if (version) term.version = std::make_unique<const Version>(*version);
+bool AcceptsOperandCount(const Function& function, size_t count) {
+  if (function.takes == Function::Takes::kTwoOrMore) return count >= 2;
+  return count == (function.takes == Function::Takes::kOne ? 1 : 2);
 }
 
-bool Fits(const Function& function, size_t operands) {
-  if (function.takes == Function::Takes::kTwoOrMore) return operands >= 2;
-  return operands == (function.takes == Function::Takes::kOne ? 1 : 2);
+// An initializer list cannot be moved from.
+template <typename... Exprs>
+std::vector<Expr> ListOf(Exprs&&... exprs) {
+  std::vector<Expr> list;
+  list.reserve(sizeof...(exprs));
+  (list.push_back(std::forward<Exprs>(exprs)), ...);
+  return list;
 }
 
-bool IsInName(char byte) { return absl::ascii_isalnum(byte) || byte == '_' || byte == '.'; }
-
-class Parser {
+class FormulaParser {
  public:
-  Parser(std::string_view source, bool checks) : rest_(source), checks_(checks) { Advance(); }
+  FormulaParser(std::string_view source, bool validate) : rest_(source), validate_(validate) { Advance(); }
 
-  Expr Whole() {
-    Expr term = Expression(kChoice);
+  Expr ParseAll() {
+    Expr expr = ParseExpression(kChoice);
     if (!token_.empty()) Fail("expected an operator");
-    return term;
+    return expr;
   }
 
  private:
-  [[noreturn]] void Fail(std::string_view cause) const {
+  // `relation` says where the error is, relative to the current token.
+  [[noreturn]] void Fail(std::string_view cause, std::string_view relation = " at") const {
     constexpr size_t kQuotedBytes = 30;
     const std::string place = std::string(token_).append(Head(rest_, kQuotedBytes));
-    throw std::invalid_argument(Formatted("%s at %s", cause, place.empty() ? "the end" : '"' + place + '"'));
+    throw std::invalid_argument(
+        absl::StrFormat("%s%s %s", cause, relation, place.empty() ? "the end" : '"' + place + '"'));
   }
 
-  size_t LengthOfToken() const {
-    if (rest_.starts_with('\'')) return std::min(rest_.find('\'', 1), rest_.size() - 1) + 1;
-    if (rest_.empty() || IsInName(rest_.front())) {
-      return static_cast<size_t>(
-          std::find_if_not(rest_.begin(), rest_.end(), [](char byte) { return IsInName(byte); }) - rest_.begin());
-    }
-    const Operator* found = OperatorAt(rest_);
-    return found == nullptr ? 1 : found->first.size();
+  void CheckNesting(size_t depth) const {
+    if (depth > limits::kNesting) Fail(absl::StrFormat("nested deeper than the limit of %d levels", limits::kNesting));
   }
 
+  // Moves to the next token, and returns the previous one.
   std::string_view Advance() {
     while (!rest_.empty() && absl::ascii_isspace(rest_.front())) rest_.remove_prefix(1);
-    const std::string_view passed = std::exchange(token_, rest_.substr(0, LengthOfToken()));
+    const std::string_view previous = std::exchange(token_, {rest_.data(), TokenLength(rest_)});
     rest_.remove_prefix(token_.size());
-    return passed;
+    precedence_ = PrecedenceOf(token_);
+    return previous;
   }
 
   bool Accept(std::string_view token) { return token_ == token && !Advance().empty(); }
 
   void Expect(std::string_view token) {
-    if (!Accept(token)) Fail(Formatted("expected \"%s\"", token));
+    if (!Accept(token)) Fail(absl::StrFormat("expected \"%s\"", token));
   }
 
-  Expr Combined(Kind kind, std::vector<Expr> operands) const {
-    Expr term{.kind = kind, .operands = std::move(operands)};
-    for (const Expr& operand : term.operands) term.height = std::max(term.height, operand.height + 1);
-    if (term.height > limits::kNesting) Fail(Formatted("nested deeper than the limit of %d levels", limits::kNesting));
-    return term;
+  Expr MakeNode(Kind kind, std::vector<Expr> operands) const {
+    unsigned height = 0;
+    for (const Expr& operand : operands) height = std::max(height, operand.height + 1);
+    CheckNesting(height);
+    return {.kind = kind, .height = height, .operands = std::move(operands)};
   }
 
-  Expr Applied(const Function& function, std::vector<Expr> operands) const {
-    Expr call = Combined(Kind::kCall, std::move(operands));
+  Expr MakeCall(const Function& function, std::vector<Expr> operands) const {
+    Expr call = MakeNode(Kind::kCall, std::move(operands));
     call.function = &function;
-    call.of_versions = std::ranges::any_of(call.operands, SpeaksOfVersions);
-    if (function.takes != Function::Takes::kOneAndPattern) {
-      std::ranges::for_each(call.operands, ReadAsVersion);
-      return call;
-    }
-    if (!call.operands.back().constant.is_text()) Fail("a pattern must be quoted text, before the part");
-    call.pattern = std::make_unique<const ValuePattern>(call.operands.back().constant.text());
+    if (function.takes != Function::Takes::kOneAndPattern) return call;
+
+    const Value& source = call.operands.back().constant;
+    if (!source.is_text()) Fail("a pattern must be quoted text", ", just before");
+    call.pattern = std::make_unique<const Pattern>("(?i:" + source.text() + ")");
     call.operands.pop_back();
-    const std::string fault = checks_ ? call.pattern->regex().SyntaxError() : "";
-    if (!fault.empty()) Fail(fault + ", before the part");
+    const std::string error = validate_ ? call.pattern->SyntaxError() : "";
+    if (!error.empty()) Fail(error, ", just before");
     return call;
   }
 
-  Expr Call(std::string_view name, std::vector<Expr> operands) const {
-    if (name == "known" && operands.size() == 1) return Combined(Kind::kKnown, std::move(operands));
-    const Function* function = FunctionNamed(name);
-    if (function == nullptr || !Fits(*function, operands.size())) {
-      Fail(Formatted("no function \"%s\" takes %d values, before the part", name, operands.size()));
+  Expr MakeCall(std::string_view name, std::vector<Expr> operands) const {
+    if (name == "known" && operands.size() == 1) return MakeNode(Kind::kKnown, std::move(operands));
+    const Function* function = FindFunction(name);
+    if (function == nullptr || !AcceptsOperandCount(*function, operands.size())) {
+      Fail(absl::StrFormat("no function \"%s\" takes %d values", name, operands.size()), ", just before");
     }
-    if (operands.size() <= 2) return Applied(*function, std::move(operands));
+    if (operands.size() <= 2) return MakeCall(*function, std::move(operands));
     Expr call = std::move(operands.front());
-    for (Expr& next : std::span(operands).subspan(1))
-      call = Applied(*function, ListOf(std::move(call), std::move(next)));
+    for (Expr& next : std::span(operands).subspan(1)) {
+      call = MakeCall(*function, ListOf(std::move(call), std::move(next)));
+    }
     return call;
   }
 
-  template <typename... Terms>
-  static std::vector<Expr> ListOf(Terms... terms) {
-    std::vector<Expr> list;
-    list.reserve(sizeof...(terms));
-    (list.push_back(std::move(terms)), ...);
-    return list;
-  }
-
-  std::vector<Expr> Arguments(std::vector<Expr> list) {
+  // Appends the values in `(a, b)` to `list`.
+  std::vector<Expr> ParseArguments(std::vector<Expr> list) {
     Expect("(");
     do {
-      list.push_back(Expression(kChoice));
+      list.push_back(ParseExpression(kChoice));
     } while (Accept(","));
     Expect(")");
     return list;
   }
 
-  Expr Operand() {
-    if (Accept("not")) return Combined(Kind::kNot, ListOf(Expression(kNot)));
-    if (Accept("-")) return Call("-", ListOf(Expr{.constant = Value(0.0)}, Expression(kSign)));
+  Expr ParseOperand() {
+    if (Accept("not")) return MakeNode(Kind::kNot, ListOf(ParseExpression(kNot)));
+    if (Accept("-")) return MakeCall("-", ListOf(Expr{.constant = Value(0.0)}, ParseExpression(kSign)));
     if (Accept("(")) {
-      Expr inner = Expression(kChoice);
+      Expr inner = ParseExpression(kChoice);
       Expect(")");
       return inner;
     }
     if (token_.size() > 1 && token_.starts_with('\'') && token_.ends_with('\'')) {
-      return {.constant = Value(std::string(Trim(Advance(), "'")))};
+      const std::string_view quoted = Advance();
+      return {.constant = Value(std::string(quoted.substr(1, quoted.size() - 2)))};
     }
-    const Operator* word = OperatorAt(token_);
-    const bool is_operator = word != nullptr && word->first == token_;
-    if (token_.empty() || !IsInName(token_.front()) || is_operator) Fail("expected a value");
+    if (token_.empty() || !IsNameByte(token_.front()) || precedence_) Fail("expected a value");
     if (absl::ascii_isdigit(token_.front())) {
       const std::optional<double> number = ParseNumber(token_);
       if (!number) Fail("expected a number, or a version in quotes");
@@ -180,7 +175,7 @@ class Parser {
       return {.constant = Value(*number)};
     }
     const std::string_view name = Advance();
-    if (token_ == "(") return Call(name, Arguments({}));
+    if (token_ == "(") return MakeCall(name, ParseArguments({}));
     if (name == "true" || name == "false") return {.constant = Value(name == "true")};
     for (const auto& [unit, bytes] : kUnits) {
       if (name == unit) return {.constant = Value(bytes)};
@@ -188,41 +183,42 @@ class Parser {
     return {.kind = Kind::kFact, .fact = FactName(name)};
   }
 
-  Expr Continued(Expr left, std::string_view sign, Level level) {
-    if (sign == "in") return Combined(Kind::kAmong, Arguments(ListOf(std::move(left))));
-    if (level == kChoice) {
-      Expr chosen = Expression(kChoice);
+  // Parses the current token, which is a binary operator, and what stands to its right.
+  Expr ParseBinary(Expr&& left, Precedence precedence) {
+    const std::string_view sign = Advance();
+    if (sign == "in") return MakeNode(Kind::kIn, ParseArguments(ListOf(std::move(left))));
+    if (precedence == kChoice) {
+      Expr if_true = ParseExpression(kChoice);
       Expect(":");
-      return Combined(Kind::kChoice, ListOf(std::move(left), std::move(chosen), Expression(kChoice)));
+      return MakeNode(Kind::kChoice, ListOf(std::move(left), std::move(if_true), ParseExpression(kChoice)));
     }
-    std::vector<Expr> operands = ListOf(std::move(left), Expression(static_cast<Level>(level + 1)));
-    if (level == kOtherwise) return Combined(Kind::kOtherwise, std::move(operands));
-    if (sign == "==") return Combined(Kind::kAmong, std::move(operands));
-    if (sign == "!=") return Combined(Kind::kNot, ListOf(Combined(Kind::kAmong, std::move(operands))));
-    if (level > kAnd) return Call(sign, std::move(operands));
-    return Combined(level == kAnd ? Kind::kAnd : Kind::kOr, std::move(operands));
+    std::vector<Expr> operands = ListOf(std::move(left), ParseExpression(static_cast<Precedence>(precedence + 1)));
+    if (precedence == kAnd) return MakeNode(Kind::kAnd, std::move(operands));
+    if (precedence == kOr) return MakeNode(Kind::kOr, std::move(operands));
+    if (precedence == kDefault) return MakeNode(Kind::kDefault, std::move(operands));
+    if (sign == "==") return MakeNode(Kind::kIn, std::move(operands));
+    if (sign == "!=") return MakeNode(Kind::kNot, ListOf(MakeNode(Kind::kIn, std::move(operands))));
+    return MakeCall(sign, std::move(operands));
   }
 
-  Expr Expression(Level loosest) {
-    if (++depth_ > limits::kNesting) Fail(Formatted("nested deeper than the limit of %d levels", limits::kNesting));
-    Expr term = Operand();
-    for (;;) {
-      const Operator* next = OperatorAt(token_);
-      if (next == nullptr || next->first.size() != token_.size() || next->second < loosest) break;
-      term = Continued(std::move(term), Advance(), next->second);
-    }
+  // Stops at the first operator that binds more loosely than `loosest`.
+  Expr ParseExpression(Precedence loosest) {
+    CheckNesting(++depth_);
+    Expr expr = ParseOperand();
+    while (precedence_ && *precedence_ >= loosest) expr = ParseBinary(std::move(expr), *precedence_);
     --depth_;
-    return term;
+    return expr;
   }
 
-  std::string_view rest_;
-  std::string_view token_;
-  bool checks_;
+  std::string_view rest_;                 // The text after `token_`.
+  std::string_view token_;                // Empty at the end.
+  std::optional<Precedence> precedence_;  // Set if `token_` is a binary operator.
+  bool validate_;
   size_t depth_ = 0;
 };
 
 }  // namespace
 
-Expr ParseFormula(std::string_view source, bool checks) { return Parser(source, checks).Whole(); }
+Expr ParseFormula(std::string_view source, bool validate) { return FormulaParser(source, validate).ParseAll(); }
 
 }  // namespace inferdiag::core

@@ -1,8 +1,8 @@
 #include "expr/value.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_format.h>
 
-#include "base/formatted.h"
 #include "base/text.h"
 
 namespace inferdiag::core {
@@ -36,7 +36,7 @@ std::optional<std::string> Value::Text() const {
   if (kind_ == Kind::kTruth) return number_ != 0 ? "true" : "false";
   if (const std::optional<int64_t> whole = Integer(); whole > 0 && static_cast<double>(*whole) == number_)
     return std::to_string(*whole);
-  return std::abs(number_) < kWholeFrom ? Formatted("%.6g", number_) : Formatted("%.0f", number_);
+  return std::abs(number_) < kWholeFrom ? absl::StrFormat("%.6g", number_) : absl::StrFormat("%.0f", number_);
 }
 
 }  // namespace inferdiag::core

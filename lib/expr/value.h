@@ -8,7 +8,8 @@
 
 namespace inferdiag::core {
 
-// What a formula comes to. Copies share their text.
+// The value of a fact or a formula: a boolean, a number or text. It may also be absent or hidden; see formula.h.
+// Copies are cheap, because they share the text.
 class Value {
  public:
   Value() = default;
@@ -16,17 +17,17 @@ class Value {
   explicit Value(double number)
       : kind_(std::isfinite(number) ? Kind::kNumber : Kind::kAbsent), number_(std::isfinite(number) ? number : NAN) {}
   explicit Value(std::string text);
-  // It is set, but to what cannot be seen, so no default may stand in for it.
+  // For something that may be set to a value that we cannot see, such as `--tp $TP`.
   static Value Hidden();
 
   bool absent() const { return kind_ == Kind::kAbsent; }
   bool hidden() const { return kind_ == Kind::kHidden; }
   bool known() const { return !absent() && !hidden(); }
   bool is_text() const { return kind_ == Kind::kText; }
-  // Only if it is_text().
+  // Requires is_text().
   const std::string& text() const { return *text_; }
 
-  // Each is nothing unless the value is known and can be read so.
+  // These convert the value. They return nothing if it is absent or hidden, or cannot be converted.
   std::optional<bool> Truth() const {
     if (!known()) return std::nullopt;
     return std::isnan(number_) ? !text_->empty() : number_ != 0;
@@ -35,7 +36,7 @@ class Value {
   std::optional<int64_t> Integer() const;
   std::optional<std::string> Text() const;
 
-  // Of two known values. Two texts are equal only as text: 2.1 and 2.10 are different versions.
+  // Both values must be known. Two texts are compared as text, because 2.1 and 2.10 are different versions.
   bool Equals(const Value& other) const {
     return is_text() && other.is_text() ? *text_ == *other.text_ : number_ == other.number_;
   }
@@ -44,7 +45,7 @@ class Value {
   enum class Kind { kAbsent, kHidden, kTruth, kNumber, kText };
 
   Kind kind_ = Kind::kAbsent;
-  double number_ = NAN;  // Also of a text that can be read as one.
+  double number_ = NAN;  // Also set for text that spells a number.
   std::shared_ptr<const std::string> text_;
 };
 

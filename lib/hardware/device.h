@@ -10,18 +10,19 @@
 #include "base/text.h"
 #include "match/pattern.h"
 
-// The entries that describe hardware; docs/constraints.md has their fields.
+// The hardware entries of the rule files. docs/constraints.md describes their fields.
 namespace inferdiag::core {
 
+// How reliable the source of an entry is.
 enum class Basis { kPrimary, kDerived, kSecondary };
 constexpr auto NamesOf(Basis /*unused*/) { return EnumNames("primary", "derived", "secondary"); }
 
 struct DataType {
   std::string id;
   std::vector<std::string> aliases;
-  std::vector<std::string> variants;  // It is native if any of these is.
-  std::string weight_format;          // Set for a type that weights are quantized to, and models do not run in.
-  std::string substitute;
+  std::vector<std::string> variants;  // The type is native if any variant is, as with fp8 and fp8_e4m3.
+  std::string weight_format;          // Set for a type that only stores quantized weights, such as int4.
+  std::string substitute;             // The type to suggest if a chip lacks this one.
 };
 
 struct Architecture {
@@ -46,7 +47,7 @@ struct Device {
   std::string name;
   std::string architecture;
   std::vector<std::string> aliases;
-  std::vector<int64_t> memory_mib;  // Of each chip.
+  std::vector<int64_t> memory_mib;  // The sizes in which it is sold, for each chip.
   int64_t chips;
   Basis basis;
   Lazy<std::vector<std::string>> sources;
@@ -72,7 +73,7 @@ struct Vendor {
   std::vector<VersionFile> version_files;
 };
 
-// One layout of a vendor's tool's output.
+// How to read one output format of a vendor's tool, such as the table that nvidia-smi prints.
 struct Probe {
   enum class Layout { kText, kCsv, kJson };
 

@@ -14,44 +14,51 @@
 
 namespace inferdiag::core {
 
-// One thing that a name may stand for.
-struct Reading {
+// One device, in one memory size, that a name may mean.
+struct DeviceMatch {
   const Architecture* architecture = nullptr;
-  const Device* device = nullptr;  // Null for the name of an architecture.
+  const Device* device = nullptr;  // Null if the name is an architecture, such as sm_89.
   std::optional<int64_t> memory_mib;
 
   const std::string& name() const { return device == nullptr ? architecture->name : device->name; }
-  bool operator==(const Reading&) const = default;
+  bool operator==(const DeviceMatch&) const = default;
 };
 
-// Whether an architecture computes in a type, and who says so.
-struct Nativeness {
+// Whether an architecture has instructions for a data type, and the entry that says so.
+struct NativeSupport {
   bool native;
-  const Architecture::Types* statement;
+  const Architecture::Types* source;
 };
 
-// All that is known of hardware. Immutable.
+// The known vendors, architectures, devices and data types. Immutable.
 class DeviceCatalog {
  public:
-  // Throws if a device's architecture is not there.
+  // Throws if a device refers to an unknown architecture.
   DeviceCatalog(std::vector<DataType> types, std::vector<Vendor> vendors, std::vector<Architecture> architectures,
                 std::vector<Device> devices, std::vector<Probe> probes);
-  // The index points into the lists.
+  // Some members point into others.
   DeviceCatalog(const DeviceCatalog&) = delete;
   DeviceCatalog& operator=(const DeviceCatalog&) = delete;
 
-  // Throws if a type that an architecture names is not there.
+  // Throws if an architecture refers to an unknown data type.
   void CheckTypes() const;
 
-  // For a name as a tool prints it or a person types it; none if it is unknown. A known vendor narrows the readings,
-  // and so does a known size, which they then have.
-  std::vector<Reading> Resolve(std::string_view name, std::string_view vendor = {},
-                               std::optional<int64_t> memory_mib = std::nullopt) const;
-  std::vector<std::string> NearMatches(std::string_view name) const;
+  // Finds the devices that a name may mean. The name may come from a tool or from a person:
+  //
+  //   NVIDIA A100-SXM4-80GB   one match
+  //   A100                    a match for each model and memory size
+  //   NVIDIA GeForce RTX 4... every model that starts with 4, because nvidia-smi cuts long names
+  //   Foo 9000                no match
+  //
+  // `vendor` and `memory_mib` narrow the matches. If `memory_mib` is given, every match gets that size.
+  std::vector<DeviceMatch> Resolve(std::string_view name, std::string_view vendor = {},
+                                   std::optional<int64_t> memory_mib = std::nullopt) const;
+  // Up to five known names to suggest for an unknown name.
+  std::vector<std::string> SimilarNames(std::string_view name) const;
 
-  // Both are null if there is none.
-  const DataType* TypeNamed(std::string_view name) const;
-  const Vendor* VendorNamed(std::string_view id) const;
+  // These return null for an unknown name.
+  const DataType* FindType(std::string_view name) const;
+  const Vendor* FindVendor(std::string_view id) const;
 
   const std::vector<DataType>& types() const { return types_; }
   const std::vector<Vendor>& vendors() const { return vendors_; }
@@ -60,27 +67,29 @@ class DeviceCatalog {
  private:
   struct Name {
     std::string key;
-    Reading reading;
+    DeviceMatch match;
   };
 
-  std::vector<Name> AllNames() const;
-  // In the order of their keys.
+  template <typename Filter>
+  std::vector<Name> NormalizeNames(Filter is_wanted) const;
+  // Sorted by key.
   std::vector<const Name*> NamesWhere(absl::FunctionRef<bool(std::string_view key)> fits) const;
-  std::vector<Reading> Named(std::string_view name) const;
-  std::vector<Reading> Under(std::string_view key) const;
-  std::vector<Reading> Beginning(std::string_view cut_name) const;
+  std::vector<DeviceMatch> FindByName(std::string_view name) const;
+  std::vector<DeviceMatch> FindByKey(std::string_view key) const;
+  std::vector<DeviceMatch> FindByPrefix(std::string_view prefix) const;
 
   std::vector<DataType> types_;
   std::vector<Vendor> vendors_;
   std::vector<Architecture> architectures_;
   std::vector<Device> devices_;
   std::vector<Probe> probes_;
-  NameStripper stripper_;
+  DeviceNameNormalizer normalizer_;
   std::vector<const Architecture*> architecture_of_device_;
-  // Unsorted, since one process seldom looks up enough names to earn that back.
-  Lazy<std::vector<Name>> names_{std::function([this] { return AllNames(); })};
+  // Needed only for a name that is unknown or cut short. Other look-ups normalize just the few names that may match.
+  Once<std::vector<Name>> all_names_;
 };
 
-std::optional<Nativeness> NativenessOf(const DataType& type, const Architecture& architecture);
+// Nothing if no source says whether the architecture supports the type.
+std::optional<NativeSupport> NativeSupportOf(const DataType& type, const Architecture& architecture);
 
 }  // namespace inferdiag::core

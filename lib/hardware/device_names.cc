@@ -7,22 +7,22 @@
 namespace inferdiag::core {
 namespace {
 
-// In lower case, with a space for each mark between words.
-std::string Spaced(std::string_view name) {
+// Converts to lower case, and replaces each separator with a space.
+std::string LowerCaseWords(std::string_view name) {
   std::string spaced(name);
   for (size_t at = 0; at < name.size(); ++at) {
     const char byte = name[at];
-    // Capability 10.0 is not the chip numbered 100.
+    // The dot in a number stays, so that compute capability 10.0 does not become 100.
     const bool in_number =
         byte == '.' && at > 0 && absl::ascii_isdigit(name[at - 1]) && absl::ascii_isdigit(spaced[at + 1]);
-    const bool parts =
+    const bool is_separator =
         !absl::ascii_isalnum(byte) && !in_number && (absl::ascii_ispunct(byte) || absl::ascii_isspace(byte));
-    spaced[at] = parts ? ' ' : absl::ascii_tolower(byte);
+    spaced[at] = is_separator ? ' ' : absl::ascii_tolower(byte);
   }
   return spaced;
 }
 
-// "80 GB" is one word, but the G of "A10 G" is no unit.
+// Turns "80 gb" into "80gb". A single "g" is not joined, because it is no unit in "A10 G".
 void JoinUnits(std::string& spaced) {
   for (size_t at = spaced.find(" g"); at != std::string::npos; at = spaced.find(" g", at + 1)) {
     const std::string_view word = std::string_view(spaced).substr(at + 1, spaced.find(' ', at + 1) - at - 1);
@@ -33,7 +33,7 @@ void JoinUnits(std::string& spaced) {
   }
 }
 
-std::optional<int64_t> SizeIn(std::string_view word) {
+std::optional<int64_t> ParseGigabytes(std::string_view word) {
   constexpr size_t kMostDigits = 3;
   if (word.empty() || (word.back() != 'g' && word.back() != 'b')) return std::nullopt;
   const size_t digits = std::min(word.find_first_not_of("0123456789"), word.size());
@@ -44,58 +44,45 @@ std::optional<int64_t> SizeIn(std::string_view word) {
 
 }  // namespace
 
-NameStripper::NameStripper(const std::vector<Vendor>& vendors) {
+DeviceNameNormalizer::DeviceNameNormalizer(const std::vector<Vendor>& vendors) {
   for (const Vendor& vendor : vendors) {
-    for (const std::string& word : vendor.words) {
-      by_initial_[static_cast<unsigned char>(absl::ascii_tolower(word.front()))].push_back({Lower(word), vendor.id});
-    }
+    for (const std::string& word : vendor.words) vendor_words_.push_back({Lower(word), vendor.id});
     for (const std::string& suffix : vendor.suffixes) suffixes_.push_back(Lower(suffix));
   }
-  for (std::vector<VendorWord>& words : by_initial_) {
-    std::ranges::stable_sort(words, std::greater(), [](const VendorWord& it) { return it.word.size(); });
-  }
+  std::ranges::stable_sort(vendor_words_, std::greater(), [](const VendorWord& it) { return it.word.size(); });
 }
 
-template <typename Take>
-std::string_view NameStripper::ForEachWord(std::string_view name, Take take) const {
-  std::string spaced = Spaced(name);
-  JoinUnits(spaced);
-  std::string_view vendor;
-  for (std::string_view rest = spaced; !rest.empty();) {
-    std::string_view word = rest.substr(0, rest.find(' '));
-    rest.remove_prefix(std::min(word.size() + 1, rest.size()));
-    // A vendor's word may be glued to the front, as in RTX4090.
+NormalizedName DeviceNameNormalizer::Normalize(std::string_view name) const {
+  std::string words = LowerCaseWords(name);
+  JoinUnits(words);
+  NormalizedName result;
+  for (std::string_view word : Split(words, ' ')) {
+    // A vendor's word may be joined to the model's name, as in RTX4090.
     while (!word.empty()) {
-      const std::vector<VendorWord>& known = by_initial_[static_cast<unsigned char>(word.front())];
-      const auto glued = std::ranges::find_if(known, [&](const VendorWord& it) { return word.starts_with(it.word); });
-      if (glued == known.end()) break;
-      if (vendor.empty()) vendor = glued->vendor;
-      word.remove_prefix(glued->word.size());
+      const auto prefix = std::ranges::find_if(vendor_words_, [&](const VendorWord& it) {
+        return it.word.front() == word.front() && word.starts_with(it.word);
+      });
+      if (prefix == vendor_words_.end()) break;
+      if (result.vendor.empty()) result.vendor = prefix->vendor;
+      word.remove_prefix(prefix->word.size());
     }
-    take(word);
+    if (const std::optional<int64_t> size = ParseGigabytes(word); size && !result.key.empty()) {
+      result.memory_gib = size;
+      continue;
+    }
+    result.key += word;
+    if (std::ranges::count(suffixes_, word) == 0) result.short_key += word;
   }
-  return vendor;
+  return result;
 }
 
-BareName NameStripper::Strip(std::string_view name) const {
-  BareName bare;
-  bare.vendor = ForEachWord(name, [&](std::string_view word) {
-    if (const std::optional<int64_t> size = SizeIn(word); size && !bare.key.empty()) {
-      bare.memory_gib = size;
-      return;
-    }
-    bare.key += word;
-    if (std::ranges::count(suffixes_, word) == 0) bare.short_key += word;
-  });
-  return bare;
-}
-
-std::string NameStripper::KeyOf(std::string_view name) const {
-  std::string key;
-  ForEachWord(name, [&](std::string_view word) {
-    if (key.empty() || !SizeIn(word)) key += word;
-  });
-  return key;
+bool MayHaveKey(std::string_view name, std::string_view key) {
+  if (name.size() < key.size()) return false;
+  size_t found = 0;
+  for (const char byte : name) {
+    if (found < key.size() && absl::ascii_tolower(byte) == key[found]) ++found;
+  }
+  return found == key.size();
 }
 
 }  // namespace inferdiag::core

@@ -1,9 +1,9 @@
 #include "hardware/probe_output.h"
 
+#include <absl/strings/str_format.h>
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/formatted.h"
 #include "base/json_reader.h"
 #include "base/limits.h"
 #include "log/lines/normalize.h"
@@ -12,11 +12,11 @@
 namespace inferdiag::core {
 namespace {
 
-[[noreturn]] void RefuseLongList() {
-  throw Error(Error::Kind::kBadInput, Formatted("lists more than the limit of %d devices", limits::kDevices));
+[[noreturn]] void FailOnTooManyDevices() {
+  throw Error(Error::Kind::kBadInput, absl::StrFormat("lists more than the limit of %d devices", limits::kDevices));
 }
 
-// The tools quote no cell.
+// The tools never put a comma inside a cell, so splitting at commas is enough.
 std::string CsvAsLines(std::string_view output) {
   std::string lines;
   std::vector<std::string_view> header;
@@ -36,7 +36,7 @@ std::string CsvAsLines(std::string_view output) {
 }
 
 std::string JsonAsLines(std::string_view output) {
-  // A tool may print warnings first, and a paste may have the prompt after.
+  // A tool may print warnings before the JSON, and pasted output may have a shell prompt after it.
   static const auto& document = *new Pattern(R"((?ms)^ *(?:\{|\[\s*\{).*[\]}] *$)");
   const std::optional<Match> match = document.Find(output);
   std::string lines;
@@ -59,59 +59,60 @@ void AddCaptures(const std::vector<Pattern>& patterns, std::string_view text, Ca
   }
 }
 
-std::vector<Captures> PartsOf(std::string_view text, const Probe& probe) {
-  std::vector<Captures> parts;
+// Some tools describe a device in several tables. Parts with the same `index` are merged.
+std::vector<Captures> CapturesPerDevice(std::string_view text, const Probe& probe) {
+  std::vector<Captures> devices;
   std::optional<Match> match = probe.device.Find(text);
   for (size_t read = 0; match; ++read) {
-    if (read == limits::kDevices * limits::kValuesPerName) RefuseLongList();
+    if (read == limits::kDevices * limits::kValuesPerName) FailOnTooManyDevices();
     const std::optional<Match> next = probe.device.Find(text, std::max(match->end, match->begin + 1));
     Captures captures;
     match->AddTo(captures);
     AddCaptures(probe.details, text.substr(match->begin, (next ? next->begin : text.size()) - match->begin), captures);
-    const auto same = std::ranges::find_if(parts, [&](const Captures& part) {
-      return part.contains("index") && captures.contains("index") && part.at("index") == captures.at("index");
+    const auto same = std::ranges::find_if(devices, [&](const Captures& device) {
+      return device.contains("index") && captures.contains("index") && device.at("index") == captures.at("index");
     });
-    if (same != parts.end()) {
+    if (same != devices.end()) {
       same->merge(captures);
-    } else if (parts.size() == limits::kDevices) {
-      RefuseLongList();
+    } else if (devices.size() == limits::kDevices) {
+      FailOnTooManyDevices();
     } else {
-      parts.push_back(std::move(captures));
+      devices.push_back(std::move(captures));
     }
     match = next;
   }
-  return parts;
+  return devices;
 }
 
-std::string TextOf(const Captures& captures, std::string_view name) {
+std::string CapturedText(const Captures& captures, std::string_view name) {
   const auto found = captures.find(name);
   return found == captures.end() ? "" : ValidUtf8(Head(Trim(found->second), limits::kValueBytes));
 }
 
-std::optional<int64_t> MibOf(const Captures& captures, const std::string& what) {
+std::optional<int64_t> CapturedMib(const Captures& captures, const std::string& what) {
   constexpr double kMib = 1 << 20;
-  std::optional<double> mib = ParseNumber(TextOf(captures, what + "_mib"));
-  if (const std::optional<double> bytes = ParseNumber(TextOf(captures, what + "_bytes"))) mib = *bytes / kMib;
-  if (const std::optional<double> kib = ParseNumber(TextOf(captures, what + "_kib"))) mib = *kib / limits::kKiB;
+  std::optional<double> mib = ParseNumber(CapturedText(captures, what + "_mib"));
+  if (const std::optional<double> bytes = ParseNumber(CapturedText(captures, what + "_bytes"))) mib = *bytes / kMib;
+  if (const std::optional<double> kib = ParseNumber(CapturedText(captures, what + "_kib"))) mib = *kib / limits::kKiB;
   return mib >= 0 && mib < INT32_MAX ? std::optional(static_cast<int64_t>(*mib)) : std::nullopt;
 }
 
 FoundDevice DeviceOf(const Captures& captures, int64_t position, const Probe& probe) {
   FoundDevice device{.index = position,
-                     .vendor = captures.contains("vendor") ? TextOf(captures, "vendor") : probe.vendor,
-                     .name = TextOf(captures, "name"),
-                     .architecture = TextOf(captures, "architecture"),
-                     .uuid = TextOf(captures, "uuid"),
-                     .memory_mib = MibOf(captures, "memory"),
-                     .free_mib = MibOf(captures, "free"),
+                     .vendor = captures.contains("vendor") ? CapturedText(captures, "vendor") : probe.vendor,
+                     .name = CapturedText(captures, "name"),
+                     .architecture = CapturedText(captures, "architecture"),
+                     .uuid = CapturedText(captures, "uuid"),
+                     .memory_mib = CapturedMib(captures, "memory"),
+                     .free_mib = CapturedMib(captures, "free"),
                      .mig = captures.contains("mig")};
   if (device.memory_mib == 0) device.memory_mib = device.free_mib = std::nullopt;
-  const std::optional<int64_t> used = MibOf(captures, "used");
+  const std::optional<int64_t> used = CapturedMib(captures, "used");
   if (!device.free_mib && used && device.memory_mib >= used) device.free_mib = *device.memory_mib - *used;
   return device;
 }
 
-Inventory ReadAs(const Probe& probe, std::string_view text) {
+Inventory ReadWithProbe(const Probe& probe, std::string_view text) {
   Inventory inventory;
   if (!probe.recognize.OccursIn(text) || (probe.unless && probe.unless->OccursIn(text))) return inventory;
   Captures common;
@@ -119,11 +120,11 @@ Inventory ReadAs(const Probe& probe, std::string_view text) {
   if (const std::optional<Match> first = probe.device.Find(text); first && probe.end) {
     if (const std::optional<Match> end = probe.end->Find(text, first->end)) text = text.substr(0, end->begin);
   }
-  for (Captures& part : PartsOf(text, probe)) {
-    part.insert(common.begin(), common.end());
-    inventory.devices.push_back(DeviceOf(part, std::ssize(inventory.devices), probe));
-    for (const auto& [name, value] : part) {
-      if (name.ends_with("_version")) inventory.facts.emplace(name, Fact{TextOf(part, name)});
+  for (Captures& device : CapturesPerDevice(text, probe)) {
+    device.insert(common.begin(), common.end());
+    inventory.devices.push_back(DeviceOf(device, std::ssize(inventory.devices), probe));
+    for (const auto& [name, value] : device) {
+      if (name.ends_with("_version")) inventory.facts.emplace(name, Fact{CapturedText(device, name)});
     }
   }
   return inventory;
@@ -135,11 +136,11 @@ Inventory ReadProbeOutput(std::string_view output, const std::vector<Probe>& pro
   const std::array<std::string, 3> layouts = {std::string(output), CsvAsLines(output), JsonAsLines(output)};
   for (const Probe& probe : probes) {
     const std::string& layout = layouts.at(static_cast<size_t>(probe.layout));
-    Inventory inventory = ReadAs(probe, layout);
+    Inventory inventory = ReadWithProbe(probe, layout);
     if (inventory.devices.empty()) continue;
     if (layout.size() < limits::kProbeBytes) return inventory;
     throw Error(Error::Kind::kBadInput,
-                Formatted("its values take more than the limit of %d bytes", limits::kProbeBytes));
+                absl::StrFormat("its values take more than the limit of %d bytes", limits::kProbeBytes));
   }
   return {};
 }
@@ -158,7 +159,7 @@ Inventory ReadSavedProbe(const std::string& path, const std::vector<Probe>& prob
   }
   if (inventory.devices.empty()) {
     throw Error(Error::Kind::kBadInput,
-                path + ": lists no device in a layout that is known; save the whole output of the vendor's tool");
+                path + ": lists no device in a known format; save the whole output of the vendor's tool");
   }
   return inventory;
 }

@@ -16,7 +16,7 @@ bool IsFlag(const Word& word) {
   return (name == 1 || name == 2) && absl::ascii_isalpha(word.text[name]);
 }
 
-// Takes "--name" or "--name=value" off the words. Says whether it had a value.
+// Removes "--name" or "--name=value" from `words`. Returns whether the word had a value.
 bool TakeFlag(std::span<const Word>& words, Option& option) {
   const Word& word = words.front();
   words = words.subspan(1);
@@ -28,15 +28,15 @@ bool TakeFlag(std::span<const Word>& words, Option& option) {
   return true;
 }
 
-void TakeValue(std::span<const Word>& words, Option& option, bool another) {
+void TakeValue(std::span<const Word>& words, Option& option, bool append) {
   const Word& word = words.front();
   words = words.subspan(1);
-  option.value.text = another ? std::move(option.value.text) + "," + word.text : word.text;
+  option.value.text = append ? std::move(option.value.text) + "," + word.text : word.text;
   option.value.resolved = option.value.resolved && word.resolved;
   option.written.append(" ").append(word.written);
 }
 
-// A name that is unknown, or the start of several, comes back as it is.
+// Expands a short name or an abbreviation. An unknown or ambiguous name is returned unchanged.
 std::string FullName(const std::string& name, const Engine& engine) {
   if (engine.flags->contains(name)) return name;
   if (const auto known = engine.short_names.find(name); known != engine.short_names.end()) return known->second;
@@ -68,8 +68,8 @@ Option TakeArgument(std::span<const Word>& words, const Engine& engine) {
   const Engine::Arity arity = known == engine.flags->end() || !key.empty() ? Engine::Arity::kOne : known->second;
   option.name += key;
   if (has_value || arity == Engine::Arity::kNone) return option;
-  for (bool another = false; !words.empty() && !IsFlag(words.front()); another = true) {
-    TakeValue(words, option, another);
+  for (bool append = false; !words.empty() && !IsFlag(words.front()); append = true) {
+    TakeValue(words, option, append);
     if (arity == Engine::Arity::kOne) break;
   }
   return option;
@@ -86,7 +86,7 @@ std::vector<Option> ReadArguments(std::span<const Word> words, const Engine& eng
       if (options.back().name == positional) positional.clear();
       continue;
     }
-    // After a flag, a variable is more likely to hold further flags than the model.
+    // After a flag, a word such as $ARGS is more likely to hold more flags than to be the model.
     const bool named = words.front().resolved || options.empty();
     options.push_back({named ? std::exchange(positional, {}) : "", words.front(), words.front().written});
     words = words.subspan(1);
@@ -94,7 +94,7 @@ std::vector<Option> ReadArguments(std::span<const Word> words, const Engine& eng
   return options;
 }
 
-std::string LikelyFlag(std::string_view name, const Engine& engine) {
+std::string ClosestFlag(std::string_view name, const Engine& engine) {
   if (name.size() > limits::kValueBytes) return "";
   std::pair<size_t, std::string> nearest{name.size() / 5 + 2, ""};
   for (const auto& [known, arity] : *engine.flags) nearest = std::min(nearest, {EditDistance(name, known), known});
@@ -109,18 +109,18 @@ std::vector<Option> TakeDockerOptions(std::span<const Word>& words) {
       {{"e", "env"}, {"v", "volume"}, {"w", "workdir"}, {"net", "network"}});
   std::vector<Option> options;
   while (!words.empty()) {
-    // A variable that more options follow is not the image.
-    const bool more = words.size() > 1 && words[0].text.starts_with('$') && !words[0].resolved && IsFlag(words[1]) &&
-                      Lower(words[0].text).find("im") == std::string::npos;
-    if (more) {
+    // In `docker run $OPTS --rm image`, the variable holds options. A name such as $IMAGE is still taken as the image.
+    const bool holds_options = words.size() > 1 && words[0].text.starts_with('$') && !words[0].resolved &&
+                               IsFlag(words[1]) && Lower(words[0].text).find("im") == std::string::npos;
+    if (holds_options) {
       options.push_back({"", words.front(), words.front().written});
       words = words.subspan(1);
       continue;
     }
     if (!IsFlag(words.front())) break;
     Option& option = options.emplace_back();
-    static const auto& glued = *new Pattern(R"((?s)-[ehmpuvw][^=].*)");
-    if (const Word& word = words.front(); glued.MatchesAllOf(word.text)) {
+    static const auto& short_with_value = *new Pattern(R"((?s)-[ehmpuvw][^=].*)");
+    if (const Word& word = words.front(); short_with_value.MatchesAllOf(word.text)) {
       option = {word.text.substr(1, 1), {word.text.substr(2), "", word.resolved, word.line}, word.written};
       words = words.subspan(1);
     } else if (!TakeFlag(words, option) && !switches.MatchesAllOf(option.name) && !words.empty()) {

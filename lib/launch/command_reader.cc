@@ -1,10 +1,10 @@
 #include "launch/command_reader.h"
 
+#include <absl/strings/str_format.h>
 #include <algorithm>
 
 #include "base/error.h"
 #include "base/files.h"
-#include "base/formatted.h"
 #include "base/limits.h"
 #include "launch/arguments.h"
 #include "launch/shell/shell_script.h"
@@ -15,47 +15,48 @@ namespace {
 constexpr size_t kMostCommandWords = 3;
 constexpr size_t kDeepestShell = 4;
 
-bool Names(const Word& word, std::initializer_list<std::string_view> programs) {
+bool IsProgram(const Word& word, std::initializer_list<std::string_view> programs) {
   return std::ranges::count(programs, NameOfFile(word.text)) > 0;
 }
 
-// These take a command for text.
-bool OnlyMentions(const Word& word) {
+// `echo vllm serve m` and `pkill -f vllm serve` start no engine.
+bool TreatsArgumentsAsText(const Word& word) {
   return NameOfFile(word.text).starts_with("log") ||
-         Names(word, {"echo", "printf", "cat", "grep", "egrep", "rg", "pgrep", "pkill", "killall", "which", "pip",
-                      "pip3", "sed"});
+         IsProgram(word, {"echo", "printf", "cat", "grep", "egrep", "rg", "pgrep", "pkill", "killall", "which", "pip",
+                          "pip3", "sed"});
 }
 
-bool RunsElsewhere(const Word& word) {
-  return Names(word, {"ssh", "pdsh", "srun", "sbatch", "mpirun", "kubectl", "docker", "podman", "nerdctl",
-                      "singularity", "apptainer", "enroot"});
+bool RunsRemotely(const Word& word) {
+  return IsProgram(word, {"ssh", "pdsh", "srun", "sbatch", "mpirun", "kubectl", "docker", "podman", "nerdctl",
+                          "singularity", "apptainer", "enroot"});
 }
 
 bool ResetsVariables(const Word& word) {
-  return word.text.starts_with("--unset") || Names(word, {"sudo", "su", "runuser", "-i", "--ignore-environment"});
+  return word.text.starts_with("--unset") || IsProgram(word, {"sudo", "su", "runuser", "-i", "--ignore-environment"});
 }
 
 bool IsDockerRun(std::span<const Word> words, size_t at) {
   return at > 0 && (words[at].text == "run" || words[at].text == "create") &&
-         Names(words[at - 1], {"docker", "nvidia-docker", "podman", "nerdctl", "isula", "container"});
+         IsProgram(words[at - 1], {"docker", "nvidia-docker", "podman", "nerdctl", "isula", "container"});
 }
 
+// Whether the word at `at` is itself a script, as in `bash -c '...'` or `ssh host '...'`.
 bool IsScriptOfShell(std::span<const Word> words, size_t at) {
   static const auto& option = *new Pattern("-[a-z]*c[a-z]*");
   const auto follows = [&](std::initializer_list<std::string_view> programs) {
-    return std::ranges::any_of(words.first(at), [&](const Word& word) { return Names(word, programs); });
+    return std::ranges::any_of(words.first(at), [&](const Word& word) { return IsProgram(word, programs); });
   };
   const bool is_line = at + 1 == words.size() && words[at].text.find(' ') != std::string::npos;
   if (is_line && follows({"eval", "ssh", "tmux", "screen"})) return true;
   return at > 1 && follows({"sh", "bash", "dash", "zsh", "ash"}) && option.MatchesAllOf(words[at - 1].text);
 }
 
-// Sorts the words in front of a program into variables and wrappers.
-void AddFront(std::span<const Word> words, Launch& launch) {
+// Adds the words before the engine's arguments: assignments go to `variables`, and all other words go to `program`.
+void AddLeadingWords(std::span<const Word> words, Launch& launch) {
   for (const Word& word : words) {
-    launch.elsewhere = launch.elsewhere || RunsElsewhere(word);
+    launch.is_remote = launch.is_remote || RunsRemotely(word);
     const bool unsets = word.text == "-u" && !launch.program.empty() && launch.program.back().text == "env";
-    launch.inherits = launch.inherits && !unsets && !ResetsVariables(word);
+    launch.inherits_environment = launch.inherits_environment && !unsets && !ResetsVariables(word);
     if (LengthOfAssignedName(word.text) > 0) {
       launch.variables.push_back(VariableOf(word));
     } else if (word.text != "env" || &word == &words.back() || LengthOfAssignedName((&word)[1].text) == 0) {
@@ -64,15 +65,21 @@ void AddFront(std::span<const Word> words, Launch& launch) {
   }
 }
 
-void RefuseIfHuge(const Launch& launch, size_t words) {
+void CheckLaunchSize(const Launch& launch, size_t words) {
   const size_t options = launch.container ? launch.container->options.size() : 0;
   if (std::max({words, launch.variables.size(), options}) <= limits::kSettings) return;
   throw Error(Error::Kind::kBadInput,
-              Formatted("%s: a launch has more words, variables or options than the limit of %d",
-                        launch.file.empty() ? "the command" : launch.file, limits::kSettings));
+              absl::StrFormat("%s: a launch has more words, variables or options than the limit of %d",
+                              launch.file.empty() ? "the command" : launch.file, limits::kSettings));
 }
 
-const Engine::Image* ImageNamed(const std::string& name, const Engine& engine) {
+// Whether the script may switch to another Python, or change its packages.
+bool ChangesPython(std::string_view script) {
+  static const auto& change = *new Pattern(R"(\bactivate\b|\b(?:PYTHON)?PATH=|\bpip3? install\b|\bmodule load)");
+  return !Trim(script).empty() && change.OccursIn(script);
+}
+
+const Engine::Image* FindImage(const std::string& name, const Engine& engine) {
   const auto found =
       std::ranges::find_if(engine.images, [&](const Engine::Image& image) { return image.pattern.OccursIn(name); });
   return found == engine.images.end() ? nullptr : &*found;
@@ -83,17 +90,17 @@ const Engine::Image* ImageNamed(const std::string& name, const Engine& engine) {
 void CommandReader::Add(Launch launch) {
   if (launches_.size() == limits::kLaunchesPerFile) {
     throw Error(Error::Kind::kBadInput,
-                Formatted("%s: has more than the limit of %d launches",
-                          launch.file.empty() ? "the command" : launch.file, limits::kLaunchesPerFile));
+                absl::StrFormat("%s: has more than the limit of %d launches",
+                                launch.file.empty() ? "the command" : launch.file, limits::kLaunchesPerFile));
   }
   launches_.push_back(std::move(launch));
 }
 
 void CommandReader::ReadCommand(std::span<const Word> words, const Launch& outer) {
-  constexpr size_t kMostFrontWords = 256;
-  if (words.empty() || OnlyMentions(words.front())) return;
+  constexpr size_t kMostLeadingWords = 256;
+  if (words.empty() || TreatsArgumentsAsText(words.front())) return;
   Launch launch = outer;
-  for (size_t at = 0; at < std::min(words.size(), kMostFrontWords); ++at) {
+  for (size_t at = 0; at < std::min(words.size(), kMostLeadingWords); ++at) {
     if (IsDockerRun(words, at) && !launch.container) return ReadDocker(words, at, std::move(launch));
     if (IsScriptOfShell(words, at)) return ReadShell(words, at, std::move(launch));
     if (ReadEngine(words, at, launch)) return Add(std::move(launch));
@@ -108,8 +115,8 @@ bool CommandReader::ReadEngine(std::span<const Word> words, size_t start, Launch
     });
     if (engine != engines_.end()) {
       launch.engine = &*engine;
-      AddFront(words.first(end), launch);
-      RefuseIfHuge(launch, words.size());
+      AddLeadingWords(words.first(end), launch);
+      CheckLaunchSize(launch, words.size());
       launch.arguments = ReadArguments(words.subspan(end), *engine);
       return true;
     }
@@ -120,14 +127,14 @@ bool CommandReader::ReadEngine(std::span<const Word> words, size_t start, Launch
 
 void CommandReader::ReadDocker(std::span<const Word> words, size_t run, Launch launch) {
   Container container{.runner = {words.begin(), words.begin() + static_cast<ptrdiff_t>(run) + 1}};
-  launch.elsewhere = launch.elsewhere || std::ranges::any_of(words.first(run - 1), RunsElsewhere);
+  launch.is_remote = launch.is_remote || std::ranges::any_of(words.first(run - 1), RunsRemotely);
   words = words.subspan(run + 1);
   container.options = TakeDockerOptions(words);
   if (words.empty()) return;
   container.image = words.front();
   std::vector<Word> entry = container.ValuesOf("entrypoint");
   std::erase_if(entry, [](const Word& word) { return word.text.empty(); });
-  // Of the script's variables, the container gets only those that -e names.
+  // The container gets only those variables of the script that -e names.
   for (Option& option : container.options) {
     const auto passed = std::ranges::find(launch.variables, option.value.text, &Option::name);
     if (option.name != "env" || passed == launch.variables.end()) continue;
@@ -144,26 +151,27 @@ void CommandReader::ReadDocker(std::span<const Word> words, size_t run, Launch l
 
 void CommandReader::ReadContainer(std::vector<Word> entry, std::span<const Word> command, Launch outer) {
   const size_t found = launches_.size();
-  const auto read_behind = [&](std::vector<Word> words) {
+  const auto read_with_entry_point = [&](std::vector<Word> words) {
     outer.container->entry_words = words.size();
     words.insert(words.end(), command.begin(), command.end());
     ReadCommand(words, outer);
   };
   const bool has_entry = !entry.empty();
-  read_behind(std::move(entry));
+  read_with_entry_point(std::move(entry));
   if (has_entry || (!command.empty() && IsScriptOfShell(command, std::min<size_t>(command.size() - 1, 2)))) return;
   for (const Engine& engine : engines_) {
-    const Engine::Image* image = ImageNamed(outer.container->image.text, engine);
+    const Engine::Image* image = FindImage(outer.container->image.text, engine);
     if (image == nullptr || image->command.empty() || launches_.size() > found) continue;
-    read_behind(WordsOf(image->command, outer.container->image.line));
+    read_with_entry_point(WordsOf(image->command, outer.container->image.line));
   }
 }
 
 void CommandReader::ReadShell(std::span<const Word> words, size_t script, Launch launch) {
-  AddFront(words.first(script), launch);
+  AddLeadingWords(words.first(script), launch);
   std::vector<Word> shell = std::exchange(launch.program, {});
   if (launch.container) {
-    // What the outer shell would fill in cannot be put back inside quotes.
+    // The outer shell expands a variable in this script. We could not quote that correctly again, so a corrected
+    // command leaves out the `docker run`.
     if (!words[script].resolved && !words[script].written.starts_with('\'')) launch.container->runner.clear();
     launch.container->shell = std::move(shell);
   }
@@ -174,26 +182,23 @@ void CommandReader::ReadShell(std::span<const Word> words, size_t script, Launch
 }
 
 void CommandReader::ReadScript(std::string_view text, int64_t line, const Launch& outer) {
-  static const auto& changes_python =
-      *new Pattern(R"(\bactivate\b|\b(?:PYTHON)?PATH=|\bpip3? install\b|\bmodule load)");
-  const std::optional<Match> change = changes_python.Find(text);
   core::ReadScript(
       {outer.file, text, line}, VariablesOf(outer.Environment()), expanded_bytes_, [&](const ShellCommand& command) {
         const size_t found = launches_.size();
-        // Most commands of a script start no engine, and are not worth a copy of its variables.
+        // Most commands start no engine. A dry run finds that out before the script's variables are copied.
         ReadCommand(command.words,
                     {.file = outer.file, .container = outer.container ? std::optional(Container{}) : std::nullopt});
         if (launches_.size() == found) return;
         launches_.resize(found);
 
         Launch launch = outer;
-        for (Option& variable : ExportedOf(command.variables)) launch.variables.push_back(std::move(variable));
-        for (const auto& [name, variable] : command.variables) launch.touched.push_back(name);
-        launch.inherits = launch.inherits && !command.after_source;
-        launch.more_variables = launch.more_variables || command.after_source;
+        for (Option& variable : ExportedVariables(command.variables)) launch.variables.push_back(std::move(variable));
+        for (const auto& [name, variable] : command.variables) launch.script_variables.push_back(name);
+        launch.inherits_environment = launch.inherits_environment && !command.after_source;
+        launch.has_hidden_variables = launch.has_hidden_variables || command.after_source;
         if (!command.directory.empty()) launch.directory = PathIn(launch.directory, command.directory);
         launch.conditional = launch.conditional || command.conditional;
-        launch.other_python = launch.other_python || (change && change->begin < command.before.size());
+        launch.uses_other_python = launch.uses_other_python || ChangesPython(command.before);
         if (launch.container) {
           launch.container->script_before = command.before;
           launch.container->script_after = command.after;
@@ -203,7 +208,7 @@ void CommandReader::ReadScript(std::string_view text, int64_t line, const Launch
 }
 
 NameMap<std::string> FactsOfImage(const std::string& image, const Engine& engine) {
-  const Engine::Image* known = ImageNamed(image, engine);
+  const Engine::Image* known = FindImage(image, engine);
   if (known == nullptr) return {};
   NameMap<std::string> facts = known->sets;
   known->pattern.Find(image)->AddTo(facts);

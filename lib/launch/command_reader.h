@@ -8,15 +8,21 @@
 
 namespace inferdiag::core {
 
-// Finds the engines that commands start, behind wrappers, shells and `docker run`. `outer` is what is known of the
-// launch so far.
+// Finds the engine that a command starts, by removing one wrapper at a time:
+//
+//   ReadDocker   sudo docker run --gpus all my/image bash -c 'cd /m && nohup vllm serve . -tp 2'
+//   ReadShell    bash -c 'cd /m && nohup vllm serve . -tp 2'
+//   ReadScript   cd /m && nohup vllm serve . -tp 2
+//   ReadEngine   nohup vllm serve . -tp 2
+//
+// The parameter `outer` holds what the wrappers have said about the launch so far.
 class CommandReader {
  public:
   explicit CommandReader(const std::vector<Engine>& engines) : engines_(engines) {}
 
   void ReadCommand(std::span<const Word> words, const Launch& outer);
   void ReadScript(std::string_view text, int64_t line, const Launch& outer);
-  // What `outer`'s container runs. With no `entry`, that is the image's.
+  // Reads what the container of `outer` runs. If `entry` is empty, the image's usual entry point is assumed.
   void ReadContainer(std::vector<Word> entry, std::span<const Word> command, Launch outer);
 
   std::vector<Launch> Take() && { return std::move(launches_); }
@@ -33,7 +39,7 @@ class CommandReader {
   size_t expanded_bytes_ = 0;
 };
 
-// What an image's name says of the engine in it.
+// The facts that an image's name gives, such as the engine's version from vllm/vllm-openai:v0.11.0.
 NameMap<std::string> FactsOfImage(const std::string& image, const Engine& engine);
 
 }  // namespace inferdiag::core

@@ -10,7 +10,7 @@
 
 namespace inferdiag::core {
 
-// How an engine is launched; docs/constraints.md has the fields.
+// How an engine is started, and which flags it has. docs/constraints.md describes the fields.
 struct Engine {
   struct Image {
     Pattern pattern;
@@ -18,6 +18,7 @@ struct Engine {
     NameMap<std::string> sets;
   };
 
+  // How many values a flag takes.
   enum class Arity { kNone, kOne, kMany };
 
   std::string id;

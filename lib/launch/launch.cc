@@ -5,7 +5,7 @@
 namespace inferdiag::core {
 namespace {
 
-std::string Expanded(std::string_view path, const std::string& directory, const std::string& home) {
+std::string ExpandPath(std::string_view path, const std::string& directory, const std::string& home) {
   for (const std::string_view start : {"~/", "$HOME/", "${HOME}/"}) {
     if (path.starts_with(start)) return home.empty() ? "" : PathIn(home, path.substr(start.size()));
   }
@@ -26,7 +26,7 @@ std::vector<Word> Container::ValuesOf(std::string_view option) const {
 std::vector<Option> Container::Variables() const {
   std::vector<Option> variables;
   for (const Word& value : ValuesOf("env")) {
-    // A bare name takes the host's value.
+    // `-e NAME` without a value passes on the host's value.
     const bool bare = LengthOfAssignedName(value.text) == 0;
     const Word assignment = bare ? WordOf(value.text + "=$" + value.text, value.line) : value;
     if (LengthOfAssignedName(assignment.text) > 0) variables.push_back(VariableOf(assignment));
@@ -41,7 +41,7 @@ std::vector<Option> Launch::Environment() const {
 }
 
 std::string HostPathOf(const std::string& path, const Launch& launch, const std::string& home) {
-  if (!launch.container) return Expanded(path, launch.directory, home);
+  if (!launch.container) return ExpandPath(path, launch.directory, home);
   const std::vector<Word> workdirs = launch.container->ValuesOf("workdir");
   const std::string inside = PathIn(PathIn(workdirs.empty() ? "" : workdirs.back().text, launch.directory), path);
   std::string found;
@@ -51,10 +51,10 @@ std::string HostPathOf(const std::string& path, const Launch& launch, const std:
     const std::string mount = parts.size() < 2 ? "" : PathIn(parts[1], "");
     if (mount.size() <= longest || !PathIn(inside, "").starts_with(mount)) continue;
     longest = mount.size();
-    // Any other source is a volume's name.
+    // A source that is not a path is a named volume, whose place on the host is unknown.
     const bool is_path = parts[0].find_first_of("/.~$") == 0;
     const std::string below = PathIn(parts[0], inside.substr(std::min(mount.size(), inside.size())));
-    found = is_path ? Expanded(below, launch.form == Launch::Form::kCompose ? FolderOf(launch.file) : "", home) : "";
+    found = is_path ? ExpandPath(below, launch.form == Launch::Form::kCompose ? FolderOf(launch.file) : "", home) : "";
   }
   return found;
 }

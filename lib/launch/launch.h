@@ -11,12 +11,13 @@
 
 namespace inferdiag::core {
 
-// A container in the terms of `docker run`, whatever described it.
+// A container, described with the options of `docker run`. Compose files and Kubernetes manifests are translated to
+// these.
 struct Container {
-  std::vector<Word> runner;     // Such as "sudo docker run"; none for a compose file or a manifest.
-  std::vector<Option> options;  // By their long names.
+  std::vector<Word> runner;     // Such as `sudo docker run`. Empty for a Compose file or a manifest.
+  std::vector<Option> options;  // With their long names: "env", not "e".
   Word image;
-  // If the engine is started by a script: the words before that, and the script round the engine's command.
+  // For `bash -c 'cd /m && vllm serve . | tee log'`, these are `bash -c`, "cd /m && " and " | tee log".
   std::vector<Word> shell;
   std::string script_before;
   std::string script_after;
@@ -30,20 +31,21 @@ struct Container {
 struct Launch {
   enum class Form { kCommand, kScript, kDocker, kCompose, kKubernetes, kSettings };
 
-  const Engine* engine = nullptr;  // Null if the command is of no known engine.
+  const Engine* engine = nullptr;  // Null if the command starts no known engine.
   Form form = Form::kCommand;
   std::string file;
-  std::vector<Option> variables;  // Beyond the container's. A later one wins.
-  std::vector<Word> program;      // Up to the arguments, with wrappers such as nohup.
+  std::vector<Option> variables;  // In addition to the container's. The last value of a name wins.
+  std::vector<Word> program;      // The words before the arguments, such as `nohup vllm serve`.
   std::vector<Option> arguments;
   std::optional<Container> container;
   std::string directory;
-  std::vector<std::string> touched;  // Variables that a script changed without exporting, which the caller may have.
-  bool inherits = true;              // Whether the caller's other variables are known to reach it.
-  bool more_variables = false;       // Whether it may have some that are not shown.
-  bool conditional = false;
-  bool elsewhere = false;     // On another machine, as behind ssh.
-  bool other_python = false;  // With packages other than those on the caller's PATH.
+  // Variables that the script assigned. Even without `export`, this changes a variable that came from the caller.
+  std::vector<std::string> script_variables;
+  bool inherits_environment = true;   // False after `sudo`, `env -i` or `source`.
+  bool has_hidden_variables = false;  // A sourced file may have set more variables.
+  bool conditional = false;           // The command is in a branch of a script, and may not run.
+  bool is_remote = false;             // It runs on another machine, as with ssh.
+  bool uses_other_python = false;     // The script may have switched to another Python, or installed packages.
 
   std::vector<Option> Environment() const;
 };
@@ -51,7 +53,8 @@ constexpr auto NamesOf(Launch::Form /*unused*/) {
   return EnumNames("command", "script", "docker", "compose", "kubernetes", "settings");
 }
 
-// Where the host has what a path of the launch names; empty if that cannot be told.
+// Translates a path of the launch to a path on the host, through `cd` and the container's volumes. With
+// `-v /data:/models`, "/models/qwen" becomes "/data/qwen". Empty if the host's path is unknown.
 std::string HostPathOf(const std::string& path, const Launch& launch, const std::string& home);
 
 }  // namespace inferdiag::core

@@ -1,5 +1,6 @@
 #include "launch/launch_reader.h"
 
+#include <absl/strings/str_format.h>
 #include <algorithm>
 
 #include "base/json_reader.h"
@@ -16,7 +17,7 @@ Launch LaunchOfSettings(const std::string& file, const std::string& text, const 
   ReadJson(file, text, Error::Kind::kBadInput, [&](const Json& json) {
     for (const auto& [path, value] : Flatten(json)) {
       if (launch.arguments.size() == limits::kNamedValues)
-        json.Fail(Formatted("has more than the limit of %d settings", limits::kNamedValues));
+        json.Fail(absl::StrFormat("has more than the limit of %d settings", limits::kNamedValues));
       const std::string key = path.substr(path.rfind('.') + 1);
       const std::string_view before = std::string_view(text).substr(0, text.find('"' + key + '"'));
       launch.arguments.push_back({key, WordOf(value, std::ranges::count(before, '\n') + 1), Join({key, value}, ": ")});
@@ -25,10 +26,11 @@ Launch LaunchOfSettings(const std::string& file, const std::string& text, const 
   return launch;
 }
 
+// A script may contain a manifest in a here-document. It is still a script.
 bool IsYaml(const std::string& text) {
   static const auto& top_key = *new Pattern(R"re((?m)^ *"?(?:services|apiVersion|kind)"? *:|^\{ *"apiVersion")re");
   static const auto& here_document = *new Pattern(R"(<<-? *["']?\w)");
-  return !text.starts_with("#!") && top_key.OccursIn(text) &&
+  return !text.starts_with("#!") && text.find(':') != std::string::npos && top_key.OccursIn(text) &&
          (!here_document.OccursIn(text) || here_document.Find(text)->begin > top_key.Find(text)->begin);
 }
 
@@ -48,7 +50,7 @@ std::vector<Launch> LaunchesInText(const std::string& file, const std::string& t
                                    int64_t first_line) {
   for (const Engine& engine : engines) {
     const size_t key = engine.settings_key.empty() ? std::string::npos : text.find('"' + engine.settings_key + '"');
-    // A script may write or edit such a file.
+    // A script that writes or edits a settings file also contains the key.
     static const auto& script = *new Pattern(R"(^#!|<<|(?m:^ *(?:sed|jq|python3?|echo) ))");
     if (key != std::string::npos && !script.OccursIn(text)) return {LaunchOfSettings(file, text, engine)};
   }

@@ -7,15 +7,15 @@
 
 namespace inferdiag::core {
 
-// The engines that a command starts. A single word is read as a line of shell.
+// The launches in a command. If the command is a single string, it is read as a shell script.
 std::vector<Launch> LaunchesInCommand(const std::vector<std::string>& command, const std::vector<Engine>& engines);
 
-// Likewise for the plain text of a script, a compose file, a Kubernetes manifest or an engine's JSON settings. Throws
-// an error that names the file, the line and the fault.
+// The launches in a script, a Compose file, a Kubernetes manifest or an engine's JSON settings. On bad input, throws an
+// error with the file, the line and the cause.
 std::vector<Launch> LaunchesInText(const std::string& file, const std::string& text, const std::vector<Engine>& engines,
                                    int64_t first_line = 1);
 
-// The flags in an engine's YAML file of them.
+// Reads a YAML file of flags, such as the file that `vllm serve --config` names.
 std::vector<Option> ReadFlagFile(const std::string& path, const Engine& engine);
 
 }  // namespace inferdiag::core

@@ -8,17 +8,25 @@
 
 namespace inferdiag::core {
 
-// The launch with a fix's settings; nothing if one of them is not whole, or has no place in the launch's command.
-std::optional<Launch> Amended(Launch launch, const std::vector<std::string>& sets,
-                              const std::vector<std::string>& unsets);
+// Applies a fix to a launch. CommandOf() then writes the new command, and keeps the user's spelling of everything else:
+//
+//   launch   NCCL_DEBUG=INFO vllm serve m --dtype=bfloat16 -tp 2 --enforce-eager
+//   sets     "--dtype float16", "NCCL_P2P_DISABLE=1"
+//   unsets   "--enforce-eager"
+//   result   NCCL_DEBUG=INFO NCCL_P2P_DISABLE=1 vllm serve m --dtype float16 -tp 2
+//
+// Returns nothing if a setting lacks its value, or cannot be applied to this launch. For example,
+// "container:--shm-size 8g" needs a `docker run`.
+std::optional<Launch> ApplySettings(Launch launch, const std::vector<std::string>& sets,
+                                    const std::vector<std::string>& unsets);
 
-// Whether it is a command and no more: nothing that a shell would expand or run beside it, and no stray word. Only such
-// a launch, when it comes from a log, is fit to be offered to somebody to run.
-bool IsPlain(const Launch& launch);
+// A command from a log is untrusted. We suggest it to the user only if it starts the engine and does nothing else: it
+// has no unknown wrapper, no stray word, and nothing that a shell would expand or run.
+bool IsSafeToSuggest(const Launch& launch);
 
-// One line of shell: the whole `docker run`, or else the engine's own command with its variables in front.
+// The launch as one line of shell: the whole `docker run`, or else the engine's command with its variables in front.
 std::string CommandOf(const Launch& launch);
-// Likewise with a variable in the place of each key and token; empty if one lies inside another value.
+// Like CommandOf(), with each API key or token replaced by a variable. Empty if a secret is inside some other value.
 std::string CommandWithoutSecrets(Launch launch);
 
 }  // namespace inferdiag::core

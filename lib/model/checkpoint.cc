@@ -1,10 +1,10 @@
 #include "model/checkpoint.h"
 
+#include <absl/strings/str_format.h>
 #include <algorithm>
 #include <set>
 
 #include "base/files.h"
-#include "base/formatted.h"
 #include "base/json_reader.h"
 #include "base/limits.h"
 #include "match/pattern.h"
@@ -16,7 +16,8 @@ constexpr std::string_view kSafetensors = ".safetensors";
 constexpr std::string_view kPointerStart = "version https://git-lfs";
 constexpr size_t kLengthBytes = 8;
 
-// The bytes of a shard's tensors; nothing if the file is shorter than its header says, or has no header.
+// The size of a shard's tensors, or nothing if the file is truncated. A safetensors file has 8 bytes that give the
+// length of a JSON header, then the header with each tensor's offsets, then the tensors.
 std::optional<int64_t> TensorBytes(const std::string& path, std::string_view start, int64_t size) {
   if (start.size() < kLengthBytes) return std::nullopt;
   uint64_t length = 0;
@@ -36,8 +37,8 @@ std::optional<int64_t> TensorBytes(const std::string& path, std::string_view sta
   return end <= size - static_cast<int64_t>(kLengthBytes + length) ? std::optional(end) : std::nullopt;
 }
 
-// The index that an engine would go by; empty if there is none.
-std::string IndexAmong(const std::vector<std::string>& names, bool has_safetensors, bool has_others) {
+// The index file that an engine would use. Empty if there is none.
+std::string ChooseIndexFile(const std::vector<std::string>& names, bool has_safetensors, bool has_others) {
   const auto pick = [&](std::string_view usual, std::string_view ending) {
     if (std::ranges::count(names, usual) > 0) return std::string(usual);
     const auto found = std::ranges::find_if(names, [&](const std::string& name) { return name.ends_with(ending); });
@@ -57,20 +58,20 @@ std::set<std::string> ShardsListedIn(const std::string& index) {
   return shards;
 }
 
-// With no index, a shard's name still says how many there are.
-void AddOtherNumbers(std::set<std::string>& shards) {
+// Without an index file, a name such as model-00001-of-00004.safetensors still tells how many shards there must be.
+void AddExpectedShards(std::set<std::string>& shards) {
   static const auto& numbered = *new Pattern(R"((?P<stem>.*)-(?P<number>\d+)-of-(?P<total>0*\d{1,4})\.safetensors$)");
   const auto is_numbered = [](const std::string& name) { return numbered.MatchesAllOf(name); };
   const auto first = std::ranges::find_if(shards, is_numbered);
   if (first == shards.end()) return;
   const Match name = *numbered.MatchStartOf(*first);
   const int64_t total = ParseInteger(name["total"]).value_or(0);
-  // Some count from 0, and some have more than they say.
+  // Some checkpoints count from 0, and some have more shards than their names say.
   if (std::ranges::count_if(shards, is_numbered) >= total) return;
   const int64_t start = ParseInteger(name["number"]) == 0 ? 0 : 1;
   for (int64_t number = start; number < start + total; ++number) {
-    shards.insert(Formatted("%s-%0*d-of-%s.safetensors", name["stem"], static_cast<int>(name["number"].size()), number,
-                            name["total"]));
+    shards.insert(absl::StrFormat("%s-%0*d-of-%s.safetensors", name["stem"], static_cast<int>(name["number"].size()),
+                                  number, name["total"]));
   }
 }
 
@@ -86,13 +87,14 @@ Checkpoint InspectCheckpoint(const std::string& folder) {
     if (weights.MatchesAllOf(name)) (name.ends_with(kSafetensors) ? shards : others).insert(name);
   }
   checkpoint.weight_files = std::ssize(shards) + std::ssize(others);
-  if (const std::string index = IndexAmong(checkpoint.json_files, !shards.empty(), !others.empty()); !index.empty()) {
+  if (const std::string index = ChooseIndexFile(checkpoint.json_files, !shards.empty(), !others.empty());
+      !index.empty()) {
     shards = ShardsListedIn(PathIn(folder, index));
   } else if (shards.empty()) {
     shards = others;
   } else {
-    AddOtherNumbers(shards);
-    // Mistral ships the same weights a second time, in its own layout.
+    AddExpectedShards(shards);
+    // Mistral models include a second copy of the weights, in Mistral's own layout.
     if (shards.size() > 1) shards.erase("consolidated.safetensors");
   }
 
@@ -106,9 +108,9 @@ Checkpoint InspectCheckpoint(const std::string& folder) {
     } else if (start == kPointerStart) {
       checkpoint.pointers.push_back(name);
     } else if (name.ends_with(kSafetensors)) {
-      const std::optional<int64_t> held = TensorBytes(path, start, *size);
-      if (!held) checkpoint.truncated.push_back(name);
-      bytes += held.value_or(0);
+      const std::optional<int64_t> tensor_bytes = TensorBytes(path, start, *size);
+      if (!tensor_bytes) checkpoint.truncated.push_back(name);
+      bytes += tensor_bytes.value_or(0);
     }
   }
   if (bytes > 0 && checkpoint.missing.empty() && checkpoint.truncated.empty() && checkpoint.pointers.empty()) {

@@ -11,7 +11,7 @@
 namespace inferdiag::core {
 namespace {
 
-std::string Below(const std::string& folder, std::string_view path) {
+std::string Subfolder(const std::string& folder, std::string_view path) {
   return folder.empty() ? "" : PathIn(folder, path);
 }
 
@@ -35,16 +35,17 @@ std::string FindInHubCaches(const HubModel& model, const Environment& environmen
   const auto variable = [&](std::string_view name) { return ValueIn(environment, name); };
   std::vector<std::string> folders;
   for (const std::string& cache :
-       {model.cache, variable("HF_HUB_CACHE"), variable("HUGGINGFACE_HUB_CACHE"), Below(variable("HF_HOME"), "hub"),
-        Below(variable("XDG_CACHE_HOME"), "huggingface/hub"), Below(variable("HOME"), ".cache/huggingface/hub")}) {
+       {model.cache, variable("HF_HUB_CACHE"), variable("HUGGINGFACE_HUB_CACHE"), Subfolder(variable("HF_HOME"), "hub"),
+        Subfolder(variable("XDG_CACHE_HOME"), "huggingface/hub"),
+        Subfolder(variable("HOME"), ".cache/huggingface/hub")}) {
     if (!cache.empty()) folders.push_back(SnapshotIn(cache, model));
   }
   for (const std::string& cache :
-       {model.cache, variable("MODELSCOPE_CACHE"), Below(variable("HOME"), ".cache/modelscope")}) {
-    // ModelScope has moved its layout more than once, and may write three underscores for a dot.
+       {model.cache, variable("MODELSCOPE_CACHE"), Subfolder(variable("HOME"), ".cache/modelscope")}) {
+    // ModelScope has changed its layout several times, and may write a dot as three underscores.
     for (const std::string layout : {"hub/models/", "models/", "hub/", ""}) {
-      folders.push_back(Below(cache, layout + model.id));
-      folders.push_back(Below(cache, layout + absl::StrReplaceAll(model.id, {{".", "___"}})));
+      folders.push_back(Subfolder(cache, layout + model.id));
+      folders.push_back(Subfolder(cache, layout + absl::StrReplaceAll(model.id, {{".", "___"}})));
     }
   }
   for (const std::string& folder : folders) {

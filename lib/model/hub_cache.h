@@ -14,7 +14,7 @@ struct HubModel {
 
 bool LooksLikeHubId(const std::string& model);
 
-// The model's folder in the Hugging Face or ModelScope cache; empty if neither has its config.
+// The model's folder in the local Hugging Face or ModelScope cache. Empty if neither cache has its config.json.
 std::string FindInHubCaches(const HubModel& model, const Environment& environment);
 
 }  // namespace inferdiag::core

@@ -2,13 +2,13 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <unordered_set>
 
 #include "base/files.h"
-#include "base/formatted.h"
 #include "base/json_reader.h"
 #include "base/limits.h"
 #include "log/lines/normalize.h"
@@ -17,11 +17,17 @@
 namespace inferdiag::core {
 namespace {
 
-// Python writes these, and JSON has no such numbers.
-std::string WithoutEndlessNumbers(std::string_view json) {
-  static const auto& endless = *new Pattern(R"([:\[,]\s*(?P<number>-?(?:Infinity|NaN|\d{20,}))\s*[,\]}])");
+// Replaces Infinity, NaN and huge integers with null. Python writes them, but the JSON parser refuses them.
+std::string ReplaceNonJsonNumbers(std::string_view json) {
+  static const auto& non_json_number = *new Pattern(R"([:\[,]\s*(?P<number>-?(?:Infinity|NaN|\d{20,}))\s*[,\]}])");
+  // Most configs have none of these, and compiling the pattern takes longer than parsing the file.
+  const auto is_digit = [](char byte, char /*unused*/) { return absl::ascii_isdigit(byte); };
+  if (json.find("Infinity") == std::string_view::npos && json.find("NaN") == std::string_view::npos &&
+      std::search_n(json.begin(), json.end(), 20, '0', is_digit) == json.end()) {
+    return std::string(json);
+  }
   std::string plain;
-  while (const std::optional<Match> match = endless.Find(json)) {
+  while (const std::optional<Match> match = non_json_number.Find(json)) {
     const std::string_view number = (*match)["number"];
     const auto start = static_cast<size_t>(number.data() - json.data());
     plain.append(json.substr(0, start)).append("null");
@@ -30,7 +36,8 @@ std::string WithoutEndlessNumbers(std::string_view json) {
   return plain.append(json);
 }
 
-// Such as "layers.3.mlp", if the entry is the plain path of a module in one layer. Configs list thousands of them.
+// Turns "model.layers.3.mlp" into "layers.3.mlp". Returns nothing unless the entry is a plain path inside one layer.
+// A config may list thousands of such entries, so they go into a set instead of becoming patterns.
 std::optional<std::string_view> ModuleOfOneLayer(std::string_view entry) {
   constexpr std::string_view kLayers = "layers.";
   while (entry.starts_with("model.") || entry.starts_with("language_model.")) entry.remove_prefix(entry.find('.') + 1);
@@ -40,9 +47,9 @@ std::optional<std::string_view> ModuleOfOneLayer(std::string_view entry) {
   return numbered && std::ranges::all_of(entry, in_path) ? std::optional(Trim(entry, ".")) : std::nullopt;
 }
 
-class Exemptions {
+class ExemptModules {
  public:
-  explicit Exemptions(std::string_view list) {
+  explicit ExemptModules(std::string_view list) {
     constexpr size_t kMostPatterns = 64;
     for (const std::string_view entry : Split(list, ',')) {
       if (const std::optional<std::string_view> module = ModuleOfOneLayer(entry)) {
@@ -53,12 +60,12 @@ class Exemptions {
         patterns_.emplace_back(entry.substr(3));
       } else if (entry.find('*') != std::string_view::npos || std::ranges::count(entry, '.') <= 2) {
         const std::string glob = absl::StrReplaceAll(std::string(entry), {{".", "\\."}, {"*", ".*"}});
-        patterns_.emplace_back(Formatted(R"((?:.*\.)?%s(?:\.|$))", glob));
+        patterns_.emplace_back(absl::StrFormat(R"((?:.*\.)?%s(?:\.|$))", glob));
       }
     }
   }
 
-  bool Cover(int64_t layer, std::string_view name) const {
+  bool Contains(int64_t layer, std::string_view name) const {
     const std::string longest = absl::StrCat("language_model.model.layers.", layer, ".").append(name);
     const std::string_view path = std::string_view(longest).substr(longest.find('.') + 1);
     const std::string_view module = path.substr(path.find('.') + 1);
@@ -70,13 +77,13 @@ class Exemptions {
   }
 
  private:
-  std::unordered_set<std::string_view> modules_;  // Views of the list.
+  std::unordered_set<std::string_view> modules_;  // These point into the constructor's argument.
   std::vector<Pattern> patterns_;
 };
 
 ModelConfig ParseModelConfig(const std::string& name, std::string_view json) {
   ModelConfig config;
-  ReadJson(name, WithoutEndlessNumbers(json), Error::Kind::kBadInput,
+  ReadJson(name, ReplaceNonJsonNumbers(json), Error::Kind::kBadInput,
            [&](const Json& root) { config = ModelConfigOf(root); });
   return config;
 }
@@ -98,7 +105,7 @@ ModelConfig ReadModelConfig(const std::string& path) {
   try {
     return ParseModelConfig(path, bytes);
   } catch (const Error&) {
-    // Only now, since curly quotes may stand inside the strings of a good file.
+    // Repair pasted text only after a failure, because a valid file may have curly quotes inside its strings.
     return ParseModelConfig(path, NormalizeDocument(path, bytes, limits::kConfigBytes));
   }
 }
@@ -106,14 +113,14 @@ ModelConfig ReadModelConfig(const std::string& path) {
 NameMap<double> QuantizedShares(const std::vector<ModuleGroup>& groups, std::string_view exempt, int64_t layers) {
   constexpr int64_t kMostLayers = 512;
   layers = exempt.empty() ? 1 : std::clamp<int64_t>(layers, 1, kMostLayers);
-  const Exemptions exemptions(exempt);
+  const ExemptModules exemptions(exempt);
   NameMap<double> shares;
   for (const ModuleGroup& group : groups) {
     double quantized = 0;
     for (int64_t layer = 0; layer < layers; ++layer) {
-      // Families name one module differently, so each entry has its alternatives between bars.
+      // Model families have different names for the same module, so an entry lists them with | between.
       for (const std::string& alternatives : group.names) {
-        const auto covered = [&](std::string_view name) { return exemptions.Cover(layer, name); };
+        const auto covered = [&](std::string_view name) { return exemptions.Contains(layer, name); };
         quantized += std::ranges::any_of(Split(alternatives, '|'), covered) ? 0 : 1;
       }
     }

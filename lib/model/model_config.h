@@ -11,21 +11,22 @@ namespace inferdiag::core {
 
 class Json;
 
-// A config.json's values by their paths, with those of its language model also at the top.
+// The values of a config.json by path, such as "quantization_config.bits". A multimodal model nests the config of its
+// language model, so "text_config.hidden_size" is also stored as "hidden_size".
 using ModelConfig = NameMap<std::string>;
 
-// Both throw an error that names the place and the fault.
+// On bad input, these throw an error that says where and what the problem is.
 ModelConfig ModelConfigOf(const Json& json);
 ModelConfig ReadModelConfig(const std::string& path);
 
-// Modules of a layer that are counted together, by their names below "layers.N.".
+// Modules that are counted together, such as the attention projections. The names are relative to "layers.N.".
 struct ModuleGroup {
   std::string id;
   std::vector<std::string> names;
 };
 
-// The share of a group, over all layers, that a quantization config's list of exempt modules leaves quantized. The list
-// has commas between names, globs and "re:" patterns.
+// For each group, the fraction of its modules that is quantized. `exempt` is the config's list of modules that are not
+// quantized: names, globs and "re:" patterns, separated by commas. For "re:.*self_attn.*", attention gets 0 and mlp 1.
 NameMap<double> QuantizedShares(const std::vector<ModuleGroup>& groups, std::string_view exempt, int64_t layers);
 
 }  // namespace inferdiag::core

@@ -5,7 +5,12 @@
 
 namespace inferdiag::core {
 
-// Whether a device, a toolkit and an engine support what the request names. Throws if its type is not one.
+// The command `compat`: does this device support this data type or feature?
+//
+// The answer has three layers: the chip, the toolkit and the engine. For fp8 on an A100 with vLLM, the chip has no FP8
+// arithmetic, but the engine can load FP8 weights and compute in 16 bits. So the verdict is `fallback`.
+//
+// Throws if the request names an unknown data type.
 Compatibility AnswerCompat(const Request& request, const LaunchRules& rules);
 
 }  // namespace inferdiag::core

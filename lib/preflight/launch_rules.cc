@@ -10,25 +10,20 @@ LaunchRules::LaunchRules(std::unique_ptr<const DeviceCatalog> hardware, Entries 
     for (const Derivation& derivation : entries_.derivations) {
       if (derivation.condition.has_value() != conditional) continue;
       for (const auto& [name, cases] : derivation.facts) {
-        const size_t slot = derived_.try_emplace(name, name).first->second.slot();
-        if (slot >= ways_.size()) ways_.resize(slot + 1);
-        ways_[slot].push_back({&derivation, cases});
+        const size_t index = FactName(name).index();
+        if (index >= definitions_.size()) definitions_.resize(index + 1);
+        definitions_[index].push_back({&derivation, cases});
       }
     }
   }
 }
 
-const FactName* LaunchRules::DerivedNamed(std::string_view name) const {
-  const auto found = derived_.find(name);
-  return found == derived_.end() ? nullptr : &found->second;
-}
-
-const Engine* LaunchRules::EngineNamed(std::string_view id) const {
+const Engine* LaunchRules::FindEngine(std::string_view id) const {
   const auto found = std::ranges::find(entries_.engines, id, &Engine::id);
   return found == entries_.engines.end() ? nullptr : &*found;
 }
 
-const Setting* LaunchRules::SettingNamed(std::string_view name) const {
+const Setting* LaunchRules::FindSetting(std::string_view name) const {
   const auto found = std::ranges::find_if(entries_.settings, [&](const Setting& setting) {
     return setting.id == name || std::ranges::count(setting.aliases, name) > 0;
   });

@@ -3,7 +3,6 @@
 #include <memory>
 #include <span>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "facts/consistency_rule.h"
@@ -15,7 +14,7 @@
 
 namespace inferdiag::core {
 
-// All that is known of what runs where. Immutable.
+// The knowledge that checking a launch needs: devices, engines, derivations and constraints. Immutable.
 class LaunchRules {
  public:
   struct Entries {
@@ -27,14 +26,14 @@ class LaunchRules {
     std::vector<ConsistencyRule> consistency_rules;
   };
 
-  // One way to work a fact out.
-  struct Way {
+  // What one derivation says about one fact. A fact can have several definitions, such as one for each engine.
+  struct Definition {
     const Derivation* derivation;
     std::span<const Derivation::Case> cases;
   };
 
   LaunchRules(std::unique_ptr<const DeviceCatalog> hardware, Entries entries, std::string version);
-  // The index points into the lists.
+  // `definitions_` points into `entries_`.
   LaunchRules(const LaunchRules&) = delete;
   LaunchRules& operator=(const LaunchRules&) = delete;
 
@@ -45,21 +44,19 @@ class LaunchRules {
   const std::vector<ConsistencyRule>& consistency_rules() const { return entries_.consistency_rules; }
   const std::string& version() const { return version_; }
 
-  // In the order in which they are tried.
-  std::span<const Way> WaysTo(const FactName& fact) const {
-    return fact.slot() < ways_.size() ? ways_[fact.slot()] : std::span<const Way>();
+  // In the order to try them: the derivations that have an "if" come first.
+  std::span<const Definition> DefinitionsOf(const FactName& fact) const {
+    return fact.index() < definitions_.size() ? definitions_[fact.index()] : std::span<const Definition>();
   }
-  // Each is null if there is none.
-  const FactName* DerivedNamed(std::string_view name) const;
-  const Engine* EngineNamed(std::string_view id) const;
-  const Setting* SettingNamed(std::string_view name) const;
+  // These return null for an unknown name.
+  const Engine* FindEngine(std::string_view id) const;
+  const Setting* FindSetting(std::string_view name) const;
 
  private:
   std::unique_ptr<const DeviceCatalog> hardware_;
   Entries entries_;
   std::string version_;
-  std::unordered_map<std::string_view, FactName> derived_;
-  std::vector<std::vector<Way>> ways_;  // By slot.
+  std::vector<std::vector<Definition>> definitions_;  // By FactName::index().
 };
 
 }  // namespace inferdiag::core

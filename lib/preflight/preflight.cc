@@ -1,101 +1,107 @@
 #include "preflight/preflight.h"
 
 #include <algorithm>
-#include <set>
 
+#include "base/error.h"
+#include "base/files.h"
+#include "hardware/probe_output.h"
+#include "hardware/probing.h"
+#include "hardware/visible_devices.h"
 #include "launch/launch_writer.h"
+#include "model/hub_cache.h"
+#include "preflight/checks/correction.h"
 #include "preflight/checks/evaluate_launch.h"
-#include "preflight/cluster/cluster.h"
-#include "preflight/facts/inspection.h"
+#include "preflight/cluster/evaluate_cluster.h"
+#include "preflight/facts/fact_gatherer.h"
+#include "preflight/facts/model_facts.h"
 
 namespace inferdiag::core {
 namespace {
 
-Preflight JudgeLaunch(const Launch& launch, Inspection& inspection, const Request& request, const LaunchRules& rules,
-                      Detail detail) {
-  return inspection.nodes().empty() ? Judge(inspection.FactsOf(launch), request, rules, detail)
-                                    : JudgeOnCluster(launch, inspection, request, rules);
+std::vector<std::string> SplitList(const std::string& text) {
+  if (text.empty()) return {};
+  const std::vector<std::string_view> items = Split(text, ',');
+  return {items.begin(), items.end()};
 }
-
-// What a fix must do to its finding. Two bad flags, or a shortfall that takes two settings, keep one id.
-enum class Progress { kGone, kChanged };
-
-// A fix may bring the next finding to light, but one for a warning must not make the launch fail.
-bool Mends(const Finding& finding, const Preflight& after, Progress progress) {
-  const auto remains = [&](const Finding& it) {
-    return it.id == finding.id && it.severity <= finding.severity &&
-           (progress == Progress::kGone || it.title == finding.title);
-  };
-  return std::ranges::none_of(after.findings, remains) &&
-         (finding.severity == Severity::kError || after.verdict != Verdict::kFail);
-}
-
-struct Correction {
-  Launch launch;
-  ptrdiff_t warnings;
-};
-
-// Tries fixes, best first and one upon another, for a launch that can start with as few warnings as may be.
-class Corrector {
- public:
-  Corrector(Inspection& inspection, const Request& request, const LaunchRules& rules, Progress progress)
-      : inspection_(inspection), request_(request), rules_(rules), progress_(progress) {}
-
-  std::optional<Correction> Correct(const Launch& launch, const Preflight& result) {
-    const bool fails = result.verdict == Verdict::kFail;
-    std::optional<Correction> best;
-    if (!fails) best = {launch, std::ranges::count(result.findings, Severity::kWarning, &Finding::severity)};
-    for (const Finding& finding : result.findings) {
-      if (finding.severity != (fails ? Severity::kError : Severity::kWarning)) continue;
-      for (const Fix& fix : finding.fixes) {
-        if (best && best->warnings == 0) return best;
-        std::optional<Correction> found = Try(Amended(launch, fix.sets, fix.unsets), finding);
-        if (found && (!best || found->warnings < best->warnings)) best = std::move(found);
-      }
-    }
-    return best;
-  }
-
- private:
-  std::optional<Correction> Try(const std::optional<Launch>& next, const Finding& finding) {
-    constexpr size_t kMostTrials = 32;
-    if (!next || tried_.size() == kMostTrials || !tried_.insert(CommandOf(*next)).second) return std::nullopt;
-    const Preflight after = JudgeLaunch(*next, inspection_, request_, rules_, Detail::kFaults);
-    return Mends(finding, after, progress_) ? Correct(*next, after) : std::nullopt;
-  }
-
-  Inspection& inspection_;
-  const Request& request_;
-  const LaunchRules& rules_;
-  Progress progress_;
-  std::set<std::string> tried_;
-};
 
 }  // namespace
 
 Preflight RunPreflight(const Request& request, const LaunchRules& rules) {
-  Inspection inspection(request, rules);
+  FactGatherer gatherer(request, rules);
+  const auto evaluate = [&](const Launch& launch, Detail detail) {
+    return gatherer.nodes().empty() ? EvaluateLaunch(gatherer.FactsOf(launch), request, rules, detail)
+                                    : EvaluateOnCluster(launch, gatherer, request, rules);
+  };
   const Launch* worst = nullptr;
   Preflight result;
-  for (const Launch& launch : inspection.launches()) {
-    Preflight judged = JudgeLaunch(launch, inspection, request, rules, Detail::kAll);
-    if (worst != nullptr && judged.verdict <= result.verdict) continue;
+  for (const Launch& launch : gatherer.launches()) {
+    Preflight current = evaluate(launch, Detail::kAll);
+    if (worst != nullptr && current.verdict <= result.verdict) continue;
     worst = &launch;
-    result = std::move(judged);
+    result = std::move(current);
   }
-  std::optional<Correction> corrected = Corrector(inspection, request, rules, Progress::kGone).Correct(*worst, result);
-  if (!corrected) corrected = Corrector(inspection, request, rules, Progress::kChanged).Correct(*worst, result);
-  if (corrected && CommandOf(corrected->launch) != CommandOf(*worst))
-    result.suggested_command = ValidUtf8(CommandOf(corrected->launch));
-  if (!request.nodes.empty() && request.nodes.front().here) ExportNode(inspection.nodes().front(), result.facts);
+  const std::optional<Launch> corrected =
+      CorrectLaunch(*worst, result, [&](const Launch& launch) { return evaluate(launch, Detail::kProblemsOnly); });
+  if (corrected && CommandOf(*corrected) != CommandOf(*worst))
+    result.suggested_command = ValidUtf8(CommandOf(*corrected));
+  if (!request.nodes.empty() && request.nodes.front().here) ExportNode(gatherer.nodes().front(), result.facts);
   return result;
 }
 
 bool HoldsFor(const Constraint& constraint, const Request& example, const LaunchRules& rules) {
-  Inspection inspection(example, rules);
-  const std::vector<Alternatives> kinds = inspection.FactsOf(inspection.launches().front());
+  FactGatherer gatherer(example, rules);
+  const std::vector<Scenarios> kinds = gatherer.FactsOf(gatherer.launches().front());
   return std::ranges::any_of(
-      kinds.front(), [&](const GivenFacts& givens) { return Evaluator(rules, givens).Holds(constraint.condition); });
+      kinds.front(), [&](const GivenFacts& given) { return Evaluator(rules, given).Holds(constraint.condition); });
+}
+
+Inventory ListDevices(const Request& request, const LaunchRules& rules) {
+  const DeviceCatalog& hardware = rules.hardware();
+  const bool saved = !request.devices_from.empty();
+  Inventory inventory = saved ? ReadSavedProbe(request.devices_from, hardware.probes())
+                              : ProbeThisMachine(hardware, request.probe_timeout);
+  if (!saved) RemoveInvisibleDevices(inventory, hardware);
+  for (FoundDevice& device : inventory.devices) {
+    const std::vector<DeviceMatch> matches = IdentifyDevice(device, device.memory_mib, hardware);
+    const auto agrees = [&](const DeviceMatch& it) { return it.architecture == matches.front().architecture; };
+    if (!matches.empty() && std::ranges::all_of(matches, agrees))
+      device.architecture = matches.front().architecture->name;
+  }
+  inventory.knowledge_version = rules.version();
+  inventory.language = request.language;
+  return inventory;
+}
+
+ModelSummary DescribeModel(const Request& request, const LaunchRules& rules) {
+  std::string path = request.model;
+  if (!IsFolder(path) && !SizeOfFile(path) && LooksLikeHubId(path)) {
+    if (std::string cached = FindInHubCaches({path}, EnvironmentOfProcess()); !cached.empty()) path = std::move(cached);
+  }
+  GivenFacts given;
+  given.Set("occasion", "model");
+  AddModelFactsFromPath(path, rules, given);
+  Evaluator evaluator(rules, given, request.all_facts);
+  if (!evaluator["layers"].known() && !evaluator["model_type"].known() && !evaluator["model_class"].known()) {
+    throw Error(Error::Kind::kBadInput,
+                path + ": is not a model's config: it has no model type and no number of layers");
+  }
+  const auto size = [&](std::string_view fact) {
+    return evaluator[fact].Integer() > 0 ? evaluator[fact].Integer() : std::nullopt;
+  };
+  return {.knowledge_version = rules.version(),
+          .language = request.language,
+          .path = ValidUtf8(path),
+          .parameters = size("parameters"),
+          .weight_bytes = size("weight_bytes"),
+          .kv_bytes_per_token = size("kv_bytes_per_token"),
+          .missing_shards = SplitList(evaluator.TextOf("missing_shards")),
+          .truncated_shards = SplitList(evaluator.TextOf("truncated_shards")),
+          .pointer_shards = SplitList(evaluator.TextOf("pointer_shards")),
+          .facts = ReportedFacts(evaluator,
+                                 {"model_type", "model_class", "layers", "hidden_size", "heads", "kv_heads", "head_dim",
+                                  "experts", "sliding_window", "checkpoint_dtype", "checkpoint_quantization",
+                                  "parameters", "weight_bytes", "kv_bytes_per_token"},
+                                 request.all_facts)};
 }
 
 }  // namespace inferdiag::core

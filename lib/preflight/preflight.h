@@ -3,12 +3,27 @@
 #include "preflight/launch_rules.h"
 #include "result/preflight_results.h"
 
+// The commands `preflight`, `devices` and `model`. compat_query.h has the command `compat`.
+//
+// A preflight of `vllm serve /models/qwen -tp 3` takes four steps:
+//
+//   1. lib/launch reads the command into a Launch: the engine, its flags, its variables and its container.
+//   2. facts/ turns the launch, the devices and the model into facts, such as flag.tensor_parallel_size = 3.
+//   3. checks/ evaluates each constraint on those facts. A constraint that holds becomes a finding.
+//      cluster/ does this once for each node, if the request has nodes.
+//   4. checks/correction.h applies the findings' fixes and repeats steps 2 and 3, to suggest a command that works.
 namespace inferdiag::core {
 
-// Of a file with several launches, on the one that fares worst. Throws if an input that the request names is bad.
+// If a file has several launches, the result is for the worst one. Throws if the request names a bad input.
 Preflight RunPreflight(const Request& request, const LaunchRules& rules);
 
-// Whether the constraint holds for one of the readings of an example.
+// Runs an example of a constraint. If the example's device name is ambiguous, one matching device is enough.
 bool HoldsFor(const Constraint& constraint, const Request& example, const LaunchRules& rules);
+
+// The devices that this process could use, or all the devices in a tool's saved output.
+Inventory ListDevices(const Request& request, const LaunchRules& rules);
+
+// The request names a config file, a folder, or a model in a hub's local cache. Throws if the model is not there.
+ModelSummary DescribeModel(const Request& request, const LaunchRules& rules);
 
 }  // namespace inferdiag::core

@@ -1,6 +1,6 @@
 #include "preflight/request.h"
 
-#include "base/formatted.h"
+#include <absl/strings/str_format.h>
 #include "base/json_reader.h"
 #include "base/limits.h"
 #include "base/version.h"
@@ -10,13 +10,13 @@ namespace {
 
 std::optional<int64_t> ReadPositive(const Json& json, int64_t most) {
   const std::optional<int64_t> number = json.OptionalInteger();
-  if (number && (*number < 1 || *number > most)) json.Fail(Formatted("must be from 1 to %d", most));
+  if (number && (*number < 1 || *number > most)) json.Fail(absl::StrFormat("must be from 1 to %d", most));
   return number;
 }
 
 std::string ReadText(const Json& json) {
   std::string text = json.String("");
-  if (text.find('\0') != std::string::npos) json.Fail("cannot hold a NUL");
+  if (text.find('\0') != std::string::npos) json.Fail("cannot contain a NUL character");
   return text;
 }
 

@@ -16,7 +16,8 @@ namespace inferdiag::core {
 
 class Json;
 
-// What a caller asks before a launch; inferdiag.h lists the keys. An empty string was not given.
+// The input of `preflight`, `compat`, `devices` or `model`. inferdiag.h lists the JSON keys. An empty string means that
+// the caller did not give the field.
 struct Request {
   std::string device;
   std::optional<int64_t> count;
@@ -34,17 +35,17 @@ struct Request {
   std::string attention_backend;
 
   std::vector<std::string> command;
-  std::string launch;
+  std::string launch;  // The path of a script or a manifest.
   std::string model;
   std::optional<ModelConfig> config;
 
-  NameMap<std::string> facts;
+  NameMap<std::string> facts;  // These override all other facts.
   bool all_facts = false;
-  bool may_inspect = true;  // False for a rule's example.
+  bool may_inspect = true;  // False for a constraint's example, whose result must not depend on this machine.
   Language language = Language::kEnglish;
 };
 
-// Fails on a key that is not among `keys`.
+// Throws if the JSON has a key that is not in `keys`.
 Request ReadRequest(const Json& json, std::initializer_list<std::string_view> keys);
 
 }  // namespace inferdiag::core

@@ -1,4 +1,4 @@
-// A constraint's formula. Apart from the rules, since no catalog has to be built for it.
+// Fuzzes a constraint's formula. This is separate from the rules' fuzzer, because it needs no catalog.
 
 #include "expr/formula.h"
 
@@ -9,7 +9,7 @@
 namespace inferdiag::fuzz {
 namespace {
 
-// The formula chooses its facts' values by how it spells them.
+// A fact's value depends on a hash of its name, so the fuzzer can choose values by choosing names.
 const core::Value& FactNamed(const core::FactName& name) {
   static const std::array values = {core::Value(),
                                     core::Value::Hidden(),
@@ -35,8 +35,8 @@ void Try(std::string_view input) {
     return;
   }
   const core::Value value = formula->Evaluate(FactNamed);
-  Require(value.Text().has_value() == value.known(), "what is known can be shown");
-  Require(formula->Holds(FactNamed) == (value.Truth() == true), "the short way agrees with the long one");
+  Require(value.Text().has_value() == value.known(), "every known value has a text");
+  Require(formula->Holds(FactNamed) == (value.Truth() == true), "Holds() agrees with Evaluate()");
 }
 
 }  // namespace inferdiag::fuzz

@@ -1,5 +1,5 @@
-// A command, a script, a compose file, a manifest or an engine's settings. From inside, because only there can a
-// preflight be kept from opening the files that the launch names.
+// Fuzzes a command, a script, a Compose file, a manifest or an engine's settings. This uses the internal API, because
+// the public one cannot stop a preflight from opening the files that the launch names.
 
 #include "base/error.h"
 #include "catalog/catalog_builder.h"
@@ -30,7 +30,7 @@ void Try(std::string_view input) {
   request.may_inspect = false;
   MayRefuse([&] { core::RunPreflight(request, rules); });
   MayRefuse([&] { core::LaunchesInCommand({std::string(input)}, rules.engines()); });
-  MayRefuse([&] { core::ReadFlagFile(path, *rules.EngineNamed("vllm")); });
+  MayRefuse([&] { core::ReadFlagFile(path, *rules.FindEngine("vllm")); });
 }
 
 }  // namespace inferdiag::fuzz

@@ -1,4 +1,4 @@
-"""Judging a launch against nodes that are described, with no Ray."""
+"""Checking a launch on a cluster whose nodes are given as JSON, without Ray."""
 
 import json
 
@@ -58,7 +58,7 @@ def test_a_node_that_was_not_inspected_is_never_ok(nodes):
     assert finding(answer, UNINSPECTED).title.endswith(nodes[-1]["name"])
 
 
-def test_what_is_wrong_with_the_launch_fails_whatever_the_unseen_nodes_have():
+def test_an_error_in_the_launch_fails_even_with_uninspected_nodes():
     assert problems(judge(f"{RAY} -tp 3", [*pair(), SLOW]))[HEADS] == "error"
     assert judge(f"{RAY} --dtype bfloat16", [node("a", T4)]).verdict == "fail"
     assert judge(f"{RAY} --dtype bfloat16", [node("a", T4), SLOW]).verdict == "warn"
@@ -74,7 +74,7 @@ def test_an_unfit_node_fails_the_launch_only_if_it_is_needed():
     assert names(needed) == ["device", "device_free_mib", "device_memory_mib"]
 
 
-def test_one_taken_device_leaves_the_others_of_its_node():
+def test_one_busy_device_does_not_rule_out_its_node():
     nodes = pair(used_mib=(60000, 0))
     assert problems(judge(f"{RAY} -tp 4", nodes))[TAKEN] == "error"
     assert problems(judge(f"{RAY} -pp 3", nodes))[TAKEN] == "warning"
@@ -179,7 +179,7 @@ def test_a_node_that_will_download_the_model_borrows_its_shape(machine):
     assert inferdiag.preflight(command, nodes=[surveyed("a", command), without]).verdict == "ok"
 
 
-def test_a_node_sends_only_what_bears_on_a_launch(machine):
+def test_a_node_sends_only_what_matters_for_a_launch(machine):
     for name in ["NCCL_SOCKET_IFNAME", "CUDA_VISIBLE_DEVICES", "NCCL_TOKEN", "EDITOR"]:
         machine.setenv(name, "0")
     asked = {"name": "a", "here": True, "versions": {"torch": "2.8.0", "leftpad": "1.0"}}
@@ -206,10 +206,10 @@ def test_the_text_shows_nodes_and_differences_in_both_languages_and_is_saved_who
     ("nodes", "message"),
     [
         ([], "cannot be empty"),
-        ([{"name": "a"}], "needs just one of"),
-        ([SLOW, SLOW], "is that of an earlier node"),
+        ([{"name": "a"}], "needs exactly one of"),
+        ([SLOW, SLOW], "is already the name of an earlier node"),
         ([SLOW, {"name": "a", "here": True}], "must be the only one"),
-        ([{"name": "a", "report": {"facts": {}}}], "must be the preflight of a node"),
+        ([{"name": "a", "report": {"facts": {}}}], "must be the result of a preflight"),
         ([node("a", ("A100", 2**50))], "is not a size"),
         ([SLOW | {"gpus": 2}], "gpus"),
     ],

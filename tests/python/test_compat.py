@@ -93,24 +93,24 @@ def test_an_engine_may_fall_back():
         ("910B3", {"versions": {"torch": "2.5.1", "torch-npu": "2.7.1"}}, "unsupported"),
     ],
 )
-def test_features_and_versions_are_judged(device, question, verdict):
+def test_features_and_versions_are_checked(device, question, verdict):
     assert inferdiag.compat(device, engine="vllm@0.11.1", **question).verdict == verdict
 
 
-def test_an_old_cann_is_doubted():
+def test_an_old_cann_gives_unknown():
     answer = inferdiag.compat("910B3", engine="vllm-ascend@0.11.0", versions={"cann": "8.0.RC1"})
     assert answer.verdict == "unknown"
     assert "CANN" in answer.reason
 
 
-def test_an_ambiguous_name_is_answered_for_each_reading():
+def test_an_ambiguous_name_is_answered_for_each_match():
     answer = inferdiag.compat("910B", "bfloat16")
     assert (answer.verdict, answer.native) == ("unknown", None)
     assert {it.architecture: it.native for it in answer.readings} == {"910": False, "A2": True}
     assert inferdiag.compat("910B", "float16").verdict == "supported"
 
 
-def test_an_unknown_name_gets_near_matches():
+def test_an_unknown_name_gets_similar_names():
     answer = inferdiag.compat("RTX 4091", "bfloat16")
     assert (answer.verdict, answer.native, answer.readings) == ("unknown", None, [])
     assert "NVIDIA GeForce RTX 4090" in answer.near_matches
@@ -151,7 +151,7 @@ def test_a_wrong_question_has_status_2(machine, arguments):
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
-def test_an_answer_is_a_value_that_renders_again(machine, lang):
+def test_a_saved_result_renders_the_same(machine, lang):
     answer = inferdiag.compat("910B", "bf16", engine="vllm", lang=lang)
     assert ("运算指令" in str(answer)) == (lang == "zh")
     assert pickle.loads(pickle.dumps(answer)) == answer

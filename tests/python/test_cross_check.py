@@ -1,4 +1,4 @@
-"""What diagnose makes of the launch and the devices that a log shows."""
+"""How diagnose uses the launch and the devices that a log shows."""
 
 import json
 
@@ -139,7 +139,7 @@ def test_a_secret_flag_becomes_a_variable():
         "docker run acme/image sh -c 'vllm serve m; mark'",
     ],
 )
-def test_nothing_else_that_a_post_would_run_enters_the_command(launch):
+def test_other_commands_in_a_bug_report_stay_out_of_the_command(launch):
     assert "mark" not in (corrected(launch, ABORT) or "")
 
 
@@ -148,7 +148,7 @@ def test_control_characters_stay_out_of_the_command():
 
 
 @pytest.mark.parametrize("launch", ["vllm serve 'm", "services:\n  a: [", "services:\n  a: &a {b: *a}"])
-def test_a_broken_launch_leaves_the_diagnosis(launch):
+def test_a_broken_launch_does_not_change_the_diagnosis(launch):
     assert corrected(launch) is None
 
 
@@ -164,8 +164,8 @@ def test_no_file_that_a_log_names_is_read(machine):
 
 def test_the_device_confirms_a_cause():
     confirmed = inferdiag.diagnose("4张Z100L\nvllm serve m --dtype bfloat16\n" + ABORT).root_cause
-    assert "Z100L" in confirmed.explanation.partition("bears this out")[2]
-    assert "bears this out" not in inferdiag.diagnose(ABORT).root_cause.explanation
+    assert "Z100L" in confirmed.explanation.partition("confirms this")[2]
+    assert "confirms this" not in inferdiag.diagnose(ABORT).root_cause.explanation
 
 
 @pytest.mark.parametrize(("visible", "noted"), [("0", True), ("0,1", False)])

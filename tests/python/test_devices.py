@@ -40,7 +40,7 @@ def test_a_failing_tool_is_quoted_and_hides_no_other_vendor(machine):
     assert "nvidia-smi: Failed to initialize NVML: Driver/library version mismatch" in answer.problems
 
 
-def test_a_stuck_tool_is_given_up_on(machine):
+def test_a_stuck_tool_times_out(machine):
     machine.tool("nvidia-smi", "exec /bin/sleep 600")
     assert "nvidia-smi: no answer within the time limit" in inferdiag.devices(probe_timeout=0.2).problems
     status, out, _ = machine.run("devices", "--probe-timeout", "0.2")
@@ -101,7 +101,7 @@ def test_an_output_saved_on_windows_is_read(machine, encoding):
     assert names(inferdiag.devices(saved)) == [T4[0]]
 
 
-def test_an_answer_is_a_value_that_is_read_back(machine):
+def test_a_saved_result_is_read_back(machine):
     answer = inferdiag.devices(machine.write("saved.txt", ascend_listing(2)))
     saved = machine.write("saved.json", answer.to_json())
     assert inferdiag.devices(saved) == answer
@@ -113,7 +113,7 @@ def test_an_answer_is_a_value_that_is_read_back(machine):
 @pytest.mark.parametrize(
     "content", [b"", b"npu-smi: command not found\n", bytes(range(256)) * 8, b"[" * 100_000], ids=lambda it: len(it)
 )
-def test_what_is_no_output_of_a_tool_is_refused(machine, content):
+def test_a_file_that_is_not_a_tools_output_is_refused(machine, content):
     with pytest.raises(inferdiag.InputError, match=r"saved\.txt: "):
         inferdiag.devices(machine.write("saved.txt", content))
 

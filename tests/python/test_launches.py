@@ -195,7 +195,7 @@ def test_a_script_is_resolved(read, script):
         "(TP=3; true)",
     ],
 )
-def test_what_only_running_could_tell_fails_nothing(machine, read, before):
+def test_a_value_known_only_at_run_time_causes_no_failure(machine, read, before):
     machine.setenv("TP", "3")
     assert read(f"{before}\nvllm serve m -tp $TP").verdict != "fail"
 
@@ -303,7 +303,7 @@ def test_a_bad_launch_file_is_refused_with_its_cause(read, content, message):
 
 
 @pytest.mark.parametrize("piece", ["(", "$(", "${", "{ ", "sh -c ", "docker run ", "<<a "])
-def test_endless_repeats_are_survived(read, piece):
+def test_huge_repetitive_input_is_survived(read, piece):
     assert read(piece * 5000).verdict in ("ok", "unknown")
 
 

@@ -39,13 +39,13 @@ def test_latent_attention_caches_one_vector_a_layer(machine):
     ("quantization", "bytes_each"),
     [(FP8, 1), ({"quantization_config": {"quant_method": "awq", "bits": 4, "group_size": 128}}, 0.52)],
 )
-def test_quantization_leaves_the_embeddings(machine, quantization, bytes_each):
+def test_quantization_does_not_shrink_the_embeddings(machine, quantization, bytes_each):
     embeddings = 2 * 32000 * 2048
     wanted = 2 * embeddings + bytes_each * (PARAMETERS - embeddings)
     assert sized(machine, CONFIG | quantization).weight_bytes == pytest.approx(wanted, rel=0.01)
 
 
-def test_the_text_model_may_be_nested_and_numbers_endless(machine):
+def test_the_text_model_may_be_nested_and_numbers_infinite(machine):
     nested = {"model_type": "acme_vl", "text_config": CONFIG | {"time_step_limit": [0, float("inf")]}}
     assert sized(machine, nested).kv_bytes_per_token == TOKEN_BYTES
 
@@ -79,7 +79,7 @@ def test_a_damaged_shard_is_named(machine, content, kind):
     assert SECOND in str(answer)
 
 
-def test_a_shard_is_missed_by_its_number_where_there_is_no_index(machine):
+def test_a_missing_shard_is_found_by_its_number_without_an_index(machine):
     folder = machine.model()
     (folder / SECOND).unlink()
     (folder / "model.safetensors.index.json").unlink()
@@ -125,7 +125,7 @@ def test_a_model_is_found_in_the_modelscope_cache(machine, folder):
     ["", "[]", "{}", '{"model_type": "llama"', LFS_POINTER, '{"a":' * 5000 + "1" + "}" * 5000, bytes(range(256))],
     ids=["empty", "array", "no model", "cut", "pointer", "deep", "binary"],
 )
-def test_what_is_no_config_is_refused(machine, content):
+def test_a_file_that_is_not_a_config_is_refused(machine, content):
     with pytest.raises(inferdiag.InputError, match=r"config\.json"):
         sized(machine, content)
 
@@ -137,13 +137,13 @@ def test_an_absurd_config_gives_no_negative_size(machine, key, odd):
     assert all((size or 0) >= 0 for size in (answer.parameters, answer.weight_bytes, answer.kv_bytes_per_token))
 
 
-def test_a_model_that_is_nowhere_has_status_2(machine):
+def test_a_model_that_is_not_found_has_status_2(machine):
     status, out, err = machine.run("model", "acme/absent")
     assert (status, out) == (2, "")
     assert "acme/absent" in err
 
 
-def test_an_answer_is_a_value_that_renders_again(machine):
+def test_a_saved_result_renders_the_same(machine):
     answer = inferdiag.model(machine.model(), lang="zh")
     assert pickle.loads(pickle.dumps(answer)) == answer
     assert inferdiag.Model.from_json(answer.to_json()) == answer

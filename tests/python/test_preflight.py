@@ -1,4 +1,4 @@
-"""Judging a launch, and correcting it."""
+"""Checking a launch, and correcting it."""
 
 import json
 import pickle
@@ -33,7 +33,7 @@ GPTQ = {"quantization_config": {"quant_method": "gptq", "bits": 4, "group_size":
 TWO_NODES = "python -m sglang.launch_server --model-path m --tp 4 --nnodes 2"
 
 
-def test_a_sound_launch_is_ok():
+def test_a_valid_launch_is_ok():
     answer = judge("vllm serve m -tp 4")
     assert (answer.verdict, answer.suggested_command) == ("ok", None)
     assert finding(answer, "engine-version-assumed").severity == "note"
@@ -88,7 +88,7 @@ def test_no_command_is_offered_where_none_would_start():
 
 
 @pytest.mark.parametrize(("device", "dtype"), [("A100", "bfloat16"), ("T4", "float16")])
-def test_auto_becomes_what_the_engine_makes_of_it(device, dtype):
+def test_auto_becomes_the_dtype_that_the_engine_picks(device, dtype):
     answer = judge("vllm serve m", device=device, engine="vllm@0.11.1")
     assert answer.facts["dtype"] == dtype
     assert answer.verdict != "fail"
@@ -109,14 +109,14 @@ def test_a_rank_must_hold_whole_quantization_groups():
     assert judge("vllm serve m -tp 2", **request).verdict == "ok"
 
 
-def test_an_ambiguous_device_fails_only_if_every_reading_does():
+def test_an_ambiguous_device_fails_only_if_every_match_fails():
     request = {"config": CONFIG | {"num_hidden_layers": 240}, "device": "310P3", "count": 1}
     command = "vllm serve m --dtype float16 --enforce-eager --max-model-len 512"
     verdicts = [judge(command, memory_mib=mib, **request).verdict for mib in (21527, None)]
     assert verdicts == ["fail", "warn"]
 
 
-def test_mixed_devices_are_each_judged(machine):
+def test_mixed_devices_are_each_checked(machine):
     saved = machine.write("saved.csv", nvidia_listing(A100, T4))
     command = "vllm serve m --dtype bfloat16"
     assert problems(judge(f"{command} -tp 2", devices_from=saved)) == {BFLOAT16: "error"}
@@ -139,14 +139,14 @@ def test_a_container_needs_shared_memory():
     assert judge(answer.suggested_command).verdict == "ok"
 
 
-def test_a_named_device_keeps_this_machine_out_of_it(machine):
+def test_a_named_device_means_this_machine_is_not_inspected(machine):
     machine.tool("nvidia-smi", ": > asked")
     machine.setenv("CUDA_VISIBLE_DEVICES", "")
     assert judge("GLOO_SOCKET_IFNAME=absent0 vllm serve /absent -tp 2").verdict == "ok"
     assert not (machine.home / "asked").exists()
 
 
-def test_this_machine_is_judged_by_default(machine):
+def test_this_machine_is_checked_by_default(machine):
     command = ["vllm", "serve", machine.model()]
     assert inferdiag.preflight(command).verdict == "unknown"
     machine.cards(A100)
@@ -243,7 +243,7 @@ def test_a_rank_table_is_checked(machine, change, sound):
     assert problems(answer) == ({} if sound else {"hccl-rank-table-invalid": "warning"})
 
 
-def test_the_memory_sum_adds_up():
+def test_the_memory_estimate_adds_up():
     answer = judge("vllm serve m -tp 2 --gpu-memory-utilization 0.5 --max-model-len 4096", memory_mib=81920)
     memory = answer.memory
     assert (memory.device_bytes, memory.budget_bytes) == (80 * GIB, 40 * GIB)
@@ -260,7 +260,7 @@ def test_a_rank_has_its_share_of_the_cache(flags, share):
     assert judge(f"vllm serve m {flags}", device="H100", count=8).memory.token_bytes == TOKEN_BYTES // share
 
 
-def test_a_latent_cache_is_whole_on_every_rank():
+def test_a_latent_cache_is_not_split_among_ranks():
     latent = {"model_type": "deepseek_v2", "kv_lora_rank": 512, "qk_rope_head_dim": 64}
     config = CONFIG | latent | {"qk_nope_head_dim": 128, "v_head_dim": 128}
     assert judge("vllm serve m -tp 4", config=config).memory.token_bytes == 16 * 576 * 2
@@ -368,7 +368,7 @@ def test_a_wrong_call_has_status_2(machine, arguments, message):
     assert message in err
 
 
-def test_an_answer_is_a_value_that_renders_again(machine):
+def test_a_saved_result_renders_the_same(machine):
     answer = judge("vllm serve m -tp 3")
     assert pickle.loads(pickle.dumps(answer)) == answer
     assert inferdiag.Preflight.from_json(answer.to_json()) == answer

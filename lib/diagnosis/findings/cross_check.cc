@@ -16,9 +16,9 @@ namespace {
 
 using Says = Constraint::Says;
 
-// A post may show the launch that worked, or one that was edited after the log was made.
-bool AgreesWithLog(const GivenFacts& givens, const Setup& setup, const LaunchRules& rules) {
-  Evaluator evaluator(rules, givens);
+// A bug report may show a different launch from the one that failed, such as an earlier command that worked.
+bool AgreesWithLog(const GivenFacts& given, const Setup& setup, const LaunchRules& rules) {
+  Evaluator evaluator(rules, given);
   return std::ranges::all_of(
       std::array{"engine", "model", "tensor_parallel", "pipeline_parallel"}, [&](const char* name) {
         const auto logged = setup.facts().find(name);
@@ -27,7 +27,7 @@ bool AgreesWithLog(const GivenFacts& givens, const Setup& setup, const LaunchRul
       });
 }
 
-std::optional<Launch> LaunchShown(const Candidate& root, const LaunchRules& rules) try {
+std::optional<Launch> LaunchInLog(const Candidate& root, const LaunchRules& rules) try {
   const ScannedSource& source = *root.run_context->source;
   const LaunchExcerpt* excerpt = source.facts.launches().Nearest(root.event().position);
   if (excerpt == nullptr) return std::nullopt;
@@ -35,152 +35,155 @@ std::optional<Launch> LaunchShown(const Candidate& root, const LaunchRules& rule
   if (launches.size() != 1) return std::nullopt;
   return std::move(launches.front());
 } catch (const Error&) {
-  // What was pasted need not be whole.
+  // A pasted command may be incomplete.
   return std::nullopt;
 }
 
-GivenFacts::Given GivenOf(const std::string& name, const Setup::Value& value, bool quoted = true) {
+GivenFact FactFromLog(const std::string& name, const Setup::Value& value, bool with_evidence = true) {
   const Observation& seen = value.observation;
   if (seen.value.find('$') != std::string::npos) return {Value::Hidden()};
-  if (!quoted) return {Value(seen.value)};
+  if (!with_evidence) return {Value(seen.value)};
   return {Value(seen.value), Evidence{{ValidUtf8(value.file), seen.line}, ValidUtf8(name) + "=" + seen.value}};
 }
 
-// A variable that is set anywhere else in a post may belong to another launch.
-bool StandsJustAbove(const Setup::Value& variable, const Launch& launch) {
+// A variable that is set elsewhere in a bug report may belong to another launch.
+bool IsSetJustAbove(const Setup::Value& variable, const Launch& launch) {
   constexpr int64_t kMostLines = 20;
   const int64_t distance = launch.program.empty() ? -1 : launch.program.back().line - variable.observation.line;
   return !launch.container && variable.file == launch.file && distance >= 0 && distance <= kMostLines;
 }
 
-bool AccountsFor(const Constraint& constraint, const Finding& cause) {
+bool ExplainsCause(const Constraint& constraint, const Finding& cause) {
   return constraint.says <= Says::kFallback &&
          (constraint.rule == cause.id || std::ranges::count(constraint.explains, cause.id) > 0);
 }
 
-// How far the failed launch came, which disproves some of what the constraints say.
-struct Headway {
+// How far the failed launch got. This disproves some constraints.
+struct StartupProgress {
   bool served;
   bool loaded;
 };
 
-Headway HeadwayOf(const Candidate& root) {
+StartupProgress StartupProgressOf(const Candidate& root) {
   const Timeline& timeline = root.run_context->run->timeline();
   return {.served = timeline.LastSuccess() != 0 || root.phase >= Phase::kServing,
           .loaded = root.phase >= Phase::kLoad || timeline.Reached(Milestone::Kind::kLoad)};
 }
 
-// An engine that went on to load the model has disproved that its command line cannot work.
-bool IsWorthNoting(const CheckResult& statement, Headway headway, bool device_is_sure) {
-  if (statement.says >= Says::kFallback || headway.served) return false;
-  if (statement.constraint->about != Constraint::About::kLaunch) return device_is_sure;
-  return statement.says != Says::kUnsupported || !headway.loaded;
+// If the engine began to load the model, it accepted its command line, whatever a constraint says.
+bool IsWorthNoting(const CheckResult& check, StartupProgress progress, bool device_is_certain) {
+  if (check.says >= Says::kFallback || progress.served) return false;
+  if (check.constraint->about != Constraint::About::kLaunch) return device_is_certain;
+  return check.says != Says::kUnsupported || !progress.loaded;
 }
 
-// Adds what the log shows to the facts of its launch, if it has one.
-void GiveSetup(const Setup& setup, const std::optional<Launch>& launch, const LaunchRules& rules, GivenFacts& givens) {
-  if (!launch) givens = {.flags_hidden = true, .variables_hidden = true};
-  givens.Set("occasion", "diagnosis");
+// Adds the settings and facts of the log to `given`, which already has the facts of `launch`, if there is one.
+void AddLoggedFacts(const Setup& setup, const std::optional<Launch>& launch, const LaunchRules& rules,
+                    GivenFacts& given) {
+  if (!launch) given = {.flags_hidden = true, .variables_hidden = true};
+  given.Set("occasion", "diagnosis");
   for (const auto& [name, value] : setup.settings()) {
-    const bool stands = value.observation.priority == FactPriority::kLogged || !launch;
-    if (stands && value.observation.value != "none") givens.facts["flag." + name] = GivenOf(name, value);
+    const bool applies = value.observation.priority == FactPriority::kLogged || !launch;
+    if (applies && value.observation.value != "none") given.facts["flag." + name] = FactFromLog(name, value);
   }
   for (const auto& [name, value] : setup.facts()) {
     const FactPriority priority = value.observation.priority;
     if (name.starts_with("env.")) {
-      if (launch && StandsJustAbove(value, *launch)) givens.facts.emplace(name, GivenOf(name.substr(4), value));
+      if (launch && IsSetJustAbove(value, *launch)) given.facts.emplace(name, FactFromLog(name.substr(4), value));
       continue;
     }
-    // A version in prose or in a path may be any package's, at any time.
+    // A version in prose or in a path is unreliable: it may belong to another package or another run.
     const bool is_version = name.ends_with("_version");
     if (is_version && priority < FactPriority::kMark) continue;
-    if (priority > FactPriority::kCommand) givens.facts.erase(name);
+    if (priority > FactPriority::kCommand) given.facts.erase(name);
     if (priority != FactPriority::kCommand || !launch)
-      givens.facts.emplace(name, GivenOf(name, value, is_version || name == "dtype"));
+      given.facts.emplace(name, FactFromLog(name, value, is_version || name == "dtype"));
   }
-  givens.facts.erase("engine_version");
-  SettleEngineVersion(rules, givens);
-  // Unlike a launch to come, one that has run is of some version that nobody can assume.
-  if (Evaluator(rules, givens)["version_assumed"].Truth() == true) givens.facts.erase("engine_version");
-  givens.SetTruth("version_assumed", false);
+  given.facts.erase("engine_version");
+  SetEngineVersion(rules, given);
+  // Preflight assumes the newest release if the version is unknown. For a launch that has already run, that is unsafe.
+  if (Evaluator(rules, given)["version_assumed"].Truth() == true) given.facts.erase("engine_version");
+  given.SetTruth("version_assumed", false);
 }
 
-// The facts for each chip that the log's name for the device may stand for. Never empty.
-Alternatives WithLoggedDevice(GivenFacts givens, const Setup& setup, const DeviceCatalog& hardware) {
+// One scenario for each architecture that the logged device name may mean, and at least one.
+Scenarios LoggedDeviceScenarios(GivenFacts given, const Setup& setup, const DeviceCatalog& hardware) {
   const std::string device(setup.Fact("device").value_or(""));
   std::vector<const Architecture*> architectures;
-  for (const Reading& reading : hardware.Resolve(device, setup.Fact("vendor").value_or("")))
-    AddOnce(reading.architecture, architectures);
-  Alternatives alternatives(std::max<size_t>(architectures.size(), 1) - 1, givens);
-  alternatives.push_back(std::move(givens));
+  for (const DeviceMatch& match : hardware.Resolve(device, setup.Fact("vendor").value_or("")))
+    AddOnce(match.architecture, architectures);
+  Scenarios scenarios(std::max<size_t>(architectures.size(), 1) - 1, given);
+  scenarios.push_back(std::move(given));
   for (size_t at = 0; at < architectures.size(); ++at) {
-    // Cards are refitted and sliced, so a name says little of the memory that this one had.
-    GiveReading({architectures[at]}, hardware, alternatives[at]);
-    alternatives[at].Set("device", device);
+    // The memory size is left out. Cards can be modified or split, so the name does not tell the size.
+    AddDeviceFacts({architectures[at]}, hardware, scenarios[at]);
+    scenarios[at].Set("device", device);
   }
-  return alternatives;
+  return scenarios;
 }
 
-// Drops those that do not hold there, or that a graver one with the same id stands for.
-void KeepConfirmed(Evaluator& evaluator, std::vector<CheckResult>& statements) {
-  if (statements.empty()) return;
-  const std::vector<CheckResult> confirmed = CheckResultsOf(evaluator, [&](const CheckResult& other) {
-    return std::ranges::any_of(statements,
+// Drops each check that does not hold for `evaluator`, or whose finding id belongs to a more severe check there.
+void KeepConfirmed(Evaluator& evaluator, std::vector<CheckResult>& checks) {
+  if (checks.empty()) return;
+  const std::vector<CheckResult> confirmed = RunChecks(evaluator, [&](const CheckResult& other) {
+    return std::ranges::any_of(checks,
                                [&](const CheckResult& it) { return it.constraint->rule == other.constraint->rule; });
   });
-  std::erase_if(statements, [&](const CheckResult& it) {
+  std::erase_if(checks, [&](const CheckResult& it) {
     return std::ranges::count(confirmed, it.constraint, &CheckResult::constraint) == 0;
   });
 }
 
-void Sharpen(const CheckResult& statement, const Finding& finding, bool sure, Language language, Finding& cause) {
-  constexpr Phrase kLead{" The set-up bears this out: ", "环境信息也印证了这一点："};
-  cause.explanation.append(kLead.In(language)).append(finding.title).append(Phrase{".", "。"}.In(language));
-  if (sure && statement.says == Says::kUnsupported) cause.confidence = Confidence::kCertain;
-  for (const std::string& source : finding.sources) {
-    if (std::ranges::count(cause.sources, source) == 0) cause.sources.push_back(source);
-  }
-  // A constraint knows the numbers, so its way to change the launch goes before a rule's general one.
+void ConfirmCause(const CheckResult& check, const Finding& finding, bool device_is_certain, Language language,
+                  Finding& cause) {
+  constexpr Phrase kIntroduction{" The setup in the log confirms this: ", "日志中的环境信息也证实了这一点："};
+  cause.explanation.append(kIntroduction.In(language)).append(finding.title).append(Phrase{".", "。"}.In(language));
+  if (device_is_certain && check.says == Says::kUnsupported) cause.confidence = Confidence::kCertain;
+  for (const std::string& source : finding.sources) AddOnce(source, cause.sources);
+  // A constraint's fix has exact values, such as `--tp 4`, so it goes before the rule's general advice.
   const std::vector<Fix>& fixes = finding.fixes;
-  if (!sure || fixes.empty() || fixes.front().sets.empty() ||
+  if (!device_is_certain || fixes.empty() || fixes.front().sets.empty() ||
       (!cause.fixes.empty() && !cause.fixes.front().sets.empty()))
     return;
-  if (std::ranges::count(cause.fixes, fixes.front().sets, &Fix::sets) == 0 && statement.says == Says::kUnsupported) {
+  if (std::ranges::count(cause.fixes, fixes.front().sets, &Fix::sets) == 0 && check.says == Says::kUnsupported) {
     cause.fixes.insert(cause.fixes.begin(), fixes.front());
   }
 }
 
 std::string CorrectedCommand(const Launch& launch, const Fix& fix) {
-  const std::optional<Launch> amended = IsPlain(launch) ? Amended(launch, fix.sets, fix.unsets) : std::nullopt;
-  if (!amended || CommandOf(*amended) == CommandOf(launch)) return "";
-  return ValidUtf8(CommandWithoutSecrets(*amended));
+  const std::optional<Launch> corrected =
+      IsSafeToSuggest(launch) ? ApplySettings(launch, fix.sets, fix.unsets) : std::nullopt;
+  if (!corrected || CommandOf(*corrected) == CommandOf(launch)) return "";
+  return ValidUtf8(CommandWithoutSecrets(*corrected));
 }
 
-void ApplyConstraints(const Alternatives& readings, const Setup& setup, Headway headway, const LaunchRules& rules,
-                      Report& report) {
+void ApplyConstraints(const Scenarios& scenarios, const Setup& setup, StartupProgress progress,
+                      const LaunchRules& rules, Report& report) {
   constexpr size_t kMostNotes = 3;
   const auto device = setup.facts().find("device");
-  // A post may name the device on which it works.
-  const bool sure = device == setup.facts().end() || device->second.observation.priority > FactPriority::kMention;
+  // A device that is only mentioned in prose may be the one on which the launch works.
+  const bool device_is_certain =
+      device == setup.facts().end() || device->second.observation.priority > FactPriority::kMention;
   Finding& cause = *report.root_cause;
-  Evaluator evaluator(rules, readings.front());
-  std::vector<CheckResult> statements = CheckResultsOf(evaluator, [&](const CheckResult& it) {
-    return IsWorthNoting(it, headway, sure) || AccountsFor(*it.constraint, cause);
+  Evaluator evaluator(rules, scenarios.front());
+  std::vector<CheckResult> checks = RunChecks(evaluator, [&](const CheckResult& it) {
+    return IsWorthNoting(it, progress, device_is_certain) || ExplainsCause(*it.constraint, cause);
   });
-  KeepConfirmed(evaluator, statements);
-  for (const GivenFacts& givens : std::span(readings).subspan(1)) {
-    Evaluator other(rules, givens);
-    KeepConfirmed(other, statements);
+  // A check counts only if it holds in every scenario.
+  KeepConfirmed(evaluator, checks);
+  for (const GivenFacts& given : std::span(scenarios).subspan(1)) {
+    Evaluator other(rules, given);
+    KeepConfirmed(other, checks);
   }
 
-  bool sharpened = false;
+  bool confirmed = false;
   size_t notes = 0;
-  for (const CheckResult& statement : statements) {
-    if (AccountsFor(*statement.constraint, cause)) {
-      if (std::exchange(sharpened, true)) continue;
-      Sharpen(statement, FindingOf(statement, evaluator, report.language), sure, report.language, cause);
+  for (const CheckResult& check : checks) {
+    if (ExplainsCause(*check.constraint, cause)) {
+      if (std::exchange(confirmed, true)) continue;
+      ConfirmCause(check, FindingOf(check, evaluator, report.language), device_is_certain, report.language, cause);
     } else if (++notes <= kMostNotes) {
-      Finding& note = report.notes.emplace_back(FindingOf(statement, evaluator, report.language));
+      Finding& note = report.notes.emplace_back(FindingOf(check, evaluator, report.language));
       note.severity = Severity::kWarning;
       note.confidence = std::max(note.confidence, Confidence::kLikely);
     }
@@ -192,22 +195,22 @@ void ApplyConstraints(const Alternatives& readings, const Setup& setup, Headway 
 void CrossCheck(const Candidate& root, const LaunchRules& rules, Report& report) {
   const Setup& setup = root.run_context->setup;
   const Finding& cause = *report.root_cause;
-  const Headway headway = HeadwayOf(root);
-  const auto explains = [&](const Constraint& constraint) { return AccountsFor(constraint, cause); };
-  const bool constraints_matter = !headway.served || std::ranges::any_of(rules.constraints(), explains);
+  const StartupProgress progress = StartupProgressOf(root);
+  const auto explains = [&](const Constraint& constraint) { return ExplainsCause(constraint, cause); };
+  const bool constraints_matter = !progress.served || std::ranges::any_of(rules.constraints(), explains);
   const auto fix_changes_launch = [&] {
     return report.status == Status::kDiagnosed && !cause.fixes.empty() &&
            !(cause.fixes.front().sets.empty() && cause.fixes.front().unsets.empty());
   };
   if (!constraints_matter && !fix_changes_launch()) return;
 
-  std::optional<Launch> launch = LaunchShown(root, rules);
-  GivenFacts givens;
-  if (launch) GiveLaunch(*launch, rules, givens);
-  if (launch && !AgreesWithLog(givens, setup, rules)) launch.reset();
+  std::optional<Launch> launch = LaunchInLog(root, rules);
+  GivenFacts given;
+  if (launch) AddLaunchFacts(*launch, rules, given);
+  if (launch && !AgreesWithLog(given, setup, rules)) launch.reset();
   if (constraints_matter) {
-    GiveSetup(setup, launch, rules, givens);
-    ApplyConstraints(WithLoggedDevice(std::move(givens), setup, rules.hardware()), setup, headway, rules, report);
+    AddLoggedFacts(setup, launch, rules, given);
+    ApplyConstraints(LoggedDeviceScenarios(std::move(given), setup, rules.hardware()), setup, progress, rules, report);
   }
   if (launch && fix_changes_launch()) report.suggested_command = CorrectedCommand(*launch, cause.fixes.front());
 }

@@ -6,8 +6,20 @@
 
 namespace inferdiag::core {
 
-// Runs preflight's constraints on what the log shows of the failed launch. They confirm or sharpen the report's root
-// cause, or become notes. Also gives the launch with the best fix applied, if the log shows it whole.
+// Runs the constraints of `preflight` on the launch that the log shows, and adds the results to the report.
+//
+// Suppose that the root cause is "no kernel image is available for execution on the device", and that the log also has:
+//
+//   $ vllm serve m --dtype bfloat16
+//   GPU 0: Tesla V100-SXM2-32GB
+//
+// The command, the device and any logged versions become given facts. Whatever the log does not show counts as hidden.
+// A constraint that holds then does one of two things:
+//
+//   - If it explains the root cause, it confirms the cause, and its fix may become the first fix.
+//   - Otherwise it becomes a note, such as "this device has no bfloat16".
+//
+// If the log shows the whole command, this also sets `suggested_command`: the command with the first fix applied.
 void CrossCheck(const Candidate& root, const LaunchRules& rules, Report& report);
 
 }  // namespace inferdiag::core

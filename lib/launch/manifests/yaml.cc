@@ -1,5 +1,6 @@
 #include "launch/manifests/yaml.h"
 
+#include <absl/strings/str_format.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
@@ -9,14 +10,14 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/formatted.h"
 #include "base/limits.h"
 #include "base/text.h"
 
 namespace inferdiag::core {
 namespace {
 
-// At a stray comma, yaml-cpp finds empty documents until memory runs out. A dry run with this stops it.
+// At a stray comma, yaml-cpp returns empty documents until memory runs out. A first pass with this handler catches
+// that.
 class LoopDetector : public YAML::EventHandler {
  public:
   void OnDocumentStart(const YAML::Mark& mark) override {
@@ -38,10 +39,10 @@ class LoopDetector : public YAML::EventHandler {
   int last_start_ = -1;
 };
 
-// Aliases can repeat a value without end, so the copy is counted.
-class Copier {
+// Copies yaml-cpp's tree into ours. Aliases can make a small file expand without limit, so the size is counted.
+class TreeCopier {
  public:
-  explicit Copier(int64_t first_line) : first_line_(first_line) {}
+  explicit TreeCopier(int64_t first_line) : first_line_(first_line) {}
 
   Yaml Copy(const YAML::Node& node, size_t depth) {
     Yaml yaml{.text = node.IsScalar() ? node.Scalar() : "",
@@ -51,7 +52,8 @@ class Copier {
     for (const auto& [count, most, unit] :
          {std::tuple(++nodes_, limits::kYamlNodes, "values"), std::tuple(bytes_, limits::kExpandedLaunchBytes, "bytes"),
           std::tuple(depth, limits::kNesting, "levels")}) {
-      if (count > most) throw YAML::Exception(node.Mark(), Formatted("has more than the limit of %d %s", most, unit));
+      if (count > most)
+        throw YAML::Exception(node.Mark(), absl::StrFormat("has more than the limit of %d %s", most, unit));
     }
     std::vector<Yaml> merged;
     for (const auto& child : node) {
@@ -65,7 +67,7 @@ class Copier {
         merged.insert(merged.end(), source.children.begin(), source.children.end());
       }
     }
-    // In front, since the last of a key wins.
+    // Merged keys go first, so that the mapping's own keys override them.
     yaml.children.insert(yaml.children.begin(), merged.begin(), merged.end());
     return yaml;
   }
@@ -76,7 +78,7 @@ class Copier {
   size_t bytes_ = 0;
 };
 
-// The parser's own messages name neither templates nor tabs.
+// A hint for two common mistakes that yaml-cpp's messages do not explain.
 std::string_view LikelyCause(std::string_view text, int line) {
   const std::vector<std::string_view> lines = Split(text, '\n');
   const auto has_tab = [](std::string_view it) {
@@ -103,16 +105,16 @@ std::vector<Yaml> ReadYaml(const std::string& name, const std::string& text, int
   for (YAML::Parser parser(stream); parser.HandleNextDocument(detector);) continue;
 
   std::vector<Yaml> documents;
-  Copier copier(first_line);
+  TreeCopier copier(first_line);
   for (const YAML::Node& document : YAML::LoadAll(text)) documents.push_back(copier.Copy(document, 0));
   return documents;
 } catch (const YAML::Exception& error) {
-  // That is what the parser says at its own limit of depth.
+  // yaml-cpp reports its own depth limit as "bad file".
   const std::string cause = error.msg == YAML::ErrorMsg::BAD_FILE
-                                ? Formatted("has more than the limit of %d levels", limits::kNesting)
+                                ? absl::StrFormat("has more than the limit of %d levels", limits::kNesting)
                                 : error.msg;
-  throw Error(Error::Kind::kBadInput, Formatted("%s:%d: not valid YAML: %s%s", name, error.mark.line + first_line,
-                                                cause, LikelyCause(text, error.mark.line)));
+  throw Error(Error::Kind::kBadInput, absl::StrFormat("%s:%d: not valid YAML: %s%s", name, error.mark.line + first_line,
+                                                      cause, LikelyCause(text, error.mark.line)));
 }
 
 }  // namespace inferdiag::core

@@ -7,9 +7,9 @@
 
 namespace inferdiag::core {
 
-// A YAML value with its aliases and merge keys resolved. What is missing is an empty one.
+// A YAML value, with its aliases and merge keys resolved. Looking up a missing key gives an empty value.
 struct Yaml {
-  std::string key;  // In the mapping above.
+  std::string key;  // The key of this value in its parent mapping.
   std::string text;
   std::vector<Yaml> children;
   bool is_mapping = false;
@@ -20,7 +20,7 @@ struct Yaml {
   bool IsTrue() const;
 };
 
-// Each document of the text. Throws an error that names the file, the line and the fault.
+// Returns each document in the text. On bad input, throws an error with the file, the line and the cause.
 std::vector<Yaml> ReadYaml(const std::string& name, const std::string& text, int64_t first_line = 1);
 
 }  // namespace inferdiag::core

@@ -1,21 +1,21 @@
 #include "launch/shell/shell_lexer.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_format.h>
 
 #include <algorithm>
 #include <array>
 
 #include "base/error.h"
-#include "base/formatted.h"
 #include "base/limits.h"
 #include "match/pattern.h"
 
 namespace inferdiag::core {
 namespace {
 
-bool IsAmong(char byte, std::string_view bytes) { return bytes.find(byte) != std::string_view::npos; }
+bool IsAnyOf(char byte, std::string_view bytes) { return bytes.find(byte) != std::string_view::npos; }
 
-// Of quoted text, with its quotes. A backslash keeps the next byte only if `escapes`.
+// The length of the quoted text at the start, including the quotes. With `escapes`, a backslash escapes the next byte.
 size_t LengthOfQuoted(std::string_view text, bool escapes) {
   for (size_t at = 1; at < text.size(); at += escapes && text[at] == '\\' ? 2 : 1) {
     if (text[at] == text.front()) return at + 1;
@@ -23,14 +23,14 @@ size_t LengthOfQuoted(std::string_view text, bool escapes) {
   return text.size();
 }
 
-// Up to the bracket that closes the one which the text starts with.
+// The length from the opening bracket at the start to its closing bracket.
 size_t LengthOfBracketed(std::string_view text) {
   const char close = text.front() == '{' ? '}' : ')';
   size_t depth = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     if (text[at] == text.front()) ++depth;
     if (text[at] == close && --depth == 0) return at + 1;
-    if (IsAmong(text[at], "\"'")) {
+    if (IsAnyOf(text[at], "\"'")) {
       at += LengthOfQuoted(text.substr(at), text[at] == '"') - 1;
     } else if (text[at] == '\\') {
       ++at;
@@ -39,7 +39,7 @@ size_t LengthOfBracketed(std::string_view text) {
   return text.size();
 }
 
-// Of the $NAME, ${...}, $(...), $'...' or `...` that the text starts with.
+// The length of the $NAME, ${...}, $(...), $'...' or `...` at the start.
 size_t LengthOfExpansion(std::string_view text, bool quoted) {
   static const auto& plain = *new Pattern(R"(\$(?:[A-Za-z_]\w*|[\d@*#?$!])?)");
   if (text.starts_with('`')) return LengthOfQuoted(text, true);
@@ -50,31 +50,33 @@ size_t LengthOfExpansion(std::string_view text, bool quoted) {
 
 }  // namespace
 
-std::string ShellLexer::Draft::Written() const {
+// Quotes the known parts of the word, and leaves the unresolved parts for the user's shell to expand.
+std::string ShellLexer::PartialWord::Written() const {
   const std::string_view whole = Trim(text, {"\0", 1});
-  if (blanks.empty() || whole.size() != text.size()) return resolved ? WrittenPath(whole) : WordOf(whole).written;
+  if (unresolved.empty() || whole.size() != text.size()) return resolved ? QuotePath(whole) : WordOf(whole).written;
   std::string written;
   size_t done = 0;
-  for (const Blank& blank : blanks) {
-    if (blank.begin > done) written += (done == 0 ? WrittenPath : ShellWord)(whole.substr(done, blank.begin - done));
-    done = blank.begin + blank.size;
-    // Without quotes, a letter after it would become part of its name.
-    const bool needs_quotes = blank.quoted || (done < whole.size() && !IsAmong(whole[done], "/:,.-"));
+  for (const Unresolved& span : unresolved) {
+    if (span.begin > done) written += (done == 0 ? QuotePath : ShellWord)(whole.substr(done, span.begin - done));
+    done = span.begin + span.size;
+    // Without quotes, a letter after the variable would become part of its name.
+    const bool needs_quotes = span.quoted || (done < whole.size() && !IsAnyOf(whole[done], "/:,.-"));
     const std::string_view quote = needs_quotes ? "\"" : "";
-    written.append(quote).append(whole.substr(blank.begin, blank.size)).append(quote);
+    written.append(quote).append(whole.substr(span.begin, span.size)).append(quote);
   }
   return done < whole.size() ? written + ShellWord(whole.substr(done)) : written;
 }
 
 void ShellLexer::Fail(int64_t line, std::string_view cause) const {
-  const std::string place = line == 0 ? "" : Formatted(":%d", line);
-  throw Error(Error::Kind::kBadInput, Formatted("%s%s: %s", name_.empty() ? "the command" : name_, place, cause));
+  const std::string place = line == 0 ? "" : absl::StrFormat(":%d", line);
+  throw Error(Error::Kind::kBadInput, absl::StrFormat("%s%s: %s", name_.empty() ? "the command" : name_, place, cause));
 }
 
-void ShellLexer::Spend(size_t bytes) {
+void ShellLexer::CountExpandedBytes(size_t bytes) {
   expanded_bytes_ += bytes;
   if (expanded_bytes_ > limits::kExpandedLaunchBytes)
-    Fail(line_, Formatted("its variables expand to more than the limit of %d bytes", limits::kExpandedLaunchBytes));
+    Fail(line_,
+         absl::StrFormat("its variables expand to more than the limit of %d bytes", limits::kExpandedLaunchBytes));
 }
 
 std::string_view ShellLexer::Take(size_t count) {
@@ -84,7 +86,7 @@ std::string_view ShellLexer::Take(size_t count) {
   return taken;
 }
 
-// Pasting often leaves blanks after the backslash.
+// Skips a backslash that continues the line. Pasted text often has spaces after the backslash.
 bool ShellLexer::SkipContinuation() {
   if (!rest().starts_with('\\')) return false;
   const size_t after = rest().find_first_not_of(" \t", 1);
@@ -95,7 +97,7 @@ bool ShellLexer::SkipContinuation() {
 
 bool ShellLexer::SkipRedirection() {
   static const auto& redirection = *new Pattern(R"([\d&]?(?:<<<|(?P<here><<)-?|>>|[<>][&|]?)[ \t]*)");
-  // Documentation's <model> is a blank to fill in, not two redirections.
+  // <model> in a command from documentation is a placeholder, not two redirections.
   static const auto& placeholder = *new Pattern(R"(<[\w ./-]+>)");
   if (variables_ == nullptr || rest().substr(0, 2).find_first_of("<>") == std::string_view::npos) return false;
   const std::optional<Match> match = redirection.MatchStartOf(rest());
@@ -115,7 +117,7 @@ void ShellLexer::SkipHereDocuments() {
 
 bool ShellLexer::SkipToToken() {
   while (!rest().empty()) {
-    if (IsAmong(rest().front(), variables_ == nullptr ? " \t\n" : " \t")) {
+    if (IsAnyOf(rest().front(), variables_ == nullptr ? " \t\n" : " \t")) {
       Take(1);
     } else if (variables_ != nullptr && (rest().starts_with('#') || rest().starts_with("```"))) {
       Take(rest().find('\n'));
@@ -140,7 +142,7 @@ std::string_view ShellLexer::TakeOperator() {
 std::optional<std::string> ShellLexer::ValueOf(std::string_view expansion) const {
   static const auto& syntax =
       *new Pattern(R"(^\$(?:(?P<plain>\w+)|\{(?P<name>\w+)(?:(?P<sign>:?[-=])["']?(?P<fallback>[^$`"']*)["']?)?\})$)");
-  // The one way to put a comment inside a command.
+  // People write `# text` in backticks to put a comment inside a command that spans several lines.
   if (expansion.starts_with("`#")) return "";
   const std::optional<Match> match = syntax.Find(expansion);
   if (!match) return std::nullopt;
@@ -153,35 +155,36 @@ std::optional<std::string> ShellLexer::ValueOf(std::string_view expansion) const
   return variable.items.front().text.empty() && sign.starts_with(':') ? fallback : variable.items.front().text;
 }
 
-void ShellLexer::TakeExpansion(Draft& draft, bool quoted) {
+void ShellLexer::TakeExpansion(PartialWord& partial, bool quoted) {
   const std::string_view expansion = Take(LengthOfExpansion(rest(), quoted));
   std::optional<std::string> value = expansion == "$" ? "$" : ValueOf(expansion);
-  draft.filled_in = draft.filled_in || value;
-  draft.resolved = draft.resolved && value;
-  if (!value) draft.blanks.push_back({draft.text.size(), expansion.size(), quoted});
-  if (value && draft.split && !quoted) {
+  partial.expanded = partial.expanded || value;
+  partial.resolved = partial.resolved && value;
+  if (!value) partial.unresolved.push_back({partial.text.size(), expansion.size(), quoted});
+  if (value && partial.split && !quoted) {
     std::ranges::replace_if(
-        *value, [](char byte) { return IsAmong(byte, kWhiteSpace); }, '\0');
+        *value, [](char byte) { return IsAnyOf(byte, kWhiteSpace); }, '\0');
   }
-  if (value) Spend(value->size());
-  draft.text += value ? std::string_view(*value) : expansion;
+  if (value) CountExpandedBytes(value->size());
+  partial.text += value ? std::string_view(*value) : expansion;
 }
 
-void ShellLexer::TakeDoubleQuoted(Draft& draft) {
+void ShellLexer::TakeDoubleQuoted(PartialWord& partial) {
   const int64_t opened = line_;
   for (Take(1); !rest().starts_with('"');) {
     if (rest().empty()) Fail(opened, "a \" is never closed");
     if (SkipContinuation()) continue;
-    if (variables_ != nullptr && IsAmong(rest().front(), "$`")) {
-      TakeExpansion(draft, true);
+    if (variables_ != nullptr && IsAnyOf(rest().front(), "$`")) {
+      TakeExpansion(partial, true);
       continue;
     }
-    if (rest().size() > 1 && rest().front() == '\\' && IsAmong(rest()[1], "$`\"\\")) Take(1);
-    draft.text += Take(1);
+    if (rest().size() > 1 && rest().front() == '\\' && IsAnyOf(rest()[1], "$`\"\\")) Take(1);
+    partial.text += Take(1);
   }
   Take(1);
 }
 
+// Takes "${NAME[@]}", if the array is known.
 std::optional<std::vector<Word>> ShellLexer::TakeWholeArray() {
   static const auto& whole = *new Pattern(R"((?P<word>"?\$\{(?P<name>\w+)\[[@*]\]\}"?)(?:[\s;&|)]|$))");
   if (variables_ == nullptr || rest().substr(0, 2).find('$') == std::string_view::npos) return std::nullopt;
@@ -189,35 +192,35 @@ std::optional<std::vector<Word>> ShellLexer::TakeWholeArray() {
   const auto found = match ? variables_->find((*match)["name"]) : variables_->end();
   if (found == variables_->end() || !found->second.known) return std::nullopt;
   Take((*match)["word"].size());
-  for (const Word& item : found->second.items) Spend(sizeof(item) + item.text.size());
+  for (const Word& item : found->second.items) CountExpandedBytes(sizeof(item) + item.text.size());
   return found->second.items;
 }
 
-void ShellLexer::TakePiece(Draft& draft) {
+void ShellLexer::TakePiece(PartialWord& partial) {
   const char byte = rest().front();
   if (byte == '"') {
-    TakeDoubleQuoted(draft);
+    TakeDoubleQuoted(partial);
   } else if (byte == '\'') {
     const size_t close = rest().find('\'', 1);
     if (close == std::string_view::npos) Fail(line_, "a ' is never closed");
-    draft.text += Take(close + 1).substr(1, close - 1);
-  } else if (variables_ != nullptr && IsAmong(byte, "$`")) {
-    TakeExpansion(draft, false);
+    partial.text += Take(close + 1).substr(1, close - 1);
+  } else if (variables_ != nullptr && IsAnyOf(byte, "$`")) {
+    TakeExpansion(partial, false);
   } else {
-    draft.has_placeholder = draft.has_placeholder || (byte == '<' && variables_ != nullptr);
-    draft.resolved = draft.resolved && !draft.has_placeholder;
+    partial.has_placeholder = partial.has_placeholder || (byte == '<' && variables_ != nullptr);
+    partial.resolved = partial.resolved && !partial.has_placeholder;
     const auto is_plain = [](char it) {
       return absl::ascii_isalnum(it) || it == '-' || it == '_' || it == '/' || it == '.';
     };
     const std::string_view ahead = rest();
     const auto plain = static_cast<size_t>(std::find_if_not(ahead.begin(), ahead.end(), is_plain) - ahead.begin());
     if (plain > 0) {
-      draft.text += Take(plain);
+      partial.text += Take(plain);
     } else {
-      draft.text += Take(byte == '\\' ? 2 : 1).back();
+      partial.text += Take(byte == '\\' ? 2 : 1).back();
     }
   }
-  draft.quoted = draft.quoted || byte == '"' || byte == '\'';
+  partial.quoted = partial.quoted || byte == '"' || byte == '\'';
 }
 
 std::vector<Word> ShellLexer::TakeWord(bool split) {
@@ -225,30 +228,30 @@ std::vector<Word> ShellLexer::TakeWord(bool split) {
   const size_t begin = at_;
   size_t end = at_;
   const int64_t line = line_;
-  Draft draft{.split = split};
-  while (!rest().empty() && !IsAmong(rest().front(), variables_ == nullptr ? " \t\n" : " \t\n;&|()")) {
+  PartialWord partial{.split = split};
+  while (!rest().empty() && !IsAnyOf(rest().front(), variables_ == nullptr ? " \t\n" : " \t\n;&|()")) {
     if (SkipContinuation()) continue;
-    if (rest().front() == '>' && variables_ != nullptr && !draft.has_placeholder) break;
-    TakePiece(draft);
+    if (rest().front() == '>' && variables_ != nullptr && !partial.has_placeholder) break;
+    TakePiece(partial);
     end = at_;
   }
-  return WordsOf(draft, text_.substr(begin, end - begin), line);
+  return FinishWord(partial, text_.substr(begin, end - begin), line);
 }
 
-std::vector<Word> ShellLexer::WordsOf(const Draft& draft, std::string_view written, int64_t line) {
-  const std::vector<std::string_view> fields = Split(draft.text, '\0');
+std::vector<Word> ShellLexer::FinishWord(const PartialWord& partial, std::string_view written, int64_t line) {
+  const std::vector<std::string_view> fields = Split(partial.text, '\0');
   std::vector<Word> words;
   for (const std::string_view field : fields) {
-    if (field.empty() && (!draft.quoted || fields.size() > 1)) continue;
+    if (field.empty() && (!partial.quoted || fields.size() > 1)) continue;
     Word& word = words.emplace_back(WordOf(field, line));
     if (variables_ == nullptr) continue;
     if (fields.size() > 1) {
-      Spend(sizeof(word));
-      word.resolved = word.resolved || draft.resolved;
-      if (word.resolved) word.written = WrittenPath(field);
+      CountExpandedBytes(sizeof(word));
+      word.resolved = word.resolved || partial.resolved;
+      if (word.resolved) word.written = QuotePath(field);
     } else {
-      word.resolved = draft.resolved;
-      word.written = draft.filled_in ? draft.Written() : std::string(written);
+      word.resolved = partial.resolved;
+      word.written = partial.expanded ? partial.Written() : std::string(written);
     }
   }
   return words;

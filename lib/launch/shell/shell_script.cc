@@ -1,7 +1,5 @@
 #include "launch/shell/shell_script.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 #include <climits>
 #include <set>
@@ -18,15 +16,16 @@ bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> word
   return std::ranges::count(words, word) > 0;
 }
 
-bool Declares(std::string_view word) { return IsOneOf(word, {"export", "local", "declare", "readonly"}); }
-bool Assigns(const Word& word) { return LengthOfAssignedName(word.text) > 0; }
+bool IsDeclaration(std::string_view word) { return IsOneOf(word, {"export", "local", "declare", "readonly"}); }
+bool IsAssignment(const Word& word) { return LengthOfAssignedName(word.text) > 0; }
 
+// After such a command, the right side of && is assumed to run.
 bool IsSureToSucceed(const Word& program) {
-  return Assigns(program) || Declares(program.text) ||
+  return IsAssignment(program) || IsDeclaration(program.text) ||
          IsOneOf(program.text, {"cd", "source", ".", "unset", "echo", "mkdir"});
 }
 
-// Such files put programs and libraries on the paths, and leave a launch's own variables alone.
+// Sourcing these well-known files only changes search paths, so the script's own variables stay known.
 bool OnlySetsUpTools(const Word& file) {
   static const auto& usual =
       *new Pattern(R"(activate|conda\.sh|set_?env\.(?:ba)?sh|\.bashrc|/etc/profile|/opt/\S+/env\.sh)");
@@ -35,10 +34,9 @@ bool OnlySetsUpTools(const Word& file) {
 
 // Empty unless the text starts with NAME=( or NAME+=.
 std::string_view NameInCompoundAssignment(std::string_view text) {
-  const auto in_name = [](char byte) { return absl::ascii_isalnum(byte) || byte == '_'; };
-  const std::string_view name = text.substr(0, std::find_if_not(text.begin(), text.end(), in_name) - text.begin());
+  const std::string_view name = LeadingVariableName(text);
   const std::string_view sign = text.substr(name.size(), 2);
-  return (sign == "+=" || sign == "=(") && !absl::ascii_isdigit(text.front()) ? name : "";
+  return sign == "+=" || sign == "=(" ? name : "";
 }
 
 class ScriptReader {
@@ -58,7 +56,7 @@ class ScriptReader {
       if (separator == "(" && !words_.empty()) functions_.insert(words_.back().text);
       const bool may_fail = !words_.empty() && !IsSureToSucceed(words_.front());
       EndCommand(take);
-      guarded_ = separator == "||" || (separator == "&&" && (may_fail || guarded_));
+      after_condition_ = separator == "||" || (separator == "&&" && (may_fail || after_condition_));
       TakeBracket(separator);
     }
     EndCommand(take);
@@ -67,7 +65,7 @@ class ScriptReader {
  private:
   void ReadWord() {
     if (words_.empty()) begin_ = lexer_.offset();
-    const bool may_assign = words_.empty() || Declares(words_.front().text) || Assigns(words_.back());
+    const bool may_assign = words_.empty() || IsDeclaration(words_.front().text) || IsAssignment(words_.back());
     if (const std::string_view name = may_assign ? NameInCompoundAssignment(lexer_.rest()) : ""; !name.empty()) {
       return ReadCompoundAssignment(std::string(name), lexer_.rest()[name.size()] == '+');
     }
@@ -77,7 +75,7 @@ class ScriptReader {
     end_ = lexer_.offset();
   }
 
-  // NAME=(a b), NAME+=(c) or NAME+=text.
+  // Reads NAME=(a b), NAME+=(c) or NAME+=text.
   void ReadCompoundAssignment(const std::string& name, bool append) {
     ShellVariable value = append && variables_.contains(name) ? std::move(variables_[name]) : ShellVariable{};
     const std::vector<Word> start = lexer_.TakeWord(false);
@@ -97,9 +95,11 @@ class ScriptReader {
     Assign(name, std::move(value));
   }
 
+  // Tracks the depth of blocks. Returns true if the word is not part of a command. "$" is the prompt of a pasted
+  // command.
   bool TakeKeyword(std::string_view word) {
     if (IsOneOf(word, {"if", "while", "until", "for", "case", "{"})) ++depth_;
-    if (IsOneOf(word, {"else", "elif", "fi", "done", "esac", "}"})) ForgetBlock();
+    if (IsOneOf(word, {"else", "elif", "fi", "done", "esac", "}"})) ForgetBlockVariables();
     if (IsOneOf(word, {"fi", "done", "esac", "}"}) && depth_ > 0) --depth_;
     return IsOneOf(word, {"if", "then", "else", "elif", "fi", "while", "until", "do", "done", "esac", "{", "}", "$"});
   }
@@ -111,27 +111,29 @@ class ScriptReader {
       ++depth_;
       subshells_.push_back(directory_);
     } else if (separator == ")" && !subshells_.empty()) {
-      ForgetBlock();
+      ForgetBlockVariables();
       depth_ -= depth_ > 0 ? 1 : 0;
       directory_ = subshells_.back();
       subshells_.pop_back();
     } else if (separator == ";;") {
-      ForgetBlock();
+      ForgetBlockVariables();
     }
   }
 
+  // `((i++))`, `let i++` and `for i in ...` change the first variable that they name.
   void ForgetFirstNameIn(std::string_view arithmetic) {
     static const auto& name = *new Pattern(R"((?P<name>[A-Za-z_]\w*))");
     if (const std::optional<Match> match = name.Find(arithmetic))
       Assign(std::string((*match)["name"]), {.known = false});
   }
 
-  // For a command that runs code which may assign any of them.
+  // Marks these variables as unknown, after code that may have changed them.
   void Forget(std::set<std::string>& names) {
     for (const std::string& name : std::exchange(names, {})) variables_[name].known = false;
   }
 
-  void ForgetBlock() {
+  // At the end of a block, the variables that it assigned become unknown.
+  void ForgetBlockVariables() {
     for (; !assigned_in_blocks_.empty(); assigned_in_blocks_.pop_back()) {
       ShellVariable& variable = variables_[assigned_in_blocks_.back()];
       if (variable.depth < depth_) return;
@@ -142,20 +144,20 @@ class ScriptReader {
   void Assign(const std::string& name, ShellVariable value) {
     ShellVariable& variable = variables_[name];
     value.exported = value.exported || variable.exported;
-    value.known = value.known && !guarded_;
+    value.known = value.known && !after_condition_;
     value.depth = depth_;
     variable = std::move(value);
     assigned_.insert(name);
     if (depth_ > 0) assigned_in_blocks_.push_back(name);
     if (depth_ > 0 || ever_in_blocks_.contains(name)) {
       ever_in_blocks_.insert(name);
-      at_risk_from_functions_.insert(name);
+      changed_by_functions_.insert(name);
     }
   }
 
   void Declare(std::span<const Word> words, bool exported) {
     for (const Word& word : words) {
-      if (Assigns(word)) {
+      if (IsAssignment(word)) {
         Option variable = VariableOf(word);
         variable.value.written = variable.written.substr(variable.name.size() + 1);
         Assign(variable.name, {.items = {variable.value}, .exported = exported});
@@ -165,9 +167,9 @@ class ScriptReader {
     }
   }
 
-  // Says whether the command is one that changes variables, and no more.
-  bool ChangeVariables(const std::string& program, std::span<const Word> arguments) {
-    if (Declares(program)) {
+  // Returns true if the command only changes variables.
+  bool ApplyVariableCommand(const std::string& program, std::span<const Word> arguments) {
+    if (IsDeclaration(program)) {
       Declare(arguments, program == "export" || std::ranges::count(arguments, "-x", &Word::text) > 0);
     } else if (program == "unset") {
       for (const Word& word : arguments) variables_[word.text] = {.known = false};
@@ -186,18 +188,18 @@ class ScriptReader {
 
   void EndCommand(absl::FunctionRef<void(const ShellCommand&)> take) {
     std::vector<Word> words = std::exchange(words_, {});
-    if (std::ranges::all_of(words, Assigns)) return Declare(words, false);
+    if (std::ranges::all_of(words, IsAssignment)) return Declare(words, false);
     const std::string program = words.front().text;
     const std::span<const Word> arguments = std::span(words).subspan(1);
     if (program == "exit") {
-      ended_ = ended_ || (depth_ == 0 && !guarded_);
+      after_exit_ = after_exit_ || (depth_ == 0 && !after_condition_);
     } else if (program == "cd") {
       const bool known = arguments.size() == 1 && arguments[0].resolved && directory_.size() < PATH_MAX;
       directory_ = known ? PathIn(directory_, arguments[0].text) : "$PWD";
-    } else if (!ChangeVariables(program, arguments)) {
-      if (functions_.contains(program) && depth_ == 0) Forget(at_risk_from_functions_);
-      take({std::move(words), variables_, directory_, depth_ > subshells_.size() || guarded_ || ended_, after_source_,
-            text_.substr(0, begin_), text_.substr(end_)});
+    } else if (!ApplyVariableCommand(program, arguments)) {
+      if (functions_.contains(program) && depth_ == 0) Forget(changed_by_functions_);
+      take({std::move(words), variables_, directory_, depth_ > subshells_.size() || after_condition_ || after_exit_,
+            after_source_, text_.substr(0, begin_), text_.substr(end_)});
     }
   }
 
@@ -210,14 +212,14 @@ class ScriptReader {
   std::vector<std::string> assigned_in_blocks_;
   std::set<std::string> assigned_;
   std::set<std::string> ever_in_blocks_;
-  std::set<std::string> at_risk_from_functions_;
+  std::set<std::string> changed_by_functions_;  // Any block may be the body of a function.
   std::set<std::string> functions_;
-  std::vector<std::string> subshells_;  // The directory outside each.
+  std::vector<std::string> subshells_;  // The directory to restore after each open subshell.
   std::string directory_;
   size_t depth_ = 0;
-  bool guarded_ = false;  // The command runs only if the one before it goes a certain way.
+  bool after_condition_ = false;  // The command follows || or &&, and may not run.
   bool after_source_ = false;
-  bool ended_ = false;
+  bool after_exit_ = false;
 };
 
 }  // namespace
@@ -227,7 +229,7 @@ void ReadScript(const ShellText& script, ShellVariables variables, size_t& expan
   ScriptReader(script, std::move(variables), expanded_bytes).Read(take);
 }
 
-std::vector<Option> ExportedOf(const ShellVariables& variables) {
+std::vector<Option> ExportedVariables(const ShellVariables& variables) {
   std::vector<Option> exported;
   for (const auto& [name, variable] : variables) {
     if (!variable.exported) continue;

@@ -4,7 +4,6 @@
 
 #include "base/limits.h"
 #include "base/version.h"
-#include "facts/launch_syntax.h"
 #include "rules/advice.h"
 #include "secrets/secrets.h"
 
@@ -13,41 +12,41 @@ namespace {
 
 using Says = Constraint::Says;
 
-// What a later release refuses is not known, though arithmetic stays true.
-bool IsPastKnowledge(Evaluator& evaluator) {
-  const Engine* engine = evaluator.rules().EngineNamed(evaluator.TextOf("engine"));
+// We do not know which devices and types a future release supports. Limits such as memory size still apply to it.
+bool IsNewerThanKnown(Evaluator& evaluator) {
+  const Engine* engine = evaluator.rules().FindEngine(evaluator.TextOf("engine"));
   return engine != nullptr && Version::Parse(evaluator.TextOf("engine_version")) > Version::Parse(engine->newest);
 }
 
 }  // namespace
 
-std::vector<CheckResult> CheckResultsOf(Evaluator& evaluator, absl::FunctionRef<bool(const CheckResult&)> wanted) {
-  const bool past_knowledge = IsPastKnowledge(evaluator);
+std::vector<CheckResult> RunChecks(Evaluator& evaluator, absl::FunctionRef<bool(const CheckResult&)> wanted) {
+  const bool newer_than_known = IsNewerThanKnown(evaluator);
   std::vector<CheckResult> all;
   for (const Constraint& constraint : evaluator.rules().constraints()) {
     const bool unsure =
-        evaluator.givens().open_ended || (past_knowledge && constraint.about != Constraint::About::kLaunch);
-    const CheckResult statement{&constraint, unsure ? std::max(constraint.says, Says::kDoubtful) : constraint.says};
-    if (wanted(statement) && evaluator.Holds(constraint.condition)) all.push_back(statement);
+        evaluator.given().open_ended || (newer_than_known && constraint.about != Constraint::About::kLaunch);
+    const CheckResult check{&constraint, unsure ? std::max(constraint.says, Says::kDoubtful) : constraint.says};
+    if (wanted(check) && evaluator.Holds(constraint.condition)) all.push_back(check);
   }
-  std::ranges::stable_sort(all, {}, [](const CheckResult& statement) { return statement.constraint->says; });
+  std::ranges::stable_sort(all, {}, [](const CheckResult& check) { return check.constraint->says; });
 
-  std::vector<CheckResult> statements;
-  for (const CheckResult& statement : all) {
-    const auto has_id = [&](const CheckResult& held) { return held.constraint->rule == statement.constraint->rule; };
-    if (std::ranges::none_of(statements, has_id)) statements.push_back(statement);
+  std::vector<CheckResult> checks;
+  for (const CheckResult& check : all) {
+    const auto has_id = [&](const CheckResult& kept) { return kept.constraint->rule == check.constraint->rule; };
+    if (std::ranges::none_of(checks, has_id)) checks.push_back(check);
   }
-  return statements;
+  return checks;
 }
 
-Severity SeverityOf(const CheckResult& statement) {
-  if (statement.says == Says::kUnsupported) return Severity::kError;
-  return statement.says <= Says::kFallback ? Severity::kWarning : Severity::kNote;
+Severity SeverityOf(const CheckResult& check) {
+  if (check.says == Says::kUnsupported) return Severity::kError;
+  return check.says <= Says::kFallback ? Severity::kWarning : Severity::kNote;
 }
 
-Finding FindingOf(const CheckResult& statement, Evaluator& evaluator, Language language, Detail detail) {
-  const Constraint& constraint = *statement.constraint;
-  const Says says = statement.says;
+Finding FindingOf(const CheckResult& check, Evaluator& evaluator, Language language, Detail detail) {
+  const Constraint& constraint = *check.constraint;
+  const Says says = check.says;
   const auto lookup = [&](std::string_view name) -> std::optional<std::string> {
     const std::optional<std::string> text = evaluator[name].Text();
     return text ? std::optional(ValidUtf8(Head(*text, limits::kValueBytes))) : std::nullopt;
@@ -55,7 +54,7 @@ Finding FindingOf(const CheckResult& statement, Evaluator& evaluator, Language l
   const Constraint::Wording& wording = *constraint.wording;
   Finding finding{.id = constraint.rule,
                   .category = constraint.category,
-                  .severity = SeverityOf(statement),
+                  .severity = SeverityOf(check),
                   .title = ExpandOrOutline(wording.title.In(language), lookup),
                   .fingerprint = Fingerprint(constraint.rule, "")};
   if (detail == Detail::kAll) {
@@ -78,9 +77,9 @@ Finding FindingOf(const CheckResult& statement, Evaluator& evaluator, Language l
 }
 
 NameMap<Fact> ReportedFacts(Evaluator& evaluator, std::initializer_list<std::string_view> names, bool all) {
-  std::vector<std::string> wanted = all ? evaluator.Derived() : std::vector<std::string>();
+  std::vector<std::string> wanted = all ? evaluator.DerivedFactNames() : std::vector<std::string>();
   wanted.insert(wanted.end(), names.begin(), names.end());
-  for (const auto& [name, given] : evaluator.givens().facts) {
+  for (const auto& [name, given] : evaluator.given().facts) {
     const bool inherited = name.starts_with("env.") && !given.evidence;
     if (all ? !IsSecretName(name) && !inherited : name.ends_with("_version") && name.find('.') == std::string::npos) {
       wanted.push_back(name);

@@ -11,24 +11,25 @@
 
 namespace inferdiag::core {
 
-// A constraint that holds.
+// A constraint whose condition is true.
 struct CheckResult {
   const Constraint* constraint;
-  Constraint::Says says;  // Less than the constraint does, where the facts are not sure.
+  Constraint::Says says;  // Weaker than the constraint's own level if the facts are uncertain.
 };
 
-// Only those are tried that would be `wanted` if they held. Gravest first, and one for each id of a finding.
-std::vector<CheckResult> CheckResultsOf(Evaluator& evaluator, absl::FunctionRef<bool(const CheckResult&)> wanted);
+// Evaluates the constraints for which `wanted` is true. Returns the ones that hold, the most severe first. Of several
+// with the same finding id, only the most severe is returned.
+std::vector<CheckResult> RunChecks(Evaluator& evaluator, absl::FunctionRef<bool(const CheckResult&)> wanted);
 
-Severity SeverityOf(const CheckResult& statement);
+Severity SeverityOf(const CheckResult& check);
 
-// A launch that is only being tried out needs no more than its errors and warnings, with their titles and fixes.
-enum class Detail { kAll, kFaults };
+// The search for a corrected command needs only the titles and fixes of errors and warnings.
+enum class Detail { kAll, kProblemsOnly };
 
-// Puts it into words, with the facts of the deduction that it came from.
-Finding FindingOf(const CheckResult& statement, Evaluator& evaluator, Language language, Detail detail = Detail::kAll);
+// Fills in the constraint's text. `evaluator` must be the one that produced `check`.
+Finding FindingOf(const CheckResult& check, Evaluator& evaluator, Language language, Detail detail = Detail::kAll);
 
-// For a result's "facts": those of `names` that are known and each package's version, or else `all` that were used.
+// The "facts" of a result: the facts in `names`, and each package's version. With `all`, every fact that was used.
 NameMap<Fact> ReportedFacts(Evaluator& evaluator, std::initializer_list<std::string_view> names, bool all);
 
 }  // namespace inferdiag::core

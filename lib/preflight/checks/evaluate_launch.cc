@@ -10,54 +10,56 @@ namespace {
 
 using Says = Constraint::Says;
 
-Verdict VerdictOn(Severity gravest, bool identified) {
-  if (gravest == Severity::kError) return Verdict::kFail;
-  if (gravest == Severity::kWarning) return Verdict::kWarn;
+Verdict VerdictFor(Severity worst, bool identified) {
+  if (worst == Severity::kError) return Verdict::kFail;
+  if (worst == Severity::kWarning) return Verdict::kWarn;
   return identified ? Verdict::kOk : Verdict::kUnknown;
 }
 
-// What holds if the device is one of the things that it may be. Little of it is put into words unless it is the first.
-class Case {
+// The results of the checks in one scenario. The text of a finding is built only on request, since most are duplicates.
+class ScenarioResult {
  public:
-  Case(const GivenFacts& givens, const Request& request, const LaunchRules& rules, Detail detail)
-      : request_(request), detail_(detail), evaluator_(rules, givens, request.all_facts) {
-    // Only a question with no launch has a use for being told what is supported.
-    statements_ = CheckResultsOf(evaluator_, [&](const CheckResult& it) {
+  ScenarioResult(const GivenFacts& given, const Request& request, const LaunchRules& rules, Detail detail)
+      : request_(request), detail_(detail), evaluator_(rules, given, request.all_facts) {
+    // Only `compat` reports what is supported.
+    checks_ = RunChecks(evaluator_, [&](const CheckResult& it) {
       return detail == Detail::kAll ? it.says != Says::kSupported : it.says <= Says::kFallback;
     });
     const bool identified = evaluator_["architecture"].known() && evaluator_["model_source"].known() &&
-                            rules.EngineNamed(evaluator_.TextOf("engine")) != nullptr && !givens.flags_hidden;
-    Severity gravest = Severity::kNote;
-    for (const CheckResult& statement : statements_) gravest = std::min(gravest, SeverityOf(statement));
-    verdict_ = VerdictOn(gravest, identified);
-    if (evaluator_["rank_weight_bytes"].Integer()) room_ = evaluator_["device_bytes"].Integer().value_or(0);
+                            rules.FindEngine(evaluator_.TextOf("engine")) != nullptr && !given.flags_hidden;
+    Severity worst = Severity::kNote;
+    for (const CheckResult& check : checks_) worst = std::min(worst, SeverityOf(check));
+    verdict_ = VerdictFor(worst, identified);
+    if (evaluator_["rank_weight_bytes"].Integer()) device_bytes_ = evaluator_["device_bytes"].Integer().value_or(0);
   }
 
   Verdict verdict() const { return verdict_; }
-  const std::vector<CheckResult>& statements() const { return statements_; }
-  // The kindest comes first, so that a failure's figures are beyond doubt.
-  std::pair<Verdict, int64_t> Order() const { return {verdict_, verdict_ == Verdict::kFail ? -room_ : room_}; }
-
-  bool Finds(const std::string& id) const {
-    return std::ranges::any_of(
-        statements_, [&](const CheckResult& it) { return it.says <= Says::kNote && it.constraint->rule == id; });
+  const std::vector<CheckResult>& checks() const { return checks_; }
+  // The best verdict comes first, and its figures are reported. Among failures, that is the device with the most
+  // memory, to show that even this device is too small.
+  std::pair<Verdict, int64_t> SortKey() const {
+    return {verdict_, verdict_ == Verdict::kFail ? -device_bytes_ : device_bytes_};
   }
 
-  Finding Word(const CheckResult& statement) { return FindingOf(statement, evaluator_, request_.language, detail_); }
+  bool HasFinding(const std::string& id) const {
+    return std::ranges::any_of(
+        checks_, [&](const CheckResult& it) { return it.says <= Says::kNote && it.constraint->rule == id; });
+  }
 
-  std::string Device() {
+  Finding ToFinding(const CheckResult& check) { return FindingOf(check, evaluator_, request_.language, detail_); }
+
+  std::string DeviceLabel() {
     const std::string name = ValidUtf8(evaluator_["device"].Text().value_or("?"));
     const Value bytes = evaluator_["device_bytes"];
     return bytes.known() ? name + " (" + InBinaryUnits(bytes.Number().value_or(0)) + ")" : name;
   }
 
-  // Adds what was skipped, the memory and the facts.
-  void Describe(Preflight& result) {
+  // Adds the skipped checks, the memory estimate and the facts.
+  void AddDetails(Preflight& result) {
     Memory memory;
-    for (const CheckResult& statement : statements_) {
-      if (statement.says == Says::kSkipped)
-        result.skipped.push_back({statement.constraint->rule, Word(statement).title});
-      if (statement.says == Says::kArithmetic) memory.arithmetic.push_back(Word(statement).title);
+    for (const CheckResult& check : checks_) {
+      if (check.says == Says::kSkipped) result.skipped.push_back({check.constraint->rule, ToFinding(check).title});
+      if (check.says == Says::kArithmetic) memory.arithmetic.push_back(ToFinding(check).title);
     }
     for (const auto& [name, fact] : Memory::kFigures) {
       if (const std::optional<int64_t> figure = evaluator_[fact].Integer()) memory.figures.emplace(name, *figure);
@@ -74,33 +76,36 @@ class Case {
   const Request& request_;
   Detail detail_;
   Evaluator evaluator_;
-  std::vector<CheckResult> statements_;
+  std::vector<CheckResult> checks_;
   Verdict verdict_;
-  int64_t room_ = 0;
+  int64_t device_bytes_ = 0;
 };
 
+// Keeps one finding for each id: the most severe.
 void AddFinding(Finding finding, std::vector<Finding>& findings) {
-  const auto held = std::ranges::find(findings, finding.id, &Finding::id);
-  if (held == findings.end()) {
+  const auto existing = std::ranges::find(findings, finding.id, &Finding::id);
+  if (existing == findings.end()) {
     findings.push_back(std::move(finding));
-  } else if (finding.severity < held->severity) {
-    *held = std::move(finding);
+  } else if (finding.severity < existing->severity) {
+    *existing = std::move(finding);
   }
 }
 
-// Of one device that may be several things, in their Order().
-std::vector<Finding> Reconciled(const std::vector<Case*>& cases, Language language) {
-  const bool all_fail = cases.front()->verdict() == Verdict::kFail;
+// Merges the scenarios of one device, sorted by SortKey(). Errors become warnings unless every scenario fails.
+std::vector<Finding> MergeFindings(const std::vector<ScenarioResult*>& results, Language language) {
+  const bool all_fail = results.front()->verdict() == Verdict::kFail;
   std::vector<Finding> findings;
-  for (Case* reading : cases) {
-    for (const CheckResult& statement : reading->statements()) {
-      const std::string& id = statement.constraint->rule;
-      const Severity severity = std::max(SeverityOf(statement), all_fail ? Severity::kError : Severity::kWarning);
-      const auto says_as_much = [&](const Finding& held) { return held.id == id && held.severity <= severity; };
-      if (statement.says > Says::kNote || std::ranges::any_of(findings, says_as_much)) continue;
-      Finding finding = reading->Word(statement);
-      if (!std::ranges::all_of(cases, [&](const Case* other) { return other->Finds(id); })) {
-        finding.title = phrases::Filled(phrases::kIfDeviceIs.In(language), {reading->Device(), finding.title});
+  for (ScenarioResult* scenario : results) {
+    for (const CheckResult& check : scenario->checks()) {
+      const std::string& id = check.constraint->rule;
+      const Severity severity = std::max(SeverityOf(check), all_fail ? Severity::kError : Severity::kWarning);
+      const auto already_reported = [&](const Finding& existing) {
+        return existing.id == id && existing.severity <= severity;
+      };
+      if (check.says > Says::kNote || std::ranges::any_of(findings, already_reported)) continue;
+      Finding finding = scenario->ToFinding(check);
+      if (!std::ranges::all_of(results, [&](const ScenarioResult* other) { return other->HasFinding(id); })) {
+        finding.title = phrases::Filled(phrases::kIfDeviceIs.In(language), {scenario->DeviceLabel(), finding.title});
       }
       if (std::exchange(finding.severity, severity) != severity) finding.confidence = Confidence::kPossible;
       AddFinding(std::move(finding), findings);
@@ -109,28 +114,29 @@ std::vector<Finding> Reconciled(const std::vector<Case*>& cases, Language langua
   return findings;
 }
 
-Preflight JudgeKind(const Alternatives& alternatives, const Request& request, const LaunchRules& rules, Detail detail) {
-  std::deque<Case> cases;
-  std::vector<Case*> in_order;
-  for (const GivenFacts& givens : alternatives) in_order.push_back(&cases.emplace_back(givens, request, rules, detail));
-  std::ranges::stable_sort(in_order, {}, &Case::Order);
+Preflight EvaluateDeviceKind(const Scenarios& scenarios, const Request& request, const LaunchRules& rules,
+                             Detail detail) {
+  std::deque<ScenarioResult> results;
+  std::vector<ScenarioResult*> in_order;
+  for (const GivenFacts& given : scenarios) in_order.push_back(&results.emplace_back(given, request, rules, detail));
+  std::ranges::stable_sort(in_order, {}, &ScenarioResult::SortKey);
 
   Preflight result{.knowledge_version = rules.version(), .language = request.language};
-  result.findings = Reconciled(in_order, request.language);
-  Severity gravest = Severity::kNote;
-  for (const Finding& finding : result.findings) gravest = std::min(gravest, finding.severity);
-  result.verdict = VerdictOn(gravest, in_order.front()->verdict() != Verdict::kUnknown);
-  if (detail == Detail::kAll) in_order.front()->Describe(result);
+  result.findings = MergeFindings(in_order, request.language);
+  Severity worst = Severity::kNote;
+  for (const Finding& finding : result.findings) worst = std::min(worst, finding.severity);
+  result.verdict = VerdictFor(worst, in_order.front()->verdict() != Verdict::kUnknown);
+  if (detail == Detail::kAll) in_order.front()->AddDetails(result);
   return result;
 }
 
 }  // namespace
 
-Preflight Judge(const std::vector<Alternatives>& kinds, const Request& request, const LaunchRules& rules,
-                Detail detail) {
+Preflight EvaluateLaunch(const std::vector<Scenarios>& kinds, const Request& request, const LaunchRules& rules,
+                         Detail detail) {
   std::vector<Preflight> each_kind;
   each_kind.reserve(kinds.size());
-  for (const Alternatives& alternatives : kinds) each_kind.push_back(JudgeKind(alternatives, request, rules, detail));
+  for (const Scenarios& scenarios : kinds) each_kind.push_back(EvaluateDeviceKind(scenarios, request, rules, detail));
   Preflight result = *std::ranges::max_element(each_kind, {}, &Preflight::verdict);
   for (Preflight& kind : each_kind) {
     for (Finding& finding : kind.findings) AddFinding(std::move(finding), result.findings);

@@ -8,9 +8,16 @@
 
 namespace inferdiag::core {
 
-// All of a preflight but the corrected command. The launch must work on each kind of device, and fails on one only if
-// it does so whatever that device turns out to be.
-Preflight Judge(const std::vector<Alternatives>& kinds, const Request& request, const LaunchRules& rules,
-                Detail detail = Detail::kAll);
+// Runs the checks for one launch. The result is complete, apart from the corrected command.
+//
+// `kinds` has an entry for each kind of device that the launch uses, and the launch must work on all of them. An entry
+// has several scenarios if we are not sure what the device is. For `--device A100` and a model that needs 60 GiB:
+//
+//   A100 with 40 GiB   fails
+//   A100 with 80 GiB   works
+//
+// The launch fails only if it fails in every scenario. So this is a warning, which starts with "if the device is ...".
+Preflight EvaluateLaunch(const std::vector<Scenarios>& kinds, const Request& request, const LaunchRules& rules,
+                         Detail detail = Detail::kAll);
 
 }  // namespace inferdiag::core

@@ -7,11 +7,11 @@
 
 namespace inferdiag::core {
 
-// In their devices, free memory, software, variables and copies of the model. Sizes that are close count as equal.
+// Compares the nodes' devices, free memory, software, variables and copies of the model. Close sizes count as equal.
 std::vector<Difference> DifferencesAmongNodes(const std::vector<const ClusterNode*>& nodes, const LaunchRules& rules,
                                               Language language);
 
-// How many unlike copies of the model the nodes hold.
+// How many different copies of the model the nodes have.
 int64_t CountModelCopies(const std::vector<const ClusterNode*>& nodes);
 
 }  // namespace inferdiag::core

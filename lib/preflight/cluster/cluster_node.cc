@@ -1,10 +1,10 @@
 #include "preflight/cluster/cluster_node.h"
 
+#include <absl/strings/str_format.h>
 #include <algorithm>
 #include <array>
 #include <set>
 
-#include "base/formatted.h"
 #include "base/json_reader.h"
 #include "base/limits.h"
 #include "facts/setup.h"
@@ -12,8 +12,8 @@
 namespace inferdiag::core {
 namespace {
 
-constexpr std::string_view kOfNode = "node.";
-constexpr std::string_view kOfModel = "node_model.";
+constexpr std::string_view kNodePrefix = "node.";
+constexpr std::string_view kModelPrefix = "node_model.";
 
 std::optional<int64_t> ReadMib(const Json& json) {
   const std::optional<int64_t> mib = json.OptionalInteger();
@@ -25,7 +25,7 @@ std::vector<FoundDevice> ReadDevices(const Json& json) {
   std::vector<FoundDevice> devices;
   json.ForEachItem([&](const Json& device) {
     if (devices.size() == limits::kDevices)
-      json.Fail(Formatted("has more than the limit of %d devices", limits::kDevices));
+      json.Fail(absl::StrFormat("has more than the limit of %d devices", limits::kDevices));
     devices.push_back({.index = device["index"].Integer(std::ssize(devices)),
                        .vendor = device["vendor"].String(),
                        .name = device["name"].String(""),
@@ -46,12 +46,12 @@ void ReadFacts(const Json& json, absl::FunctionRef<std::string(std::string_view)
 
 std::string AsIs(std::string_view name) { return std::string(name); }
 
-void ReadOwnPreflight(const Json& report, ClusterNode& node) {
+void ReadNodeReport(const Json& report, ClusterNode& node) {
   report["facts"].ForEachMember([&](std::string_view name, const Json& value) {
-    if (name.starts_with(kOfNode)) node.facts.emplace(name.substr(kOfNode.size()), value.ScalarText());
-    if (name.starts_with(kOfModel)) node.model.emplace(name.substr(kOfModel.size()), value.ScalarText());
+    if (name.starts_with(kNodePrefix)) node.facts.emplace(name.substr(kNodePrefix.size()), value.ScalarText());
+    if (name.starts_with(kModelPrefix)) node.model.emplace(name.substr(kModelPrefix.size()), value.ScalarText());
   });
-  if (node.facts.empty()) report.Fail(R"(must be the preflight of a node that was "here")");
+  if (node.facts.empty()) report.Fail(R"(must be the result of a preflight whose node had "here")");
   report["nodes"].ForEachItem([&](const Json& it) { node.devices = ReadDevices(it["devices"]); });
 }
 
@@ -67,9 +67,10 @@ ClusterNode ReadNode(const Json& json) {
   json.Allow({"name", "here", "report", "devices", "problem", "versions", "variables", "facts"});
   ClusterNode node{.name = json["name"].String(), .problem = json["problem"].String(""), .here = json["here"].Flag()};
   if (node.name.empty()) json["name"].Fail("cannot be empty");
-  const std::array ways = {node.here, bool{json["report"]}, bool{json["devices"]}, !node.problem.empty()};
-  if (std::ranges::count(ways, true) != 1) json.Fail(R"(needs just one of "here", "report", "devices" and "problem")");
-  if (json["report"]) ReadOwnPreflight(json["report"], node);
+  const std::array sources = {node.here, bool{json["report"]}, bool{json["devices"]}, !node.problem.empty()};
+  if (std::ranges::count(sources, true) != 1)
+    json.Fail(R"(needs exactly one of "here", "report", "devices" and "problem")");
+  if (json["report"]) ReadNodeReport(json["report"], node);
   if (json["devices"]) ReadInventory(json["devices"], node);
   const auto variable_fact = [](std::string_view name) { return std::string("env.").append(name); };
   ReadFacts(json["versions"], VersionFact, node);
@@ -84,18 +85,19 @@ std::vector<ClusterNode> ReadClusterNodes(const Json& json) {
   std::vector<ClusterNode> nodes;
   std::set<std::string> names;
   json.ForEachItem([&](const Json& item) {
-    if (nodes.size() == limits::kNodes) json.Fail(Formatted("has more than the limit of %d nodes", limits::kNodes));
+    if (nodes.size() == limits::kNodes)
+      json.Fail(absl::StrFormat("has more than the limit of %d nodes", limits::kNodes));
     const ClusterNode& node = nodes.emplace_back(ReadNode(item));
-    if (!names.insert(node.name).second) item["name"].Fail("is that of an earlier node");
+    if (!names.insert(node.name).second) item["name"].Fail("is already the name of an earlier node");
   });
   if (json && nodes.empty()) json.Fail("cannot be empty");
   if (nodes.size() > 1 && std::ranges::any_of(nodes, &ClusterNode::here))
-    json.Fail(R"(a node that is "here" must be the only one)");
+    json.Fail(R"(a node with "here" must be the only one)");
   return nodes;
 }
 
 void ExportNode(const ClusterNode& node, NameMap<Fact>& facts) {
-  for (const auto& [prefix, own] : {std::pair(kOfNode, &node.facts), std::pair(kOfModel, &node.model)}) {
+  for (const auto& [prefix, own] : {std::pair(kNodePrefix, &node.facts), std::pair(kModelPrefix, &node.model)}) {
     for (const auto& [name, text] : *own) facts[std::string(prefix).append(ValidUtf8(name))] = {ValidUtf8(text)};
   }
 }

@@ -10,20 +10,20 @@ namespace inferdiag::core {
 
 class Json;
 
-// What is known of one machine of a cluster. docs/ray.md has the keys of its JSON.
+// One machine of a cluster. docs/ray.md describes the JSON that it is read from.
 struct ClusterNode {
   std::string name;
-  std::string problem;               // Why it could not be inspected.
-  bool here = false;                 // It is this machine, and is yet to be inspected.
-  std::vector<FoundDevice> devices;  // With those that its variables hide.
+  std::string problem;               // Why the node could not be inspected.
+  bool here = false;                 // The node is this machine, and still has to be inspected.
+  std::vector<FoundDevice> devices;  // Including the devices that its variables hide.
   NameMap<std::string> facts;
-  NameMap<std::string> model;  // Of its copy of the model, which "model" names.
+  NameMap<std::string> model;  // Facts about its copy of the model. The key "model" holds the name.
 };
 
-// None for a null. Fails on an empty list, and on two nodes of one name.
+// Returns no nodes for null. Throws for an empty list, or if two nodes have the same name.
 std::vector<ClusterNode> ReadClusterNodes(const Json& json);
 
-// Adds to a preflight's facts what lets that preflight stand for the node, as its "report".
+// Stores the node in the facts of its preflight. Another process can then pass that preflight as the node's "report".
 void ExportNode(const ClusterNode& node, NameMap<Fact>& facts);
 
 }  // namespace inferdiag::core

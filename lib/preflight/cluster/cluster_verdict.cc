@@ -14,8 +14,8 @@ struct Occurrence {
   const Finding* finding;
 };
 
-// Of one id, in the words of the first node where it is gravest.
-Finding Combined(const std::vector<Occurrence>& occurrences, size_t nodes, Language language) {
+// Merges the findings with one id. The text comes from the first node where the finding is most severe.
+Finding MergeOccurrences(const std::vector<Occurrence>& occurrences, size_t nodes, Language language) {
   const auto severity = [](const Occurrence& it) { return it.finding->severity; };
   Finding finding = *std::ranges::min_element(occurrences, {}, severity)->finding;
   std::vector<std::string> same;
@@ -30,22 +30,24 @@ Finding Combined(const std::vector<Occurrence>& occurrences, size_t nodes, Langu
   return finding;
 }
 
-// The greater, the worse.
-std::pair<Verdict, int64_t> Plight(const NodeVerdict& verdict) {
-  const std::optional<Memory>& memory = verdict.result.memory;
+// Greater is worse. Of two nodes with the same verdict, the node with less room for the KV cache is worse.
+std::pair<Verdict, int64_t> SeverityKey(const NodeResult& on_node) {
+  const std::optional<Memory>& memory = on_node.result.memory;
   const bool has_figure = memory && memory->figures.contains("cache_bytes");
-  return {verdict.result.verdict, has_figure ? -memory->figures.at("cache_bytes") : INT64_MIN};
+  return {on_node.result.verdict, has_figure ? -memory->figures.at("cache_bytes") : INT64_MIN};
 }
 
 }  // namespace
 
-void Soften(Preflight& result, const std::vector<Finding>& certain) {
+void DowngradeErrors(Preflight& result, const std::vector<Finding>& certain_findings) {
   if (result.verdict != Verdict::kFail) return;
   result.verdict = Verdict::kWarn;
   for (Finding& finding : result.findings) {
     if (finding.severity != Severity::kError) continue;
-    const auto is_it = [&](const Finding& it) { return it.id == finding.id && it.severity == Severity::kError; };
-    if (std::ranges::any_of(certain, is_it)) {
+    const auto is_same_error = [&](const Finding& it) {
+      return it.id == finding.id && it.severity == Severity::kError;
+    };
+    if (std::ranges::any_of(certain_findings, is_same_error)) {
       result.verdict = Verdict::kFail;
     } else {
       finding.severity = Severity::kWarning;
@@ -54,22 +56,22 @@ void Soften(Preflight& result, const std::vector<Finding>& certain) {
   }
 }
 
-Preflight Combine(const std::vector<NodeVerdict>& verdicts) {
-  Preflight result = std::ranges::max_element(verdicts, {}, Plight)->result;
+Preflight CombineNodeResults(const std::vector<NodeResult>& results) {
+  Preflight result = std::ranges::max_element(results, {}, SeverityKey)->result;
   std::vector<std::string> ids;
   NameMap<std::vector<Occurrence>> occurrences;
-  for (const NodeVerdict& verdict : verdicts) {
-    for (const Finding& finding : verdict.result.findings) {
+  for (const NodeResult& on_node : results) {
+    for (const Finding& finding : on_node.result.findings) {
       AddOnce(finding.id, ids);
-      occurrences[finding.id].push_back({&verdict.node, &finding});
+      occurrences[finding.id].push_back({&on_node.node, &finding});
     }
-    for (const Preflight::Skipped& check : verdict.result.skipped) {
+    for (const Preflight::Skipped& check : on_node.result.skipped) {
       if (std::ranges::count(result.skipped, check.id, &Preflight::Skipped::id) == 0) result.skipped.push_back(check);
     }
   }
   result.findings.clear();
   for (const std::string& id : ids)
-    result.findings.push_back(Combined(occurrences[id], verdicts.size(), result.language));
+    result.findings.push_back(MergeOccurrences(occurrences[id], results.size(), result.language));
   std::ranges::stable_sort(result.findings, {}, &Finding::severity);
   return result;
 }

@@ -7,16 +7,21 @@
 
 namespace inferdiag::core {
 
-struct NodeVerdict {
+struct NodeResult {
   std::string node;
   Preflight result;
 };
 
-// Makes warnings of the errors of `result`, but for those that `certain` has too.
-void Soften(Preflight& result, const std::vector<Finding>& certain);
+// Turns the errors of `result` into warnings, except those that are also errors in `certain_findings`.
+void DowngradeErrors(Preflight& result, const std::vector<Finding>& certain_findings);
 
-// One result for several nodes, of which there must be some. A finding that not all share names its nodes, and the
-// figures are those of the node that fares worst.
-Preflight Combine(const std::vector<NodeVerdict>& verdicts);
+// Merges the results of one or more nodes. A finding that only some nodes have names those nodes:
+//
+//   a: the driver is too old
+//   b: the driver is too old    ->   on a, b: the driver is too old
+//   c: no findings
+//
+// The verdict and the memory figures come from the worst node.
+Preflight CombineNodeResults(const std::vector<NodeResult>& results);
 
 }  // namespace inferdiag::core

@@ -21,6 +21,13 @@ std::vector<Difference::Side> SidesOn(std::string_view name, std::span<const Nod
 
 }  // namespace
 
+const ConsistencyRule* FindConsistencyRule(std::string_view fact, std::span<const ConsistencyRule> rules) {
+  const auto found = std::ranges::find_if(rules, [&](const ConsistencyRule& it) {
+    return it.names.MatchesAllOf(fact) && !(it.except && it.except->MatchesAllOf(fact));
+  });
+  return found == rules.end() ? nullptr : &*found;
+}
+
 std::vector<Difference> DifferencesAmong(std::span<const NodeFacts> nodes,
                                          std::span<const ConsistencyRule> consistency_rules, Language language) {
   std::set<std::string_view> names;
@@ -29,14 +36,12 @@ std::vector<Difference> DifferencesAmong(std::span<const NodeFacts> nodes,
   }
   std::vector<Difference> differences;
   for (const std::string_view name : names) {
-    const auto consistency_rule = std::ranges::find_if(consistency_rules, [&](const ConsistencyRule& it) {
-      return it.names.MatchesAllOf(name) && !(it.except && it.except->MatchesAllOf(name));
-    });
-    if (consistency_rule == consistency_rules.end()) continue;
+    const ConsistencyRule* rule = FindConsistencyRule(name, consistency_rules);
+    if (rule == nullptr) continue;
     std::vector<Difference::Side> sides = SidesOn(name, nodes);
     const bool all_have_it = std::ranges::all_of(sides, [](const auto& side) { return side.value.has_value(); });
-    if (sides.size() < 2 || (consistency_rule->only_presence && all_have_it)) continue;
-    differences.push_back({ValidUtf8(name), std::move(sides), consistency_rule->why.In(language)});
+    if (sides.size() < 2 || (rule->only_presence && all_have_it)) continue;
+    differences.push_back({ValidUtf8(name), std::move(sides), rule->why.In(language)});
   }
   return differences;
 }

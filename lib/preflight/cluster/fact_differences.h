@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "facts/consistency_rule.h"
@@ -14,7 +15,10 @@ struct NodeFacts {
   NameMap<std::string> facts;
 };
 
-// The facts that an agreement names and the nodes do not share. The first agreement that names a fact judges it.
+// The first rule that covers the fact. Null if nodes are free to differ in this fact.
+const ConsistencyRule* FindConsistencyRule(std::string_view fact, std::span<const ConsistencyRule> rules);
+
+// The facts that should be the same on all nodes, according to the consistency rules, but are not.
 std::vector<Difference> DifferencesAmong(std::span<const NodeFacts> nodes,
                                          std::span<const ConsistencyRule> consistency_rules, Language language);
 

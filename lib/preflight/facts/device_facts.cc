@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include "hardware/probe_output.h"
-#include "hardware/probing.h"
+#include "hardware/visible_devices.h"
 
 namespace inferdiag::core {
 namespace {
 
 std::optional<int64_t> BytesOf(std::optional<int64_t> mib) { return mib ? std::optional(*mib << 20) : std::nullopt; }
 
-// A server's display adapter may be of another vendor.
-std::vector<FoundDevice> OfMainVendor(std::vector<FoundDevice> devices, std::string vendor) {
+// Drops the devices of other vendors, such as a server's display adapter. If no device is from `vendor`, the vendor
+// with the most memory is kept.
+std::vector<FoundDevice> KeepMainVendor(std::vector<FoundDevice> devices, std::string vendor) {
   NameMap<int64_t> memory;
   for (const FoundDevice& device : devices) memory[device.vendor] += device.memory_mib.value_or(1);
   if (!memory.empty() && !memory.contains(vendor)) {
@@ -21,68 +21,68 @@ std::vector<FoundDevice> OfMainVendor(std::vector<FoundDevice> devices, std::str
   return devices;
 }
 
-// Says which devices the process sees, unless a variable that decides it is hidden.
-std::optional<Visible> VisibleIn(const GivenFacts& givens, std::vector<FoundDevice> devices, const Vendor* vendor) {
-  if (vendor == nullptr) return Visible{.devices = std::move(devices)};
+// Nothing if the value of a variable such as CUDA_VISIBLE_DEVICES is hidden.
+std::optional<VisibleDevices> VisibleToLaunch(const GivenFacts& given, std::vector<FoundDevice> devices,
+                                              const Vendor* vendor) {
+  if (vendor == nullptr) return VisibleDevices{.devices = std::move(devices)};
   Environment environment;
   for (const Vendor::Visibility& step : vendor->visibility) {
     for (const std::string& name : step.variables) {
-      const auto given = givens.facts.find("env." + name);
-      if (given == givens.facts.end()) continue;
-      if (given->second.value.hidden()) return std::nullopt;
-      environment[name] = given->second.value.Text().value_or("");
+      const auto entry = given.facts.find("env." + name);
+      if (entry == given.facts.end()) continue;
+      if (entry->second.value.hidden()) return std::nullopt;
+      environment[name] = entry->second.value.Text().value_or("");
     }
   }
-  return VisibleOf(std::move(devices), *vendor, environment);
+  return FilterVisibleDevices(std::move(devices), *vendor, environment);
 }
 
-// Gives their number, and returns those that the launch may use.
-std::vector<FoundDevice> CountDevices(const std::vector<FoundDevice>& all, bool counted, const Vendor* vendor,
-                                      GivenFacts& givens) {
-  const std::optional<Visible> visible = VisibleIn(givens, all, vendor);
-  if (counted) givens.SetNumber("host_devices", std::ssize(all));
+// Adds the number of devices, and returns the devices that the launch may use.
+std::vector<FoundDevice> AddDeviceCountFacts(const std::vector<FoundDevice>& all, bool count_is_known,
+                                             const Vendor* vendor, GivenFacts& given) {
+  const std::optional<VisibleDevices> visible = VisibleToLaunch(given, all, vendor);
+  if (count_is_known) given.SetNumber("host_devices", std::ssize(all));
   if (!visible) {
-    givens.facts["visible_devices"] = givens.facts["listed_devices"] = {Value::Hidden()};
+    given.facts["visible_devices"] = given.facts["listed_devices"] = {Value::Hidden()};
     return all;
   }
-  // Each slice of a device counts as one, and the tools' tables do not list them all.
+  // Each MIG slice counts as a device, but the tools do not list all slices.
   const bool sliced = std::ranges::any_of(all, &FoundDevice::mig) && visible->variable.empty();
-  if (counted && !sliced) givens.SetNumber("visible_devices", std::ssize(visible->devices));
+  if (count_is_known && !sliced) given.SetNumber("visible_devices", std::ssize(visible->devices));
   if (visible->variable.empty()) return all;
-  givens.Set("visibility_variable", visible->variable);
-  givens.SetNumber("listed_devices", static_cast<int64_t>(visible->listed));
+  given.Set("visibility_variable", visible->variable);
+  given.SetNumber("listed_devices", static_cast<int64_t>(visible->listed));
   for (const std::string name : {"visible_devices", "listed_devices"}) {
-    if (givens.facts.contains(name)) givens.facts[name].evidence = givens.facts["env." + visible->variable].evidence;
+    if (given.facts.contains(name)) given.facts[name].evidence = given.facts["env." + visible->variable].evidence;
   }
-  return visible->devices.empty() || visible->by_unknown_ids ? all : visible->devices;
+  return visible->devices.empty() || visible->has_unknown_ids ? all : visible->devices;
 }
 
-Alternatives AlternativesFor(const FoundDevice& device, const DeviceCatalog& hardware, GivenFacts givens) {
-  // A slice has less memory than its device.
+Scenarios ScenariosFor(const FoundDevice& device, const DeviceCatalog& hardware, GivenFacts given) {
+  // A MIG slice has less memory than the whole device.
   const std::optional<int64_t> memory = device.mig ? std::nullopt : device.memory_mib;
-  std::vector<Reading> readings = hardware.Resolve(device.name, device.vendor, memory);
-  if (readings.empty()) readings = hardware.Resolve(device.architecture, device.vendor, memory);
-  givens.Set("vendor", device.vendor);
-  givens.Set("device", device.name);
-  givens.SetNumber("device_bytes", BytesOf(memory));
-  givens.SetTruth("mig", device.mig);
-  givens.SetTruth("memory_assumed", !memory);
-  if (readings.empty()) {
-    if (!device.name.empty()) givens.Set("near_devices", Join(hardware.NearMatches(device.name), ", "));
-    return {std::move(givens)};
+  std::vector<DeviceMatch> matches = IdentifyDevice(device, memory, hardware);
+  given.Set("vendor", device.vendor);
+  given.Set("device", device.name);
+  given.SetNumber("device_bytes", BytesOf(memory));
+  given.SetTruth("mig", device.mig);
+  given.SetTruth("memory_assumed", !memory);
+  if (matches.empty()) {
+    if (!device.name.empty()) given.Set("near_devices", Join(hardware.SimilarNames(device.name), ", "));
+    return {std::move(given)};
   }
-  Alternatives alternatives;
-  for (Reading& reading : readings) {
-    if (device.mig) reading.memory_mib.reset();
-    GivenFacts& facts = alternatives.emplace_back(givens);
-    GiveReading(reading, hardware, facts);
-    if (reading.device == nullptr) facts.Set("device", device.name);
+  Scenarios scenarios;
+  for (DeviceMatch& match : matches) {
+    if (device.mig) match.memory_mib.reset();
+    GivenFacts& facts = scenarios.emplace_back(given);
+    AddDeviceFacts(match, hardware, facts);
+    if (match.device == nullptr) facts.Set("device", device.name);
   }
-  return alternatives;
+  return scenarios;
 }
 
-// Chips of one model differ by a few per cent, so each model counts once, with its least memory.
-std::vector<FoundDevice> KindsAmong(const std::vector<FoundDevice>& devices) {
+// Returns one device of each model. Their memory differs by a few per cent, so the smallest size is used.
+std::vector<FoundDevice> DistinctModels(const std::vector<FoundDevice>& devices) {
   std::vector<FoundDevice> kinds;
   for (const FoundDevice& device : devices) {
     const auto kind = std::ranges::find(kinds, device.name, &FoundDevice::name);
@@ -95,82 +95,73 @@ std::vector<FoundDevice> KindsAmong(const std::vector<FoundDevice>& devices) {
   return kinds;
 }
 
-std::vector<Alternatives> WithNamedDevice(const Request& request, const LaunchRules& rules, GivenFacts givens) {
+std::vector<Scenarios> NamedDeviceScenarios(const Request& request, const LaunchRules& rules, GivenFacts given) {
   const DeviceCatalog& hardware = rules.hardware();
   const FoundDevice named{.name = request.device, .memory_mib = request.memory_mib};
   std::vector<FoundDevice> all(static_cast<size_t>(request.count.value_or(1)), named);
   for (size_t index = 0; index < all.size(); ++index) all[index].index = static_cast<int64_t>(index);
-  Alternatives alternatives = AlternativesFor(named, hardware, std::move(givens));
-  for (GivenFacts& facts : alternatives) {
-    CountDevices(all, request.count.has_value(), hardware.VendorNamed(Evaluator(rules, facts).TextOf("vendor")), facts);
+  Scenarios scenarios = ScenariosFor(named, hardware, std::move(given));
+  for (GivenFacts& facts : scenarios) {
+    AddDeviceCountFacts(all, request.count.has_value(), hardware.FindVendor(Evaluator(rules, facts).TextOf("vendor")),
+                        facts);
   }
-  return {alternatives};
+  return {scenarios};
 }
 
 }  // namespace
 
-void GiveReading(const Reading& reading, const DeviceCatalog& hardware, GivenFacts& givens) {
-  const Architecture& architecture = *reading.architecture;
-  for (const auto& [name, value] : architecture.facts) givens.Set(name, value);
-  givens.Set("vendor", architecture.vendor);
-  givens.Set("device", reading.name());
-  givens.Set("architecture", architecture.name);
-  givens.Set("family", architecture.family);
-  givens.SetNumber("device_bytes", BytesOf(reading.memory_mib));
+std::vector<DeviceMatch> IdentifyDevice(const FoundDevice& device, std::optional<int64_t> memory_mib,
+                                        const DeviceCatalog& hardware) {
+  std::vector<DeviceMatch> matches = hardware.Resolve(device.name, device.vendor, memory_mib);
+  if (matches.empty()) matches = hardware.Resolve(device.architecture, device.vendor, memory_mib);
+  return matches;
+}
+
+void AddDeviceFacts(const DeviceMatch& match, const DeviceCatalog& hardware, GivenFacts& given) {
+  const Architecture& architecture = *match.architecture;
+  for (const auto& [name, value] : architecture.facts) given.Set(name, value);
+  given.Set("vendor", architecture.vendor);
+  given.Set("device", match.name());
+  given.Set("architecture", architecture.name);
+  given.Set("family", architecture.family);
+  given.SetNumber("device_bytes", BytesOf(match.memory_mib));
   for (const DataType& type : hardware.types()) {
-    if (const std::optional<Nativeness> it = NativenessOf(type, architecture))
-      givens.SetTruth("native." + type.id, it->native);
+    if (const std::optional<NativeSupport> it = NativeSupportOf(type, architecture))
+      given.SetTruth("native." + type.id, it->native);
   }
 }
 
-std::vector<Alternatives> WithDevices(const Request& request, const Inventory* machine, const LaunchRules& rules,
-                                      GivenFacts givens) {
-  if (machine == nullptr) return WithNamedDevice(request, rules, std::move(givens));
+std::vector<Scenarios> DeviceScenarios(const Request& request, const Inventory* machine, const LaunchRules& rules,
+                                       GivenFacts given) {
+  if (machine == nullptr) return NamedDeviceScenarios(request, rules, std::move(given));
   const DeviceCatalog& hardware = rules.hardware();
-  for (const auto& [name, fact] : machine->facts) givens.facts.emplace(name, GivenFacts::Given{Value(TextOf(fact))});
-  const std::vector<FoundDevice> all = OfMainVendor(machine->devices, Evaluator(rules, givens).TextOf("vendor"));
+  for (const auto& [name, fact] : machine->facts) given.SetIfAbsent(name, Value(TextOf(fact)));
+  const std::vector<FoundDevice> all = KeepMainVendor(machine->devices, Evaluator(rules, given).TextOf("vendor"));
   if (all.empty()) {
-    givens.Set("probe_problem", Join(machine->problems, "; "));
-    if (machine->problems.empty()) givens.SetNumber("host_devices", 0);
-    return {{std::move(givens)}};
+    given.Set("probe_problem", Join(machine->problems, "; "));
+    if (machine->problems.empty()) given.SetNumber("host_devices", 0);
+    return {{std::move(given)}};
   }
-  std::vector<FoundDevice> used = CountDevices(all, true, hardware.VendorNamed(all.front().vendor), givens);
-  const std::optional<int64_t> needed = Evaluator(rules, givens)["devices_needed"].Integer();
-  // A container numbers its devices afresh, and CUDA puts the fastest first.
-  const bool in_order = !givens.facts.contains("container.image") && KindsAmong(used).size() == 1 &&
-                        !Evaluator(rules, givens)["visible_devices"].hidden();
-  const bool which_is_known = needed >= std::ssize(used) || (in_order && needed > 0);
-  if (which_is_known) {
+  std::vector<FoundDevice> used = AddDeviceCountFacts(all, true, hardware.FindVendor(all.front().vendor), given);
+  const std::optional<int64_t> needed = Evaluator(rules, given)["devices_needed"].Integer();
+  // A launch uses the first devices. But a container renumbers them, and CUDA sorts different models by speed.
+  const bool in_order = !given.facts.contains("container.image") && DistinctModels(used).size() == 1 &&
+                        !Evaluator(rules, given)["visible_devices"].hidden();
+  const bool used_are_known = needed >= std::ssize(used) || (in_order && needed > 0);
+  if (used_are_known) {
     used.resize(std::min(used.size(), static_cast<size_t>(needed.value_or(0))));
     const FoundDevice& fullest = *std::ranges::min_element(used, {}, &FoundDevice::free_mib);
-    // A saved output shows what was running then, which may be the very server that this launch replaces.
-    if (request.devices_from.empty() && !fullest.mig) givens.SetNumber("device_free_bytes", BytesOf(fullest.free_mib));
+    // Free memory in a saved output is out of date. It may have been taken by the very server that this launch
+    // replaces.
+    if (request.devices_from.empty() && !fullest.mig) given.SetNumber("device_free_bytes", BytesOf(fullest.free_mib));
   }
 
-  std::vector<Alternatives> kinds;
-  for (const FoundDevice& kind : KindsAmong(used)) {
-    if (kinds.empty() || which_is_known) kinds.emplace_back();
-    for (GivenFacts& facts : AlternativesFor(kind, hardware, givens)) kinds.back().push_back(std::move(facts));
+  std::vector<Scenarios> kinds;
+  for (const FoundDevice& kind : DistinctModels(used)) {
+    if (kinds.empty() || used_are_known) kinds.emplace_back();
+    for (GivenFacts& facts : ScenariosFor(kind, hardware, given)) kinds.back().push_back(std::move(facts));
   }
   return kinds;
-}
-
-Inventory ListDevices(const Request& request, const LaunchRules& rules) {
-  const DeviceCatalog& hardware = rules.hardware();
-  const bool saved = !request.devices_from.empty();
-  Inventory inventory = saved ? ReadSavedProbe(request.devices_from, hardware.probes())
-                              : ProbeThisMachine(hardware, request.probe_timeout);
-  if (!saved) HideInvisible(inventory, hardware);
-  for (FoundDevice& device : inventory.devices) {
-    std::vector<Reading> readings = hardware.Resolve(device.name, device.vendor, device.memory_mib);
-    if (readings.empty()) readings = hardware.Resolve(device.architecture, device.vendor, device.memory_mib);
-    const auto agrees = [&](const Reading& it) { return it.architecture == readings.front().architecture; };
-    if (!readings.empty() && std::ranges::all_of(readings, agrees))
-      device.architecture = readings.front().architecture->name;
-  }
-  inventory.knowledge_version = rules.version();
-  inventory.language = request.language;
-  return inventory;
 }
 
 }  // namespace inferdiag::core

@@ -8,17 +8,20 @@
 
 namespace inferdiag::core {
 
-void GiveReading(const Reading& reading, const DeviceCatalog& hardware, GivenFacts& givens);
+// Looks up a device by its name, or else by the architecture that the vendor's tool printed.
+std::vector<DeviceMatch> IdentifyDevice(const FoundDevice& device, std::optional<int64_t> memory_mib,
+                                        const DeviceCatalog& hardware);
 
-// A kind of device that a launch will use, as the facts of each thing that it may be. One that is not in the catalogue
-// has one entry, with what little is known.
-using Alternatives = std::vector<GivenFacts>;
+// Adds the facts of a device in the catalog: its vendor, architecture, memory and native data types.
+void AddDeviceFacts(const DeviceMatch& match, const DeviceCatalog& hardware, GivenFacts& given);
 
-// `machine` is null if the request names the device, or nothing is known of it. Never empty.
-std::vector<Alternatives> WithDevices(const Request& request, const Inventory* machine, const LaunchRules& rules,
-                                      GivenFacts givens);
+// The complete facts for each device that a name may mean. "A100" gives scenarios with 40 GiB and with 80 GiB. A device
+// that is not in the catalog gives one scenario, with few facts.
+using Scenarios = std::vector<GivenFacts>;
 
-// This machine's devices that a process could use, or all those of a saved output.
-Inventory ListDevices(const Request& request, const LaunchRules& rules);
+// Adds the devices to `given`. Returns an entry for each kind of device that the launch uses, and at least one.
+// `machine` is null if the request names the device, or if the machine is unknown.
+std::vector<Scenarios> DeviceScenarios(const Request& request, const Inventory* machine, const LaunchRules& rules,
+                                       GivenFacts given);
 
 }  // namespace inferdiag::core

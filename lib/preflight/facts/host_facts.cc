@@ -14,7 +14,7 @@
 namespace inferdiag::core {
 namespace {
 
-std::string ContentOf(const std::string& path) try {
+std::string ReadFileOrEmpty(const std::string& path) try {
   return SizeOfFile(path) ? ReadWhole(path, limits::kConfigBytes) : "";
 } catch (const Error&) {
   return "";
@@ -27,19 +27,19 @@ std::vector<std::string> AllCaptured(std::string_view text, const Pattern& patte
   return found;
 }
 
-// From /proc, since getifaddrs() opens a socket.
-void GiveNetwork(GivenFacts& givens) {
+// Reads /proc, because getifaddrs() opens a socket.
+void AddNetworkFacts(GivenFacts& given) {
   static const auto& interface = *new Pattern(R"((?m)^ *(?P<it>[^\s:|]+):)");
   static const auto& own_address = *new Pattern(R"(\|-- (?P<it>[\d.]+)\s+/32 host LOCAL)");
   for (const auto& [fact, items] :
-       {std::pair("interfaces", AllCaptured(ContentOf("/proc/net/dev"), interface)),
-        std::pair("addresses", AllCaptured(ContentOf("/proc/net/fib_trie"), own_address))}) {
-    const std::set<std::string> each_once(items.begin(), items.end());
-    if (!items.empty()) givens.SetList(fact, {each_once.begin(), each_once.end()});
+       {std::pair("interfaces", AllCaptured(ReadFileOrEmpty("/proc/net/dev"), interface)),
+        std::pair("addresses", AllCaptured(ReadFileOrEmpty("/proc/net/fib_trie"), own_address))}) {
+    const std::set<std::string> unique(items.begin(), items.end());
+    if (!items.empty()) given.SetList(fact, {unique.begin(), unique.end()});
   }
 }
 
-// Those of the Python that the launch's program belongs to, told by its place and without running it.
+// The package folders of the Python that runs the launch. They are found from the program's path, without running it.
 std::vector<std::string> PackageFolders(const Launch& launch, const Environment& host) {
   const auto program = std::ranges::find_if(launch.program, [&](const Word& word) {
     return NameOfFile(word.text).starts_with("python") || NameOfFile(word.text) == launch.engine->id;
@@ -59,65 +59,68 @@ std::vector<std::string> PackageFolders(const Launch& launch, const Environment&
   return folders;
 }
 
-void GivePackages(const Launch& launch, const Environment& host, GivenFacts& givens) {
-  constexpr std::string_view kEnding = ".dist-info";
+void AddPackageFacts(const Launch& launch, const Environment& host, GivenFacts& given) {
+  constexpr std::string_view kSuffix = ".dist-info";
   NameMap<std::set<std::string>> versions;
   for (const std::string& folder : PackageFolders(launch, host)) {
     for (const std::string& name : NamesIn(folder)) {
       const size_t dash = name.find('-');
-      if (!name.ends_with(kEnding) || dash + kEnding.size() >= name.size()) continue;
+      if (!name.ends_with(kSuffix) || dash + kSuffix.size() >= name.size()) continue;
       versions[VersionFact(name.substr(0, dash))].insert(
-          name.substr(dash + 1, name.size() - kEnding.size() - dash - 1));
+          name.substr(dash + 1, name.size() - kSuffix.size() - dash - 1));
     }
   }
   for (const std::string& package : launch.engine->packages) {
     const std::set<std::string>& found = versions[VersionFact(package)];
-    // With two of them there is no telling which is imported.
-    if (found.size() == 1) givens.Set(VersionFact(package), *found.begin());
+    // If two versions are installed, we cannot tell which is imported.
+    if (found.size() == 1) given.Set(VersionFact(package), *found.begin());
   }
 }
 
-void GiveToolkits(const DeviceCatalog& hardware, GivenFacts& givens) {
+void AddToolkitFacts(const DeviceCatalog& hardware, GivenFacts& given) {
   for (const Vendor& vendor : hardware.vendors()) {
     for (const Vendor::VersionFile& file : vendor.version_files) {
-      const std::string content = ContentOf(file.path);
+      const std::string content = ReadFileOrEmpty(file.path);
       const std::optional<Match> match = file.pattern.Find(content);
       if (!match) continue;
-      for (const auto& [fact, text] : match->groups)
-        givens.facts.emplace(fact, GivenFacts::Given{Value(std::string(text))});
+      for (const auto& [fact, text] : match->groups) given.SetIfAbsent(std::string(fact), Value(std::string(text)));
     }
   }
 }
 
 }  // namespace
 
-void GiveThisMachine(const Launch& launch, const Environment& host, const LaunchRules& rules, GivenFacts& givens) {
-  givens.SetTruth("here", true);
-  for (const auto& [name, value] : host) {
-    const bool reaches_it = launch.inherits && std::ranges::count(launch.touched, name) == 0;
-    givens.facts.emplace("env." + name, GivenFacts::Given{reaches_it ? Value(value) : Value::Hidden()});
+void AddInheritedVariables(const Launch& launch, const Environment& caller, GivenFacts& given) {
+  for (const auto& [name, value] : caller) {
+    const bool is_inherited = launch.inherits_environment && std::ranges::count(launch.script_variables, name) == 0;
+    given.SetIfAbsent("env." + name, is_inherited ? Value(value) : Value::Hidden());
   }
-  if (struct statvfs shm{}; statvfs("/dev/shm", &shm) == 0 && shm.f_blocks > 0) {
-    givens.SetNumber("shm_bytes", static_cast<int64_t>(shm.f_bavail * shm.f_frsize));
-  }
-  GiveNetwork(givens);
-  if (launch.engine == nullptr || launch.other_python) return;
-  GivePackages(launch, host, givens);
-  GiveToolkits(rules.hardware(), givens);
 }
 
-void GiveRankTable(const Launch& launch, const Environment& host, bool must_be_here, const LaunchRules& rules,
-                   GivenFacts& givens) {
-  const std::string named = Evaluator(rules, givens).TextOf("rank_table_path");
+void AddHostFacts(const Launch& launch, const Environment& host, const LaunchRules& rules, GivenFacts& given) {
+  given.SetTruth("here", true);
+  AddInheritedVariables(launch, host, given);
+  if (struct statvfs shm{}; statvfs("/dev/shm", &shm) == 0 && shm.f_blocks > 0) {
+    given.SetNumber("shm_bytes", static_cast<int64_t>(shm.f_bavail * shm.f_frsize));
+  }
+  AddNetworkFacts(given);
+  if (launch.engine == nullptr || launch.uses_other_python) return;
+  AddPackageFacts(launch, host, given);
+  AddToolkitFacts(rules.hardware(), given);
+}
+
+void AddRankTableFacts(const Launch& launch, const Environment& host, bool must_be_here, const LaunchRules& rules,
+                       GivenFacts& given) {
+  const std::string named = Evaluator(rules, given).TextOf("rank_table_path");
   const std::string path = named.empty() ? "" : HostPathOf(named, launch, ValueIn(host, "HOME"));
   if (path.empty() || (!must_be_here && !SizeOfFile(path))) return;
-  if (!SizeOfFile(path)) return givens.Set("rank_table_error", path + ": no such file");
+  if (!SizeOfFile(path)) return given.Set("rank_table_error", path + ": no such file");
   try {
     ReadJson(path, ReadNormalizedDocument(path, limits::kConfigBytes), Error::Kind::kBadInput, [&](const Json& table) {
-      for (auto& [key, text] : Flatten(table)) givens.facts["rank_table." + key] = {Value(std::move(text))};
+      for (auto& [key, text] : Flatten(table)) given.facts["rank_table." + key] = {Value(std::move(text))};
     });
   } catch (const Error& error) {
-    givens.Set("rank_table_error", error.what());
+    given.Set("rank_table_error", error.what());
   }
 }
 

@@ -7,14 +7,18 @@
 
 namespace inferdiag::core {
 
-// The launch's flags, variables and container.
-void GiveLaunch(const Launch& launch, const LaunchRules& rules, GivenFacts& givens);
-// Under each of its names.
-void GiveFlag(const Option& flag, const std::string& file, const LaunchRules& rules, GivenFacts& givens);
+// Adds the launch's flags, variables and container. For `NCCL_DEBUG=INFO vllm serve m -tp $TP`, these include:
+//
+//   engine                      vllm
+//   env.NCCL_DEBUG              INFO
+//   flag.tensor_parallel_size   hidden
+void AddLaunchFacts(const Launch& launch, const LaunchRules& rules, GivenFacts& given);
+// Adds one flag, under its own name and under each alias of its setting.
+void AddFlagFacts(const Option& flag, const std::string& file, const LaunchRules& rules, GivenFacts& given);
 
-// The engine and versions that the request names. These outrank an image's and this machine's.
-void GiveSoftware(const Request& request, const LaunchRules& rules, GivenFacts& givens);
-// Sets engine_version from the version of the engine's package, or else to the newest that is known.
-void SettleEngineVersion(const LaunchRules& rules, GivenFacts& givens);
+// Adds the engine and the versions that the request names. They replace those from an image or from this machine.
+void AddSoftwareFacts(const Request& request, const LaunchRules& rules, GivenFacts& given);
+// Sets engine_version to the version of the engine's package. If that is unknown, assumes the newest known release.
+void SetEngineVersion(const LaunchRules& rules, GivenFacts& given);
 
 }  // namespace inferdiag::core

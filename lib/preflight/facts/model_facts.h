@@ -5,17 +5,15 @@
 #include "base/environment.h"
 #include "launch/launch.h"
 #include "preflight/checks/evaluator.h"
-#include "result/preflight_results.h"
 
 namespace inferdiag::core {
 
-void GiveModelConfig(const ModelConfig& config, const LaunchRules& rules, GivenFacts& givens);
-// A config file, or a folder with its weight files. Throws if it cannot be read.
-void GiveModelAt(const std::string& path, const LaunchRules& rules, GivenFacts& givens);
-// Looks for the model that the launch names. One that is missing or unreadable becomes a fact.
-void GiveModelOf(const Launch& launch, const Environment& host, const LaunchRules& rules, GivenFacts& givens);
-
-// For a config file, a folder, or the id of a model in a hub's cache. Throws if there is none.
-ModelSummary DescribeModel(const Request& request, const LaunchRules& rules);
+void AddModelConfigFacts(const ModelConfig& config, const LaunchRules& rules, GivenFacts& given);
+// `path` is a config file, or a folder with a config and weight files. Throws if it cannot be read.
+void AddModelFactsFromPath(const std::string& path, const LaunchRules& rules, GivenFacts& given);
+// Finds the model that the launch names. A missing or unreadable model does not throw: it sets model_missing or
+// model_error.
+void AddModelFactsFromLaunch(const Launch& launch, const Environment& host, const LaunchRules& rules,
+                             GivenFacts& given);
 
 }  // namespace inferdiag::core

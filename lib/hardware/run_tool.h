@@ -9,12 +9,12 @@ namespace inferdiag::core {
 using Deadline = std::chrono::steady_clock::time_point;
 
 struct ToolOutput {
-  std::string text;  // Of both streams.
+  std::string text;  // Standard output and standard error together.
   bool timed_out = false;
 };
 
-// Runs a program, by its path and with no shell, and kills it and its children at the deadline. Throws if it cannot be
-// started.
+// Runs a program by its path, without a shell. At the deadline, kills the program and its children. Throws if the
+// program cannot be started.
 ToolOutput RunTool(std::vector<std::string> command, Deadline deadline);
 
 }  // namespace inferdiag::core

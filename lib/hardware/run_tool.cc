@@ -1,6 +1,7 @@
-#include "hardware/tool.h"
+#include "hardware/run_tool.h"
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/strings/str_format.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
@@ -13,7 +14,6 @@
 #include <system_error>
 
 #include "base/error.h"
-#include "base/formatted.h"
 #include "base/limits.h"
 
 namespace inferdiag::core {
@@ -21,7 +21,8 @@ namespace {
 
 [[noreturn]] void Fail(int code) { throw Error(Error::Kind::kIo, std::generic_category().message(code)); }
 
-// Not fork(), which would copy the page tables of a host that may hold a whole model, and run its fork handlers.
+// This avoids fork(), which would run the host's fork handlers and copy its page tables. The host may hold a whole
+// model.
 pid_t Spawn(std::vector<std::string>& command, int output) {
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
@@ -47,7 +48,7 @@ pid_t Spawn(std::vector<std::string>& command, int output) {
   return child;
 }
 
-// A tool that is stuck in a broken driver cannot be killed, so the wait is short.
+// A tool that is stuck in a broken driver cannot be killed, so wait only briefly.
 void KillAndReap(pid_t child) {
   constexpr int kMostMilliseconds = 200;
   if (waitpid(child, nullptr, WNOHANG) != 0) return;
@@ -60,17 +61,18 @@ void KillAndReap(pid_t child) {
 ToolOutput RunTool(std::vector<std::string> command, Deadline deadline) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) Fail(errno);
-  const absl::Cleanup close_ours = [&] { close(ends[0]); };
-  absl::Cleanup close_theirs = [&] { close(ends[1]); };
+  const absl::Cleanup close_read_end = [&] { close(ends[0]); };
+  absl::Cleanup close_write_end = [&] { close(ends[1]); };
   const pid_t child = Spawn(command, ends[1]);
   const absl::Cleanup reap = [&] { KillAndReap(child); };
-  std::move(close_theirs).Invoke();
+  std::move(close_write_end).Invoke();
 
   ToolOutput output;
   std::array<char, 4 * limits::kKiB> buffer{};
   for (;;) {
     if (output.text.size() > limits::kProbeBytes) {
-      throw Error(Error::Kind::kBadInput, Formatted("printed more than the limit of %d bytes", limits::kProbeBytes));
+      throw Error(Error::Kind::kBadInput,
+                  absl::StrFormat("printed more than the limit of %d bytes", limits::kProbeBytes));
     }
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now()).count();
     pollfd readable{ends[0], POLLIN, 0};
