@@ -8,8 +8,8 @@
 #include <set>
 #include <tuple>
 
-#include "diagnosis/ranking/disposition.h"
 #include "diagnosis/ranking/ranking.h"
+#include "diagnosis/ranking/rule_choice.h"
 
 namespace inferdiag::core {
 namespace {
@@ -40,7 +40,8 @@ void JudgeInAuxiliaryLog(Candidate& candidate, const std::vector<std::string>& a
   const bool names_cause = candidate.rule->role == Role::kCause;
   const bool counts = std::ranges::count(allowed_rules, candidate.rule->id) > 0 &&
                       (names_cause || candidate.event().level >= Level::kWarning);
-  candidate.disposition = counts ? Disposition::kFailure : Disposition::kIrrelevant;
+  candidate.disposition = Disposition::kFailure;
+  if (!counts) candidate.SetExcused(Disposition::kIrrelevant, Excuse::kInAuxiliaryLog);
   candidate.priority = names_cause ? Priority::kLastResort : Priority::kFragment;
 }
 
@@ -152,7 +153,7 @@ void Incident::ExcuseErrorsBeforeSuccess() {
       if (!minor || candidate.disposition != Disposition::kFailure || candidate.event().time.empty()) continue;
       const std::optional<double> last =
           clocks_.SecondsOf(run_context, candidate.event().process_id, candidate.error_group->last_time);
-      if (last && *last < *success) candidate.disposition = Disposition::kSurvived;
+      if (last && *last < *success) candidate.SetExcused(Disposition::kSurvived, Excuse::kEngineWentOnInOtherFile);
     }
     DecideDispositions(candidates);
   });

@@ -8,6 +8,7 @@
 #include "diagnosis/cluster/node_differences.h"
 #include "diagnosis/cluster/process_timelines.h"
 #include "diagnosis/cluster/silent_rank.h"
+#include "diagnosis/explanation/explain_ranking.h"
 #include "diagnosis/findings/cross_check.h"
 #include "diagnosis/findings/evidence.h"
 #include "diagnosis/findings/findings.h"
@@ -15,7 +16,7 @@
 #include "diagnosis/findings/hang.h"
 #include "diagnosis/findings/input_notes.h"
 #include "diagnosis/incident.h"
-#include "diagnosis/ranking/disposition.h"
+#include "diagnosis/ranking/outcome.h"
 #include "diagnosis/ranking/ranking.h"
 #include "render/terminal/report_text.h"
 
@@ -64,14 +65,15 @@ std::vector<const ScannedSource*> SourcesToJudge(std::span<const ScannedSource* 
 
 class Reporter {
  public:
-  Reporter(std::span<const ScannedSource* const> sources, const Catalog& catalog, Language language)
+  Reporter(std::span<const ScannedSource* const> sources, const Catalog& catalog, const ReportOptions& options)
       : sources_(sources),
+        explain_ranking_(options.explain_ranking),
         catalog_(catalog),
         incident_(SourcesToJudge(sources), catalog),
         timelines_(incident_),
-        writer_(catalog.rules(), language),
+        writer_(catalog.rules(), options.language),
         report_{.knowledge_version = catalog.version(),
-                .language = language,
+                .language = options.language,
                 .facts = FactsOf(incident_.run_context().FullSetup(), catalog.facts())} {}
 
   Report Write() && {
@@ -90,6 +92,7 @@ class Reporter {
     WriteExcused(Disposition::kAfterShutdown, "after-shutdown");
     WriteExcused(Disposition::kIgnoredByServer, "unheeded");
     WriteExcused(Disposition::kHarmless, "harmless");
+    if (explain_ranking_) report_.ranking = ExplainRanking(incident_, timelines_, catalog_, report_.language);
     RenumberLines(sources_, report_);
     return std::move(report_);
   }
@@ -190,7 +193,7 @@ class Reporter {
   static bool IsWorthListing(const Candidate& candidate) {
     return !candidate.event().mention && candidate.priority != Priority::kLoggedError &&
            candidate.priority != Priority::kFragment &&
-           (candidate.priority != Priority::kAside || candidate.rule->IsSymptom());
+           (candidate.priority != Priority::kMinor || candidate.rule->IsSymptom());
   }
 
   // Noise before a failure is known to be harmless only if the engine worked after the noise.
@@ -267,6 +270,7 @@ class Reporter {
   }
 
   std::span<const ScannedSource* const> sources_;
+  bool explain_ranking_;
   const Catalog& catalog_;
   Incident incident_;
   ProcessTimelines timelines_;
@@ -277,7 +281,7 @@ class Reporter {
 }  // namespace
 
 Report ReportOn(std::span<const ScannedSource* const> sources, const Catalog& catalog, const ReportOptions& options) {
-  return Reporter(sources, catalog, options.language).Write();
+  return Reporter(sources, catalog, options).Write();
 }
 
 }  // namespace inferdiag::core

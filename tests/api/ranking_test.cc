@@ -28,7 +28,11 @@ TEST(Ranking, FollowsAnEdgeAgainstTheOrder) {
 TEST(Ranking, EndsWhenRulesExplainEachOther) {
   const Catalog loop =
       CatalogOf({RuleOf("toy-hen", {{"explains", {"toy-egg"}}}), RuleOf("toy-egg", {{"explains", {"toy-hen"}}})});
-  EXPECT_EQ(Diagnosed("toy-hen\ntoy-egg\n", loop)["status"], "diagnosed");
+  const Json report = Diagnosed("toy-hen\ntoy-egg\n", loop);
+  EXPECT_EQ(Brief(report["root_cause"]), "toy-egg:2");
+  EXPECT_THAT(Briefs(report["consequences"]), ElementsAre("toy-hen:1"));
+  EXPECT_THAT(report["other_failures"], IsEmpty());
+  EXPECT_EQ(Brief(Diagnosed("toy-egg\ntoy-hen\n", loop)["root_cause"]), "toy-hen:2");
 }
 
 TEST(Ranking, PrefersTheRuleThatRefines) { EXPECT_EQ(Root("toy-cause, toy-narrow\n"), "toy-narrow:1"); }
@@ -40,7 +44,7 @@ TEST(Ranking, TakesABroadRuleOnlyWhereNoOtherFits) {
   EXPECT_EQ(Brief(Diagnosed("OSError: toy-family\n", catalog)["root_cause"]), "toy-family:1");
 }
 
-TEST(Ranking, TakesALastResortOnlyAlone) {
+TEST(Ranking, TakesALastResortOnlyIfThereIsNoOtherError) {
   EXPECT_EQ(Root("toy-wrapper\ntoy-timeout\n"), "toy-timeout:2");
   EXPECT_EQ(Root("toy-timeout\n" + Traceback("KeyError: 'x'")), "internal-error:5");
 }
@@ -50,7 +54,7 @@ TEST(Ranking, TakesTheOriginOfAChainUnlessALaterLinkSaysMore) {
   EXPECT_EQ(Root(Traceback("KeyError: 'x'") + kChain + Traceback("ValueError: toy-cause")), "toy-cause:11");
 }
 
-TEST(Ranking, TakesTheReasonThatFollowsABareFailure) {
+TEST(Ranking, TakesTheReasonThatFollowsAVagueError) {
   EXPECT_EQ(Root("RuntimeError: step failed\nOSError: toy-cause\n"), "toy-cause:2");
   EXPECT_EQ(Root(Traceback("RuntimeError: step failed") + "OSError: toy-cause\n"), "internal-error:4");
 }
@@ -90,7 +94,9 @@ TEST(Ranking, TellsTheCategoryFromTheFrames) {
 }
 
 TEST(Ranking, AdmitsThatTheCauseIsNotInTheText) {
-  EXPECT_EQ(Diagnosed("toy-wrapper\n")["status"], "symptoms_only");
+  const Json wrapper = Diagnosed("toy-wrapper\n");
+  EXPECT_EQ(wrapper["status"], "symptoms_only");
+  EXPECT_EQ(Brief(wrapper["root_cause"]), "toy-wrapper:1");
   const Json cut = Diagnosed("Traceback (most recent call last):\n  File \"a.py\", line 1, in f\n    run()\n");
   EXPECT_EQ(cut["status"], "symptoms_only");
   EXPECT_EQ(Brief(cut["root_cause"]), "traceback-cut-short:1");
@@ -105,7 +111,7 @@ TEST(Ranking, FoldsRanksAndNamesTheOneThatFailedFirstByTheClock) {
   EXPECT_EQ(Brief(cause), "toy-cause:2");
 }
 
-TEST(Ranking, TakesAProcesssRankFromItsOtherLines) {
+TEST(Ranking, TakesTheRankFromOtherLinesOfTheProcess) {
   const Json origin =
       Diagnosed("(W pid=7, ip=10.0.0.2) toy-cause\n(W pid=7, ip=10.0.0.2) [rank13]: bye\n")["root_cause"]["origin"];
   EXPECT_EQ(origin["rank"], 13);

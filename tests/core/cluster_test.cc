@@ -31,7 +31,7 @@ std::string Logged(absl::CivilSecond time, std::string_view level, std::string_v
   return absl::StrFormat("%s %s [worker.py:1] %s\n", level, printed, text);
 }
 
-// Half a minute that all ranks pass together.
+// Four lines that all ranks print at the same moments.
 std::string Start(absl::CivilSecond time) {
   return Logged(time, "INFO", "Joined the group") + Logged(time + 10, "INFO", "Weights are in place") +
          Logged(time + 20, "INFO", "Profiling is done") + Logged(time + 30, "INFO", "Waiting for work");
@@ -41,7 +41,7 @@ std::string Failing(absl::CivilSecond start, int after, std::string_view error) 
   return Start(start) + Logged(start + after, "ERROR", error);
 }
 
-// Whatever is asserted of a report holds for the merging of its files' partial results too.
+// Also checks that merging the files' partial results gives the same report.
 Report Diagnosed(const std::vector<LogFile>& files) {
   Scanner merged(BuiltInCatalog());
   for (auto file = files.rbegin(); file != files.rend(); ++file) merged.Merge("", ScannerOf({*file}).Export());
@@ -50,7 +50,7 @@ Report Diagnosed(const std::vector<LogFile>& files) {
   return report;
 }
 
-std::vector<std::string> Playing(Part part, const Report& report) {
+std::vector<std::string> NamesWithPart(Part part, const Report& report) {
   std::vector<std::string> names;
   for (const Process& process : report.processes) {
     if (process.part == part) names.push_back(ShortNameOf(process, Language::kEnglish));
@@ -67,8 +67,8 @@ TEST(Cluster, NamesTheRankThatFailedApartFromThoseThatLostIt) {
   EXPECT_EQ(process_id.rank, 2);
   EXPECT_EQ(process_id.device, 5);
   EXPECT_EQ(process_id.host, "gpu17");
-  EXPECT_THAT(Playing(Part::kFailedFirst, report), ElementsAre("rank 2 on gpu17"));
-  EXPECT_THAT(Playing(Part::kLostPeer, report), ElementsAre("rank 0 on node-a", "rank 1 on node-a"));
+  EXPECT_THAT(NamesWithPart(Part::kFailedFirst, report), ElementsAre("rank 2 on gpu17"));
+  EXPECT_THAT(NamesWithPart(Part::kLostPeer, report), ElementsAre("rank 0 on node-a", "rank 1 on node-a"));
   EXPECT_THAT(report.other_failures, IsEmpty());
   EXPECT_THAT(ToText(report, {.width = 200}), HasSubstr("rank 0 on node-a, rank 1 on node-a"));
 }
@@ -111,7 +111,7 @@ TEST(Cluster, NamesTheRankWhoseFileSimplyEnds) {
   EXPECT_EQ(cause.id, "nccl-collective-timeout");
   EXPECT_EQ(cause.process_id.rank, 1);
   EXPECT_THAT(cause.title, HasSubstr("rank 1 fell silent"));
-  EXPECT_THAT(Playing(Part::kFellSilent, report), ElementsAre("rank 1"));
+  EXPECT_THAT(NamesWithPart(Part::kFellSilent, report), ElementsAre("rank 1"));
   EXPECT_THAT(ToText(report, {.width = 200}), HasSubstr("rank1.log:4"));
   EXPECT_THAT(ToText(Diagnose(files, Language::kChinese), {.width = 200}), HasSubstr("rank 1 不再有输出"));
 }
@@ -125,7 +125,7 @@ TEST(Cluster, NamesASilentRankInOneLogOnlyIfItIsTheOnlyOne) {
     for (const int rank : ranks) {
       log += absl::StrFormat("[rank%d]:[E302 10:10:00.100000 ProcessGroupNCCL.cpp:1] %s\n", rank, kTimeout);
     }
-    return Playing(Part::kFellSilent, Diagnosed({{"all.log", log.append(more)}}));
+    return NamesWithPart(Part::kFellSilent, Diagnosed({{"all.log", log.append(more)}}));
   };
   EXPECT_THAT(silent_if_waiting({0, 1, 3}), ElementsAre("rank 2"));
   EXPECT_THAT(silent_if_waiting({0, 1}), IsEmpty());
@@ -134,17 +134,52 @@ TEST(Cluster, NamesASilentRankInOneLogOnlyIfItIsTheOnlyOne) {
               IsEmpty());
 }
 
+TEST(Cluster, NamesASilentProcessThatHasNoRank) {
+  const std::string waits = Failing(kTen, 640, kTimeout);
+  const auto silent_in = [](const std::vector<LogFile>& files) {
+    std::vector<std::string> names;
+    for (const Process& process : Diagnosed(files).processes) {
+      if (process.part == Part::kFellSilent) names.push_back(process.moments.back().evidence.place.file);
+    }
+    return names;
+  };
+  EXPECT_THAT(silent_in({{"job0.log", waits}, {"job1.log", Start(kTen)}}), ElementsAre("job1.log"));
+  EXPECT_THAT(silent_in({{"job0.log", waits}, {"launcher.log", Start(kTen)}}), IsEmpty());
+  EXPECT_THAT(silent_in({{"job0.log", waits}, {"job1.log", Start(kTen) + Logged(kTen + 700, "INFO", "Still here")}}),
+              IsEmpty());
+}
+
+TEST(Cluster, FindsTheOneFailedRankAmongHundredsOfHostsWithSkewedClocks) {
+  std::vector<LogFile> files;
+  for (int rank = 0; rank < 300; ++rank) {
+    const std::string log =
+        Failing(kTen + 7L * rank, rank == 123 ? 40 : 45, rank == 123 ? "ValueError: one" : "KeyError: 3");
+    files.push_back({absl::StrFormat("node%d/rank%d.log", rank, rank), log});
+  }
+  const Report report = Diagnose(files);
+  EXPECT_EQ(report.root_cause.value().process_id.host, "node123");
+  ASSERT_EQ(report.other_failures.size(), 1);
+  EXPECT_EQ(report.other_failures[0].count, 299);
+}
+
+TEST(Cluster, KeepsApartTwoRanksWithTheSamePid) {
+  const Report report = Diagnosed({{"a/worker-0a1b2c3d4e-01000000-42.err", "[rank0]: " + std::string(kPeerGone)},
+                                   {"b/worker-0a1b2c3d4e-01000000-42.err", "[rank8]: " + std::string(kOutOfMemory)}});
+  EXPECT_THAT(NamesWithPart(Part::kFailedFirst, report), ElementsAre("rank 8"));
+  EXPECT_THAT(NamesWithPart(Part::kLostPeer, report), ElementsAre("rank 0"));
+}
+
 TEST(Cluster, PointsAtAMissingNodeOnlyIfTheOthersMerelyLostAPeer) {
   const LogFile dead{"logs", "", {.host = "b", .missing = "it is dead"}};
   const Report lost = Diagnosed({{"rank0.log", Failing(kTen, 41, kPeerGone), {.host = "a"}}, dead});
   EXPECT_EQ(lost.root_cause.value().process_id.host, "b");
-  EXPECT_THAT(Playing(Part::kFellSilent, lost), ElementsAre("b"));
+  EXPECT_THAT(NamesWithPart(Part::kFellSilent, lost), ElementsAre("b"));
   const Report own = Diagnosed({{"rank0.log", Failing(kTen, 41, kOutOfMemory), {.host = "a"}}, dead});
   EXPECT_EQ(own.root_cause.value().process_id.host, "a");
   EXPECT_THAT(own.notes, Contains(Field(&Finding::id, "logs-missing")));
 }
 
-TEST(Cluster, PassesOverRaysDaemonsAndJoinsAWorkersTwoFiles) {
+TEST(Cluster, IgnoresRaysDaemonsAndJoinsAWorkersTwoFiles) {
   std::vector<LogFile> files = {
       {"logs/dashboard.log", "ModuleNotFoundError: No module named 'aiohttp'\n"},
       {"logs/gcs_server.out", "[2025-03-02 09:00:00,000 E 7 7] (gcs_server) exporter.cc:1: Export failed\n"},
@@ -171,8 +206,8 @@ TEST(Cluster, ReadsTorchrunsFolders) {
                                    {"run/attempt_0/0/stdout.log", Start(kTen)},
                                    {"run/attempt_0/1/stderr.log", "[rank9]: " + std::string(kOutOfMemory)},
                                    {"run/attempt_0/1/stdout.log", Start(kTen)}});
-  EXPECT_THAT(Playing(Part::kFailedFirst, report), ElementsAre("rank 9"));
-  EXPECT_THAT(Playing(Part::kLostPeer, report), ElementsAre("rank 0"));
+  EXPECT_THAT(NamesWithPart(Part::kFailedFirst, report), ElementsAre("rank 9"));
+  EXPECT_THAT(NamesWithPart(Part::kLostPeer, report), ElementsAre("rank 0"));
   EXPECT_EQ(report.processes.size(), 2);
 }
 
@@ -194,7 +229,7 @@ TEST(Cluster, JoinsCannsFilesToTheirProcess) {
   EXPECT_EQ(process_id.device, 5);
 }
 
-TEST(Cluster, ForgivesAnErrorLineIfTheFileBesideItShowsALaterSuccess) {
+TEST(Cluster, ExcusesAnErrorLineIfTheFileBesideItShowsALaterSuccess) {
   const auto status = [](int ready) {
     return Diagnosed({{"job.err", Logged(kTen + 5, "ERROR", "A probe failed")},
                       {"job.out", Logged(kTen + ready, "INFO", "Application startup complete.")}})
@@ -216,7 +251,7 @@ std::vector<std::string> DifferencesOf(std::string one, std::string other) {
   return found;
 }
 
-TEST(NodeDifferences, AreThoseThatBothLogsBearWitnessTo) {
+TEST(NodeDifferences, NeedBothLogsToShowTheFact) {
   const std::string set = "h:9:9 [0] NCCL INFO NCCL_SOCKET_IFNAME set by environment to eth1\n";
   const std::string chosen = "h:9:9 [0] NCCL INFO Bootstrap : Using eth0:10.0.0.1<0>\n";
   EXPECT_THAT(DifferencesOf(set + chosen, chosen), ElementsAre("env.NCCL_SOCKET_IFNAME node1=eth1 node2=-"));
@@ -232,7 +267,7 @@ TEST(NodeDifferences, AreThoseThatBothLogsBearWitnessTo) {
   EXPECT_THAT(DifferencesOf(version("0.9.1"), Start(kTen)), IsEmpty());
 }
 
-TEST(Context, HoldsTheLinesRoundTheCauseWithoutPromptsOrSecrets) {
+TEST(Context, HoldsTheLinesAroundTheCauseWithoutPromptsOrSecrets) {
   std::string log;
   for (int step = 0; step < 100; ++step) log += absl::StrFormat("step %d\n", step);
   log += "export HF_TOKEN=hunter2\n" +

@@ -86,6 +86,9 @@ void RenumberLines(std::span<const ScannedSource* const> sources, Report& report
   if (report.hang) {
     for (Hang::Progress& progress : report.hang->last_progress) renumber(progress.evidence.place);
   }
+  if (report.ranking) {
+    for (RankedCandidate& candidate : *report.ranking) renumber(candidate.evidence.place);
+  }
   for (auto& [name, fact] : report.facts) renumber(fact.source);
 }
 

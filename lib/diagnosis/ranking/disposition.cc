@@ -2,53 +2,35 @@
 
 #include <algorithm>
 
+#include "diagnosis/ranking/candidate.h"
+
+// In each example, `>` marks the candidate.
 namespace inferdiag::core {
 namespace {
 
 using Kind = Milestone::Kind;
 
-// These prove a failure by themselves; the rest only count beside one.
-bool IsFirm(const Candidate& candidate) {
-  return candidate.disposition == Disposition::kFailure && candidate.priority != Priority::kWarning &&
-         candidate.priority < Priority::kMention;
-}
-
-bool ShowsDeath(const Candidate& candidate) {
-  return candidate.rule->outcome == Outcome::kDied || candidate.event().kind == Event::Kind::kCrash;
-}
-
-bool WasOutlived(const Candidate& candidate) {
-  const Timeline& timeline = candidate.run_context->run->timeline();
-  const int64_t last = candidate.error_group->last_position;
-  if (candidate.event().mention) return false;
-  if (candidate.rule->outcome == Outcome::kHung && candidate.rule->survivable &&
-      timeline.ReachedAfter(Kind::kWarmup, last))
-    return true;
-  if (timeline.LastSuccess() <= last) return false;
-  // Unlike a request, a step of training needs every process of the job.
-  if (timeline.ReachedAfter(Kind::kStep, last) && !ShowsDeath(candidate) && !candidate.event().LooksUncaught())
-    return true;
-  if (candidate.rule->survivable || !IsFirm(candidate) || candidate.priority == Priority::kLoggedError) return true;
-  // Only a rule took this line for an error, and an engine that went on to start has the better word.
-  return !candidate.event().IsError() && timeline.ReachedAfter(Kind::kReady, last);
-}
-
-// A traceback beside "X failed, falling back to Y" was that failure only if the engine is seen to go on.
+// A traceback next to a line about a fallback was probably caught. Believe that only if the engine then goes on.
+//   > ImportError: cannot import name 'fast_attention'          (the end of a traceback)
+//     Error in the fast path, falling back to the slow one
+//     INFO:     Application startup complete.
 void MarkCaught(std::span<Candidate> candidates, const Timeline& timeline) {
   for (Candidate& candidate : candidates) {
     if (candidate.disposition != Disposition::kFailure || !candidate.event().MayBeCaught()) continue;
     const int64_t last = candidate.error_group->last_position;
     const auto fails_later = [&](const Candidate& other) {
-      return IsFirm(other) && other.priority == Priority::kError && other.error_group->first_position > last &&
+      return ProvesFailure(other) && other.priority == Priority::kError && other.error_group->first_position > last &&
              other.event().chain != candidate.event().chain;
     };
     if (timeline.AdvancedAfter(last) || std::ranges::any_of(candidates, fails_later))
-      candidate.disposition = Disposition::kIrrelevant;
+      candidate.SetExcused(Disposition::kIrrelevant, Excuse::kCaught);
   }
 }
 
-// A wrapper may log a child's whole output as "info". Unlike "warning", that level is nobody's word that it was
-// handled.
+// A launcher may log all the output of its child at the INFO level. So INFO, unlike WARNING, does not mean "handled".
+//     INFO 03-02 10:00:00 [launcher.py:9] Loading weights
+//   > INFO 03-02 10:00:01 [launcher.py:9] torch.OutOfMemoryError: CUDA out of memory.
+//     INFO 03-02 10:00:02 [launcher.py:30] The child has ended
 bool IsFailureLoggedAsInfo(const Candidate& candidate) {
   const Event& event = candidate.event();
   const bool is_error = candidate.rule->role == Role::kCause || event.kind == Event::Kind::kCrash ||
@@ -58,37 +40,46 @@ bool IsFailureLoggedAsInfo(const Candidate& candidate) {
 }
 
 void MarkSurvived(std::span<Candidate> candidates) {
-  // A request that was under way may still be logged as done after the engine has died.
-  const auto death_came_first = [&](const Candidate& candidate) {
+  // A request that was already running may be logged as done after the engine has died.
+  //   > KeyError: 'x'
+  //     ERROR 03-02 10:00:02 [client.py:9] EngineDeadError: EngineCore encountered an issue.
+  //     INFO:     10.0.0.9:5000 - "POST /v1/completions HTTP/1.1" 200 OK
+  const auto died_before_success = [&](const Candidate& candidate) {
     return std::ranges::any_of(candidates, [&](const Candidate& other) {
       const int64_t position = other.error_group->first_position;
-      return IsFirm(other) && ShowsDeath(other) && !WasOutlived(other) &&
+      return ProvesFailure(other) && ShowsDeath(other) && !EngineWentOnAfter(other) &&
              position < other.run_context->run->timeline().LastSuccess() &&
              (position >= candidate.error_group->last_position ||
               position + 1 == candidate.error_group->first_position);
     });
   };
   for (Candidate& candidate : candidates) {
-    if (candidate.disposition != Disposition::kFailure || !WasOutlived(candidate)) continue;
-    if (!IsFirm(candidate)) {
-      candidate.disposition = Disposition::kIrrelevant;
-    } else if (!death_came_first(candidate)) {
-      candidate.disposition = Disposition::kSurvived;
+    if (candidate.disposition != Disposition::kFailure || !EngineWentOnAfter(candidate)) continue;
+    if (!ProvesFailure(candidate)) {
+      candidate.SetExcused(Disposition::kIrrelevant, Excuse::kEngineWentOn);
+    } else if (!died_before_success(candidate)) {
+      candidate.SetExcused(Disposition::kSurvived, Excuse::kEngineWentOn);
     }
   }
 }
 
 void MarkAfterShutdown(std::span<Candidate> candidates) {
-  // An engine also shuts down because it failed, and may print why only afterwards.
-  const auto forced_it = [](const Candidate& candidate) {
-    return IsFirm(candidate) && candidate.phase != Phase::kShutdown && candidate.priority != Priority::kLoggedError &&
+  // An engine also shuts down because it failed, and may print the reason only afterwards.
+  //     ERROR 03-02 10:00:02 [client.py:9] EngineDeadError: EngineCore encountered an issue.
+  //     INFO:     Shutting down
+  //   > torch.OutOfMemoryError: CUDA out of memory.
+  const auto forced_shutdown = [](const Candidate& candidate) {
+    return ProvesFailure(candidate) && candidate.phase != Phase::kShutdown &&
+           candidate.priority != Priority::kLoggedError &&
            (candidate.rule->outcome == Outcome::kUnknown || candidate.rule->outcome == Outcome::kDied) &&
            candidate.error_group->first_position <
                candidate.run_context->run->timeline().ShutdownOf(candidate.event().process_id.container);
   };
-  if (std::ranges::any_of(candidates, forced_it)) return;
-  // After Ctrl-C, a console or a notebook goes on with the next attempt, which may fail before it prints a start-up
-  // line.
+  if (std::ranges::any_of(candidates, forced_shutdown)) return;
+  // After Ctrl-C, a console shows the user's next attempt, which may fail before it prints any start-up line.
+  //     INFO:     Shutting down
+  //     $ vllm serve /models/a --max-len 4096
+  //   > vllm: error: unrecognized arguments: --max-len 4096
   const auto is_next_attempt = [](const Candidate& candidate) {
     const Category category = candidate.rule->category;
     const bool stops_a_launch =
@@ -102,83 +93,91 @@ void MarkAfterShutdown(std::span<Candidate> candidates) {
     if (candidate.disposition != Disposition::kFailure || candidate.phase != Phase::kShutdown ||
         candidate.rule->outcome == Outcome::kNeverReady || is_next_attempt(candidate))
       continue;
-    candidate.disposition = IsFirm(candidate) ? Disposition::kAfterShutdown : Disposition::kIrrelevant;
+    candidate.SetExcused(ProvesFailure(candidate) ? Disposition::kAfterShutdown : Disposition::kIrrelevant,
+                         Excuse::kAfterShutdown);
   }
 }
 
-// Libraries log at error level what a server never notices. If such lines are all there is against one that came up,
-// only its last words are worth an alarm.
-void MarkUnheeded(std::span<Candidate> candidates, const Run& run) {
-  constexpr int64_t kLastWords = 5;
-  const auto alarms = [&](const Candidate& candidate) {
+// Libraries log errors that the server never notices. If a server that has worked has no other kind of error, such a
+// line is a failure only if it is fatal or is one of the last lines of the log:
+//     INFO:     Application startup complete.
+//     INFO 03-02 10:00:09 [stats.py:1] Idle
+//   > E0302 10:00:11.678901 81 store.cc:1] Segment is odd          (the log ends here)
+void MarkIgnoredByServer(std::span<Candidate> candidates, const Run& run) {
+  constexpr int64_t kLastLines = 5;
+  const auto is_alarming = [&](const Candidate& candidate) {
     const int64_t end = candidate.error_group->last_position + std::ssize(candidate.event().lines);
-    return IsFirm(candidate) && (candidate.priority != Priority::kLoggedError ||
-                                 candidate.event().level == Level::kFatal || end + kLastWords >= run.end_position());
+    return ProvesFailure(candidate) &&
+           (candidate.priority != Priority::kLoggedError || candidate.event().level == Level::kFatal ||
+            end + kLastLines >= run.end_position());
   };
-  if (run.timeline().LastSuccess() == 0 || std::ranges::any_of(candidates, alarms)) return;
+  if (run.timeline().LastSuccess() == 0 || std::ranges::any_of(candidates, is_alarming)) return;
   for (Candidate& candidate : candidates) {
-    if (IsFirm(candidate)) candidate.disposition = Disposition::kIgnoredByServer;
+    if (ProvesFailure(candidate)) candidate.SetExcused(Disposition::kIgnoredByServer, Excuse::kIgnoredByServer);
   }
 }
 
 }  // namespace
+
+bool ProvesFailure(const Candidate& candidate) {
+  return candidate.disposition == Disposition::kFailure && candidate.priority != Priority::kWarning &&
+         candidate.priority < Priority::kMention;
+}
+
+bool ShowsDeath(const Candidate& candidate) {
+  return candidate.rule->outcome == Outcome::kDied || candidate.event().kind == Event::Kind::kCrash;
+}
+
+bool EngineWentOnAfter(const Candidate& candidate) {
+  const Timeline& timeline = candidate.run_context->run->timeline();
+  const int64_t last = candidate.error_group->last_position;
+  if (candidate.event().mention) return false;
+  // A wait during start-up is over once the engine reaches its warm-up.
+  //   > INFO 03-02 10:01:00 [shm_broadcast.py:1] No available shared memory broadcast block found in 60 seconds.
+  //     INFO 03-02 10:02:00 [worker.py:9] Reading the last shard
+  //     INFO 03-02 10:02:30 [worker.py:9] Model loading took 14.2 GiB and 150.0 seconds
+  if (candidate.rule->outcome == Outcome::kHung && candidate.rule->survivable &&
+      timeline.ReachedAfter(Kind::kWarmup, last))
+    return true;
+  if (timeline.LastSuccess() <= last) return false;
+  // A training step needs every process of the job, so it proves more than a request does.
+  if (timeline.ReachedAfter(Kind::kStep, last) && !ShowsDeath(candidate) && !candidate.event().LooksUncaught())
+    return true;
+  if (candidate.rule->survivable || !ProvesFailure(candidate) || candidate.priority == Priority::kLoggedError)
+    return true;
+  // Only a rule takes this line for an error. If the engine became ready afterwards, the rule was wrong here.
+  //   > CUDA out of memory. Tried to allocate 2.00 GiB.
+  //     INFO 03-02 10:00:02 [tuner.py:9] Trying a smaller tile
+  //     INFO:     Application startup complete.
+  return !candidate.event().IsError() && timeline.ReachedAfter(Kind::kReady, last);
+}
 
 void DecideDispositions(std::span<Candidate> candidates) {
   if (candidates.empty()) return;
   const RunContext& run_context = *candidates.front().run_context;
   for (Candidate& candidate : candidates) {
     if (candidate.rule->role != Role::kNoise) continue;
-    candidate.disposition = candidate.event().mention ? Disposition::kIrrelevant : Disposition::kHarmless;
+    candidate.SetExcused(candidate.event().mention ? Disposition::kIrrelevant : Disposition::kHarmless, Excuse::kNoise);
   }
   MarkCaught(candidates, run_context.run->timeline());
   MarkSurvived(candidates);
   MarkAfterShutdown(candidates);
-  MarkUnheeded(candidates, *run_context.run);
-  if (std::ranges::any_of(candidates, IsFirm)) return;
+  MarkIgnoredByServer(candidates, *run_context.run);
+  if (std::ranges::any_of(candidates, ProvesFailure)) return;
 
-  // Whoever writes a post has a problem, so there the best that is left is the answer.
-  const bool complaint = !run_context.has_other_log && (run_context.source->post || !run_context.source->has_log);
+  // Nothing proves a failure. In a log, the weak candidates are then irrelevant. But a person who writes a post has a
+  // problem, so in a post even a weak or excused candidate is the answer:
+  //     ### Describe the bug
+  //   > My server stops with "CUDA out of memory" after an hour.
+  //     How do I prevent that?
+  const bool from_person = !run_context.has_other_log && (run_context.source->post || !run_context.source->has_log);
   for (Candidate& candidate : candidates) {
-    if (complaint && candidate.disposition < Disposition::kHarmless) {
+    if (from_person && candidate.disposition < Disposition::kHarmless) {
       candidate.disposition = Disposition::kFailure;
-    } else if (candidate.disposition == Disposition::kFailure && !complaint && !IsFailureLoggedAsInfo(candidate)) {
-      candidate.disposition = Disposition::kIrrelevant;
+    } else if (candidate.disposition == Disposition::kFailure && !from_person && !IsFailureLoggedAsInfo(candidate)) {
+      candidate.SetExcused(Disposition::kIrrelevant, Excuse::kTooWeak);
     }
   }
-}
-
-Outcome OutcomeWithoutFailure(const Run& run, std::span<const Candidate> candidates) {
-  const Timeline& timeline = run.timeline();
-  if (timeline.LastSuccess() == 0 && !timeline.Reached(Kind::kBusy)) {
-    if (timeline.Reached(Kind::kStart)) return Outcome::kNeverReady;
-    return timeline.EndsShutDown() ? Outcome::kStopped : Outcome::kUnknown;
-  }
-  if (timeline.EndsShutDown()) return Outcome::kStopped;
-  return std::ranges::count(candidates, Disposition::kSurvived, &Candidate::disposition) > 0 ? Outcome::kRecovered
-                                                                                             : Outcome::kRunning;
-}
-
-bool IsFatal(const Candidate& root, Outcome outcome) {
-  if (outcome == Outcome::kDied || outcome == Outcome::kNeverReady) return true;
-  if (root.rule->survivable || outcome == Outcome::kRequestFailed || outcome == Outcome::kRecovered) return false;
-  return outcome != Outcome::kUnknown || (root.rule->role == Role::kCause && root.priority <= Priority::kLastResort);
-}
-
-Outcome OutcomeOfFailure(const Candidate& root, std::span<const Candidate> candidates) {
-  const auto any_failure = [&](auto holds) {
-    return std::ranges::any_of(candidates,
-                               [&](const Candidate& candidate) { return IsFirm(candidate) && holds(candidate); });
-  };
-  const auto is_hang = [](const Candidate& candidate) { return candidate.rule->outcome == Outcome::kHung; };
-  if (is_hang(root)) return Outcome::kHung;
-  // Nothing catches an exception during start-up.
-  const bool starting = root.phase != Phase::kUnknown && root.phase < Phase::kServing;
-  const bool uncaught = starting && root.priority == Priority::kError && root.event().kind == Event::Kind::kException &&
-                        root.rule->outcome == Outcome::kUnknown && !WasOutlived(root);
-  if (uncaught || any_failure(ShowsDeath)) return Outcome::kDied;
-  if (any_failure(is_hang)) return Outcome::kHung;
-  if (root.rule->outcome != Outcome::kUnknown) return root.rule->outcome;
-  return WasOutlived(root) ? Outcome::kRecovered : Outcome::kUnknown;
 }
 
 }  // namespace inferdiag::core

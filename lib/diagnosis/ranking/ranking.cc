@@ -1,50 +1,64 @@
 #include "diagnosis/ranking/ranking.h"
 
 #include <algorithm>
-#include <vector>
+#include <array>
+#include <optional>
+#include <utility>
 
 #include "log/printed_time.h"
 
+// In each example, `>` marks the winner.
 namespace inferdiag::core {
 namespace {
+
+using WinReason = Comparison::Reason;
+using FailureSpan = std::span<const Candidate* const>;
 
 bool InOneChain(const Candidate& one, const Candidate& other) {
   return one.run_context == other.run_context && one.event().chain == other.event().chain;
 }
 
-// Whether a rule says that `effect` gives way to `cause`.
-bool Displaces(const Candidate& cause, const Candidate& effect) {
-  if (cause.priority >= Priority::kMention && effect.priority < Priority::kMention) return false;
-  return cause.rule->Explains(*effect.rule) || (InOneChain(cause, effect) && cause.rule->Refines(*effect.rule));
+bool InOneProcess(const Candidate& one, const Candidate& other) {
+  return one.run_context == other.run_context &&
+         one.event().process_id.Identity() == other.event().process_id.Identity();
 }
 
-// Python prints a chain's origin first, but code often turns a bare error into one that says what is wrong. Native
-// code likewise says that it failed, and a few lines on why.
-bool SaysMoreAbout(const Candidate& named, const Candidate& bare) {
-  constexpr int64_t kNearby = 12;
-  if (named.rule->role != Role::kCause || named.priority > bare.priority) return false;
-  if (named.rule->broad && bare.rule->role == Role::kCause) return false;
-  if (InOneChain(named, bare)) return true;
-  const int64_t distance = named.event().headline().number - bare.event().lines.back().number;
-  // The lines of one JSON record have one number.
-  const bool follows = distance > 0 || (distance == 0 && named.event().position > bare.event().position);
-  return named.run_context == bare.run_context && !bare.rule->last_resort && follows && distance <= kNearby &&
-         named.event().process_id.Identity() == bare.event().process_id.Identity() &&
-         (bare.event().frames.empty() || named.event().kind == Event::Kind::kBlock);
+// A rule can say that it explains another rule. Then the order does not matter, but a mention explains no real error.
+//     RuntimeError: CUDA error: unspecified launch failure
+//     INFO 03-02 10:00:02 [launcher.py:9] The kernel's log follows
+//   > NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.
+std::optional<WinReason> DeeperByRule(const Candidate& cause, const Candidate& effect) {
+  if (cause.priority >= Priority::kMention && effect.priority < Priority::kMention) return std::nullopt;
+  if (cause.rule->Explains(*effect.rule)) return WinReason::kExplains;
+  if (InOneChain(cause, effect) && cause.rule->Refines(*effect.rule)) return WinReason::kRefinesInChain;
+  return std::nullopt;
 }
 
-// How long before `other` it happened; zero if their clocks cannot tell.
-double LeadOf(const Candidate& one, const Candidate& other) {
-  const std::optional<double> lead = SecondsBetween(one.error_group->first_time, other.error_group->first_time);
-  return lead && one.skew && other.skew ? *lead - (*other.skew - *one.skew) : 0;
+// Python prints the first exception of a chain first, but a later exception often says better what is wrong:
+//     KeyError: 'qwen9'
+//     During handling of the above exception, another exception occurred:
+//   > ValueError: The checkpoint you are trying to load has model type `qwen9` but Transformers does not recognize ...
+// Other code reports a failure first, and the reason a few lines later:
+//     RuntimeError: the step failed
+//     INFO 03-02 10:00:02 [runner.py:9] Asking the driver for details
+//   > RuntimeError: CUDA error: an illegal memory access was encountered
+std::optional<WinReason> ClearerThan(const Candidate& clear, const Candidate& vague) {
+  constexpr int64_t kNearbyLines = 12;
+  if (clear.rule->role != Role::kCause || clear.priority > vague.priority) return std::nullopt;
+  if (clear.rule->broad && vague.rule->role == Role::kCause) return std::nullopt;
+  if (InOneChain(clear, vague)) return WinReason::kClearerInChain;
+  const int64_t distance = clear.event().headline().number - vague.event().lines.back().number;
+  // All the lines of one JSON record have the same line number.
+  const bool follows = distance > 0 || (distance == 0 && clear.event().position > vague.event().position);
+  const bool is_below = !vague.rule->last_resort && follows && distance <= kNearbyLines && InOneProcess(clear, vague) &&
+                        (vague.event().frames.empty() || clear.event().kind == Event::Kind::kBlock);
+  return is_below ? std::optional(WinReason::kClearerBelow) : std::nullopt;
 }
 
-// A traceback has only the time of a line near it, which may be long before.
-bool SurelyPrecedes(const Candidate& one, const Candidate& other) {
-  return !one.event().time.empty() && LeadOf(one, other) > 0;
-}
-
-// An error that a server can outlive is not why it failed in another way minutes later.
+// An error that a server can survive is not why the server failed in another way minutes later.
+//     ERROR 03-02 03:00:00 [api.py:1] ValueError: This model's maximum context length is 4096 tokens. However, ...
+//     INFO 03-02 05:00:00 [stats.py:1] Idle
+//   > ERROR 03-02 09:00:00 [core.py:1] RuntimeError: CUDA error: an illegal memory access was encountered
 bool CameLongAfter(const Candidate& later, const Candidate& earlier) {
   constexpr double kLongSeconds = 120;
   const bool minor = earlier.rule->outcome == Outcome::kRequestFailed ||
@@ -54,89 +68,176 @@ bool CameLongAfter(const Candidate& later, const Candidate& earlier) {
          SecondsBetween(earlier.error_group->first_time, later.error_group->first_time) > kLongSeconds;
 }
 
-// `best` is earlier in the same text.
-bool Beats(const Candidate& challenger, const Candidate& best) {
-  // An error that nothing is known about is more likely a timeout's effect than its cause.
-  if (best.priority == Priority::kLastResort && challenger.hit == nullptr) return false;
-  if (challenger.priority != best.priority) return challenger.priority < best.priority;
-  if (best.priority == Priority::kMention) return challenger.rule->role < best.rule->role;
-  return OvertookByClock(challenger.event(), best.event()) || CameLongAfter(challenger, best);
+bool HasHigherPriority(const Candidate& one, const Candidate& other) { return one.priority < other.priority; }
+
+// The order of a person's sentences says nothing about the order of the errors.
+//     ### Describe the bug
+//     I keep seeing "RuntimeError: step failed" on my server.
+//   > Before that there is always "CUDA out of memory", I think.
+bool IsBetterMention(const Candidate& one, const Candidate& other) {
+  return one.priority == Priority::kMention && one.rule->role < other.rule->role;
 }
 
-// Whether `one` has a claim over `other`, of another source, that does not rest on a guess at the order.
-bool Outranks(const Candidate& one, const Candidate& other) {
-  // Whatever the clocks say, a peer is lost after it has failed.
-  const auto took_down = [](const Candidate& cause, const Candidate& effect) {
-    return effect.lost_peer && !cause.lost_peer && cause.priority <= std::max(Priority::kLastResort, effect.priority);
-  };
-  const auto led_to = [](const Candidate& cause, const Candidate& effect) {
-    return cause.priority == Priority::kLastResort && effect.rule->role != Role::kCause &&
-           SurelyPrecedes(cause, effect);
-  };
-  if (took_down(one, other) || took_down(other, one)) return !one.lost_peer;
-  if (led_to(one, other) || led_to(other, one)) return led_to(one, other);
-  if (one.priority != other.priority) return one.priority < other.priority;
-  if (one.priority == Priority::kMention) return one.rule->role < other.rule->role;
-  if (SurelyPrecedes(one, other) || SurelyPrecedes(other, one)) return SurelyPrecedes(one, other);
+Comparison CompareInRun(const Candidate& earlier, const Candidate& later) {
+  if (HasHigherPriority(earlier, later)) return {&earlier, &later, WinReason::kPriority};
+  // An error that no rule knows is more likely the effect of a timeout than its cause.
+  //   > Watchdog caught collective operation timeout: WorkNCCL(SeqNum=9, OpType=ALLREDUCE, ...)
+  //     INFO 03-02 10:10:31 [worker.py:9] Cleaning up
+  //     acme.PoolError: the pool is closed
+  if (earlier.priority == Priority::kLastResort && later.hit == nullptr)
+    return {&earlier, &later, WinReason::kKnownBeforeUnknown};
+  if (HasHigherPriority(later, earlier)) return {&later, &earlier, WinReason::kPriority};
+  if (IsBetterMention(earlier, later)) return {&earlier, &later, WinReason::kRole};
+  if (IsBetterMention(later, earlier)) return {&later, &earlier, WinReason::kRole};
+  if (earlier.priority != Priority::kMention) {
+    // The lines of different processes may reach the log out of order.
+    //     [2025-03-02 10:00:07 TP0] KeyError: 'x'
+    //   > [2025-03-02 10:00:05 TP2] ValueError: bad shape
+    //     [2025-03-02 10:00:06 TP1] IndexError: no such block
+    if (OvertookByClock(later.event(), earlier.event())) return {&later, &earlier, WinReason::kClock};
+    if (CameLongAfter(later, earlier)) return {&later, &earlier, WinReason::kMuchLater};
+  }
+  return {&earlier, &later, WinReason::kPosition};
+}
+
+// Whether the corrected clocks put `one` first. An error without a time of its own has the time of an earlier line.
+bool SeemsEarlier(const Candidate& one, const Candidate& other) {
+  if (!one.skew || !other.skew) return false;
+  const std::string& ours = one.error_group->first_time;
+  const std::string& theirs = other.error_group->first_time;
+  if (*one.skew <= *other.skew && IsPlainlyInOrder(theirs, ours)) return false;  // Parsing the times is slow.
+  const std::optional<double> lead = SecondsBetween(ours, theirs);
+  return lead && *lead - (*other.skew - *one.skew) > 0;
+}
+
+// An earlier line may have been printed long before the error, so its time does not prove that the error came first.
+//     rank0.log: INFO 03-02 09:50:00 [worker.py:9] Waiting for work
+//     rank0.log: KeyError: 'x'
+//   > rank1.log: ERROR 03-02 10:00:00 [worker.py:80] torch.OutOfMemoryError: CUDA out of memory.
+bool IsSurelyEarlier(const Candidate& one, const Candidate& other) {
+  return !one.event().time.empty() && SeemsEarlier(one, other);
+}
+
+// A process loses a peer only after the peer has failed, whatever the clocks say.
+//     rank0.log: ERROR 03-02 10:00:41 [worker.py:80] RuntimeError: Connection closed by peer [10.0.0.2]:4000
+//     rank1.log: INFO 03-02 10:15:00 [worker.py:9] Running a step
+//   > rank1.log: run.sh: line 4: 90 Killed python
+bool IsPeerThatWasLost(const Candidate& cause, const Candidate& effect) {
+  return effect.lost_peer && !cause.lost_peer && cause.priority <= std::max(Priority::kLastResort, effect.priority);
+}
+
+// A last resort has a low priority, but it still beats a later error that has no known cause.
+//   > rank0.log: ERROR 03-02 10:00:40 [worker.py:80] RuntimeError: NCCL error: unhandled cuda error
+//     rank1.log: INFO 03-02 10:00:41 [worker.py:9] Cleaning up
+//     rank1.log: ERROR 03-02 10:00:45 [worker.py:80] KeyError: 'x'
+bool IsEarlierLastResort(const Candidate& cause, const Candidate& effect) {
+  return cause.priority == Priority::kLastResort && effect.rule->role != Role::kCause && IsSurelyEarlier(cause, effect);
+}
+
+// If the order is unknown, the error with a known cause is the more useful answer.
+//     rank0.log: KeyError: 'x'
+//     rank1.log: Loading weights
+//   > rank1.log: torch.OutOfMemoryError: CUDA out of memory.
+bool AloneNamesCause(const Candidate& one, const Candidate& other) {
   return one.rule->role == Role::kCause && other.rule->role != Role::kCause;
 }
 
-// Each step uses up a suspect, so rules that explain each other cannot loop.
-const Candidate* Deepest(const Candidate* root, std::vector<const Candidate*> failures) {
-  for (;;) {
-    std::erase(failures, root);
-    const auto deeper =
-        std::ranges::find_if(failures, [&](const Candidate* other) { return Displaces(*other, *root); });
-    if (deeper == failures.end()) return root;
-    root = *deeper;
-  }
-}
-
-// There is at least one, and all are of one scene.
-const Candidate* FirstAmong(std::span<const Candidate* const> failures) {
-  const Candidate* root = failures.front();
-  for (const Candidate* failure : failures.subspan(1)) {
-    if (Beats(*failure, *root)) root = failure;
-  }
-  if (root->rule->role != Role::kCause || root->rule->broad || root->rule->last_resort) {
-    const auto named =
-        std::ranges::find_if(failures, [&](const Candidate* other) { return SaysMoreAbout(*other, *root); });
-    if (named != failures.end()) root = *named;
-  }
-  return Deepest(root, {failures.begin(), failures.end()});
-}
-
-// An error that no rule names, in a process that had lost its peer, is no rival to what went wrong in that peer.
-const Candidate* LossBefore(const Candidate* root, std::span<const Candidate* const> failures) {
-  const auto loss = std::ranges::find_if(failures, [&](const Candidate* it) {
-    return it->lost_peer && it->priority <= Priority::kSymptom && !it->event().IsTolerated() &&
-           it->event().position < root->event().position && !InOneChain(*it, *root) &&
-           it->event().process_id.Identity() == root->event().process_id.Identity();
+// The first test that tells the two apart decides.
+Comparison CompareAcrossRuns(const Candidate& leader, const Candidate& challenger) {
+  constexpr auto kTests = std::to_array<std::pair<bool (*)(const Candidate&, const Candidate&), WinReason>>({
+      {IsPeerThatWasLost, WinReason::kLostPeer},
+      {IsEarlierLastResort, WinReason::kLastResortCameFirst},
+      {HasHigherPriority, WinReason::kPriority},
+      {IsBetterMention, WinReason::kRole},
+      {IsSurelyEarlier, WinReason::kClock},
+      {AloneNamesCause, WinReason::kRole},
+      {SeemsEarlier, WinReason::kNearbyClock},
   });
-  return root->rule->role == Role::kCause || loss == failures.end() ? root : *loss;
+  for (const auto& [wins, reason] : kTests) {
+    if (wins(challenger, leader)) return {&challenger, &leader, reason};
+    if (wins(leader, challenger)) return {&leader, &challenger, reason};
+  }
+  return {&leader, &challenger, WinReason::kFileOrder};
 }
+
+class Ranker {
+ public:
+  explicit Ranker(std::vector<Comparison>* trace) : trace_(trace) {}
+
+  // Records the comparison, and returns its winner.
+  const Candidate* Decide(const Comparison& comparison) {
+    if (trace_ != nullptr && comparison.winner != comparison.loser) trace_->push_back(comparison);
+    return comparison.winner;
+  }
+
+  // `failures` is not empty, and is from one run.
+  const Candidate* BestInRun(FailureSpan failures) {
+    const Candidate* best = failures.front();
+    for (const Candidate* later : failures.subspan(1)) best = Decide(CompareInRun(*best, *later));
+    if (best->rule->role != Role::kCause || best->rule->broad || best->rule->last_resort)
+      best = FirstThatWins(ClearerThan, best, failures);
+    return Deepest(best, {failures.begin(), failures.end()});
+  }
+
+  // After a process has lost a peer, its errors without a known cause are effects. So the lost peer stands for the run.
+  //     rank0.log: Watchdog caught collective operation timeout: WorkNCCL(SeqNum=9, OpType=ALLREDUCE, ...)
+  //     rank0.log: KeyError: 3
+  //   > rank1.log: run.sh: line 4: 90 Killed python
+  const Candidate* LostPeerBefore(const Candidate* best, FailureSpan failures) {
+    if (best->rule->role == Role::kCause) return best;
+    const auto loss = std::ranges::find_if(failures, [&](const Candidate* it) {
+      return it->lost_peer && it->priority <= Priority::kSymptom && !it->event().IsTolerated() &&
+             it->event().position < best->event().position && !InOneChain(*it, *best) && InOneProcess(*it, *best);
+    });
+    return loss == failures.end() ? best : Decide({*loss, best, WinReason::kAfterLostPeer});
+  }
+
+  // Each step uses up one failure, so two rules that explain each other cannot make this loop forever.
+  const Candidate* Deepest(const Candidate* best, std::vector<const Candidate*> failures) {
+    for (const Candidate* before = nullptr; best != before;) {
+      std::erase(failures, best);
+      before = std::exchange(best, FirstThatWins(DeeperByRule, best, failures));
+    }
+    return best;
+  }
+
+ private:
+  using WinTest = std::optional<WinReason> (*)(const Candidate&, const Candidate&);
+
+  // The first of `failures` that wins against `best`, or else `best`.
+  const Candidate* FirstThatWins(WinTest wins, const Candidate* best, FailureSpan failures) {
+    for (const Candidate* other : failures) {
+      if (const std::optional<WinReason> reason = wins(*other, *best)) return Decide({other, best, *reason});
+    }
+    return best;
+  }
+
+  std::vector<Comparison>* trace_;
+};
 
 }  // namespace
 
-const Candidate* RootCause(std::span<const Candidate> candidates) {
+const Candidate* RootCause(std::span<const Candidate> candidates, std::vector<Comparison>* trace) {
   std::vector<const Candidate*> failures;
   for (const Candidate& candidate : candidates) {
     if (candidate.disposition == Disposition::kFailure) failures.push_back(&candidate);
   }
+  Ranker ranker(trace);
   const Candidate* root = nullptr;
   for (auto first = failures.begin(); first != failures.end();) {
     const auto last = std::find_if(first, failures.end(),
                                    [&](const Candidate* it) { return it->run_context != (*first)->run_context; });
-    const Candidate* own = FirstAmong({first, last});
-    if (last - first < std::ssize(failures)) own = LossBefore(own, {first, last});
-    if (root == nullptr || Outranks(*own, *root) || (!Outranks(*root, *own) && LeadOf(*own, *root) > 0)) root = own;
+    const Candidate* best = ranker.BestInRun({first, last});
+    const bool other_runs_failed = last - first < std::ssize(failures);
+    if (other_runs_failed) best = ranker.LostPeerBefore(best, {first, last});
+    root = root == nullptr ? best : ranker.Decide(CompareAcrossRuns(*root, *best));
     first = last;
   }
   if (root == nullptr) return nullptr;
   std::erase_if(failures, [&](const Candidate* it) {
     return it->run_context == root->run_context || (it->lost_peer && !root->lost_peer);
   });
-  return Deepest(root, failures);
+  return ranker.Deepest(root, std::move(failures));
 }
 
 bool Follows(const Candidate& other, const Candidate& root) {

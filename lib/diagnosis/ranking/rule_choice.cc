@@ -1,0 +1,213 @@
+#include "diagnosis/ranking/rule_choice.h"
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+
+#include "base/version.h"
+
+namespace inferdiag::core {
+namespace {
+
+using LossReason = RuleLoss::Reason;
+
+bool MayBeAffected(const KnownIssue& issue, const Setup& setup) {
+  const std::optional<Version> version = Version::Parse(setup.Fact(VersionFact(issue.package)).value_or(""));
+  if (!version || version->is_development()) return true;
+  const std::optional<Version> introduced = Version::Parse(issue.introduced);
+  const std::optional<Version> fixed = Version::Parse(issue.fixed);
+  return (!introduced || *version >= *introduced) && (!fixed || *version < *fixed);
+}
+
+bool OnSameLine(const Candidate& one, const Candidate& other) {
+  return one.hit->on_frame == other.hit->on_frame && one.hit->index == other.hit->index;
+}
+
+// For a condition that does not hold, finds the test that is to blame.
+RuleLoss LossByCondition(const Hit& hit, const Situation& situation) {
+  Captures unused;
+  const auto passes = [&](const Test& test) { return test.Passes(situation, unused); };
+  const Condition& condition = hit.rule->condition;
+  const auto failed = std::ranges::find_if_not(condition.when, passes);
+  if (failed != condition.when.end()) return {&hit, LossReason::kWhenFailed, nullptr, &*failed};
+  const auto held = std::ranges::find_if(condition.unless, passes);
+  return {&hit, LossReason::kUnlessHeld, nullptr, held == condition.unless.end() ? nullptr : &*held};
+}
+
+// The match with the smaller key wins. Each number comes with the reason why a match with a greater number loses.
+using MatchKey = std::array<std::pair<int64_t, LossReason>, 5>;
+MatchKey MatchKeyOf(const Candidate& match) {
+  const Rule& rule = *match.rule;
+  return {{{static_cast<int64_t>(rule.role), LossReason::kWeakerRole},
+           {rule.broad, LossReason::kBroad},
+           {rule.last_resort, LossReason::kLastResort},
+           {-std::ssize(rule.condition.when), LossReason::kFewerConditions},
+           {-static_cast<int64_t>(match.hit->end - match.hit->begin), LossReason::kShorterMatch}}};
+}
+
+// A cause is often far down in a message. But a symptom, a kill or noise down there says nothing about the first line:
+//   KeyError: 'x'
+//   RuntimeError: Engine core initialization failed.      <- must not turn the KeyError into a symptom
+//   Killed
+bool DescribesWholeEvent(const Candidate& match) {
+  const Event& event = match.event();
+  const bool names_error = match.rule->role == Role::kCause || match.rule->role == Role::kClassifier;
+  if (names_error && (match.rule->outcome != Outcome::kDied || !match.rule->last_resort)) return true;
+  const bool headline_is_empty =
+      event.kind != Event::Kind::kCrash && event.headline().text.ends_with(':') && match.hit->index == 1;
+  const bool in_block = event.kind == Event::Kind::kBlock && match.rule->role == Role::kConsequence;
+  return match.hit->OnHeadline() || match.hit->on_frame || headline_is_empty || in_block;
+}
+
+// A wrapper often quotes the real error, or has the real error on its next line:
+//   Traceback (most recent call last):
+//     File "/srv/executor.py", line 80, in get_response
+//   RuntimeError: Worker failed with error 'list index out of range'
+bool IsQuotedIn(const Candidate& match, const Candidate& wrapper) {
+  return wrapper.rule->role == Role::kWrapper && match.rule->role == Role::kClassifier &&
+         (OnSameLine(match, wrapper) ? match.hit->begin >= wrapper.hit->end : match.hit->index > wrapper.hit->index);
+}
+
+// Chooses the rules for one error group. A "match" is a candidate for one matching rule, before the choice is made.
+class RuleChooser {
+ public:
+  // If `losses` is given, the chooser adds to it each time that it rejects a rule.
+  RuleChooser(const RunContext& run_context, const ErrorGroup& error_group, const Catalog& catalog,
+              std::vector<RuleLoss>* losses)
+      : unmatched_{.run_context = &run_context,
+                   .error_group = &error_group,
+                   .rule = &catalog.rules().Notice(error_group.event.kind == Event::Kind::kUnfinishedTraceback
+                                                       ? "traceback-cut-short"
+                                                       : "unrecognized-error"),
+                   .phase = run_context.run->timeline().PhaseOf(error_group.event, catalog.facts().milestones())},
+        losses_(losses) {}
+
+  std::vector<Candidate> Choose() const {
+    const std::vector<Candidate> all = MatchesThatApply();
+    const std::vector<Candidate> matches = WithoutOverruled(all);
+    std::vector<Candidate> chosen;
+    const auto choose_first = [&](auto wanted) {
+      const auto found = std::ranges::find_if(matches, wanted);
+      if (found != matches.end()) chosen.push_back(*found);
+      return found == matches.end() ? nullptr : &*found;
+    };
+    const Candidate* best = choose_first(DescribesWholeEvent);
+    if (losses_ != nullptr) AddLossesTo(best, matches);
+    if (best == nullptr) {
+      if (unmatched_.event().IsError()) chosen.push_back(unmatched_);
+    } else if (best->rule->role == Role::kNoise) {
+      // A line without a prefix joins the message above it, but noise excuses only its own line:
+      //   E0302 10:00:01.678901 81 cuda_dnn.cc:1] Unable to register cuDNN factory: Attempting to register factory ...
+      //   Loading weights
+      //   CUDA out of memory. Tried to allocate 2.00 GiB.
+      choose_first([&](const Candidate& it) {
+        return it.rule->role == Role::kCause && !it.hit->on_frame && it.hit->index > best->hit->index;
+      });
+      return chosen;
+    } else {
+      choose_first([&](const Candidate& it) { return IsQuotedIn(it, *best); });
+    }
+    // A symptom below the first line becomes a candidate of its own, because it may show that the engine died.
+    for (const Candidate& match : all) {
+      const auto has_line = [&](const Candidate& taken) { return taken.hit != nullptr && OnSameLine(taken, match); };
+      if (match.rule->IsSymptom() && !match.hit->OnHeadline() && std::ranges::none_of(chosen, has_line))
+        chosen.push_back(match);
+    }
+    return chosen;
+  }
+
+ private:
+  // Always returns false.
+  bool Reject(const RuleLoss& loss) const {
+    if (losses_ != nullptr) losses_->push_back(loss);
+    return false;
+  }
+
+  // Also adds what the rule's conditions capture to `match`.
+  bool Applies(Candidate& match) const {
+    const Rule& rule = *match.rule;
+    if (match.error_group->streak < rule.at_least) return Reject({match.hit, LossReason::kTooFewRepeats});
+    if (rule.outcome == Outcome::kNeverReady && !match.run_context->run->timeline().IsStillStarting())
+      return Reject({match.hit, LossReason::kNotStarting});
+    const Setup setup = match.run_context->SetupFor(rule);
+    if (rule.known_issue && !MayBeAffected(*rule.known_issue, setup))
+      return Reject({match.hit, LossReason::kVersionNotAffected});
+    if (rule.condition.Holds(match.SituationWith(setup), match.captures)) return true;
+    return losses_ != nullptr && Reject(LossByCondition(*match.hit, match.SituationWith(setup)));
+  }
+
+  // The best comes first.
+  std::vector<Candidate> MatchesThatApply() const {
+    std::vector<Candidate> matches;
+    for (const Hit& hit : unmatched_.error_group->hits) {
+      Candidate match = unmatched_;
+      match.rule = hit.rule;
+      match.hit = &hit;
+      match.captures = hit.captures;
+      if (Applies(match)) matches.push_back(std::move(match));
+    }
+    std::ranges::stable_sort(matches, {}, MatchKeyOf);
+    return matches;
+  }
+
+  // Drops the matches that another match refines, and then the matches on a line that is noise.
+  std::vector<Candidate> WithoutOverruled(const std::vector<Candidate>& all) const {
+    const auto without = [&](const std::vector<Candidate>& matches, LossReason reason, auto overrules) {
+      std::vector<Candidate> kept;
+      std::ranges::copy_if(matches, std::back_inserter(kept), [&](const Candidate& match) {
+        const auto winner = std::ranges::find_if(matches, [&](const Candidate& it) { return overrules(it, match); });
+        return winner == matches.end() || Reject({match.hit, reason, winner->rule});
+      });
+      return kept;
+    };
+    const auto refines = [](const Candidate& one, const Candidate& other) { return one.rule->Refines(*other.rule); };
+    const auto is_noise_on_line = [](const Candidate& one, const Candidate& other) {
+      return one.rule->role == Role::kNoise && other.rule->role != Role::kNoise && OnSameLine(one, other);
+    };
+    return without(without(all, LossReason::kRefined, refines), LossReason::kNoiseOnLine, is_noise_on_line);
+  }
+
+  // `best` is the first of `matches` that describes the whole event, or null.
+  void AddLossesTo(const Candidate* best, const std::vector<Candidate>& matches) const {
+    for (const Candidate& match : matches) {
+      if (!DescribesWholeEvent(match)) {
+        Reject({match.hit, LossReason::kNotOnHeadline});
+      } else if (&match != best) {
+        const MatchKey key = MatchKeyOf(match);
+        const auto* differs = std::mismatch(key.begin(), key.end(), MatchKeyOf(*best).begin()).first;
+        Reject({match.hit, differs == key.end() ? LossReason::kMatchedLater : differs->second, best->rule});
+      }
+    }
+  }
+
+  Candidate unmatched_;  // The candidate for the case that no rule applies.
+  std::vector<RuleLoss>* losses_;
+};
+
+}  // namespace
+
+std::vector<Candidate> CandidatesIn(const RunContext& run_context, const Catalog& catalog) {
+  const Rule& peer_missing = catalog.rules().Notice("peer-missing");
+  std::vector<Candidate> candidates;
+  for (const ErrorGroup& error_group : run_context.run->error_groups()) {
+    for (Candidate& candidate : RuleChooser(run_context, error_group, catalog, nullptr).Choose()) {
+      candidate.priority = PriorityOf(candidate);
+      candidate.lost_peer = peer_missing.Explains(*candidate.rule);
+      candidates.push_back(std::move(candidate));
+    }
+  }
+  std::ranges::stable_sort(candidates, {},
+                           [](const Candidate& candidate) { return candidate.error_group->first_position; });
+  return candidates;
+}
+
+std::vector<RuleLoss> RuleLossesOf(const RunContext& run_context, const ErrorGroup& error_group,
+                                   const Catalog& catalog) {
+  std::vector<RuleLoss> losses;
+  const std::vector<Candidate> chosen = RuleChooser(run_context, error_group, catalog, &losses).Choose();
+  std::erase_if(losses,
+                [&](const RuleLoss& loss) { return std::ranges::count(chosen, loss.hit, &Candidate::hit) > 0; });
+  return losses;
+}
+
+}  // namespace inferdiag::core
