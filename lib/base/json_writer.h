@@ -5,21 +5,11 @@
 #include <string>
 #include <vector>
 
-// The library's own way to destroy a tree allocates, which in a destructor ends the process when memory is short. Ours
-// are shallow, so recursion will do.
-template <>
-inline void nlohmann::ordered_json::json_value::destroy(value_t type) {  // NOLINT(readability-inconsistent-*)
-  if (type == value_t::object) delete object;
-  if (type == value_t::array) delete array;
-  if (type == value_t::string) delete string;
-  if (type == value_t::binary) delete binary;
-}
-
 namespace inferdiag::core {
 
 using JsonOut = nlohmann::ordered_json;
 
-// Unknown values are empty strings and empty optionals inside the library, and nulls outside it.
+// An unknown value is an empty string or an empty optional in C++, and null in JSON.
 inline JsonOut OrNull(const std::string& text) { return text.empty() ? JsonOut() : JsonOut(text); }
 
 template <typename T>
@@ -34,7 +24,7 @@ JsonOut List(const std::vector<Item>& items, Write write) {
   return list;
 }
 
-// Both give valid UTF-8, whatever bytes the strings hold, and end with a line feed.
+// These two give valid UTF-8, whatever bytes the strings hold, and end with a line feed.
 inline std::string Indented(const JsonOut& json) {
   return json.dump(2, ' ', false, JsonOut::error_handler_t::replace) + '\n';
 }
