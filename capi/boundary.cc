@@ -5,6 +5,7 @@
 #include "base/json_reader.h"
 #include "base/per_process.h"
 #include "catalog/catalog_builder.h"
+#include "render/terminal/terminal.h"
 #include "secrets/secrets.h"
 
 struct inferdiag_error {

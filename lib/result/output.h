@@ -1,24 +1,29 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 
 #include "base/enum_names.h"
 #include "base/language.h"
-#include "render/terminal/terminal.h"
 
 namespace inferdiag::core {
 
 enum class Format { kText, kJson, kSummary, kMarkdown, kHtml };
 constexpr auto NamesOf(Format /*unused*/) { return EnumNames("text", "json", "summary", "markdown", "html"); }
 
-// How the caller wants something written.
+struct TerminalOptions {
+  bool color = false;
+  size_t width = 120;
+};
+
+// How the caller wants a result to be written.
 struct Output {
   Format format = Format::kText;
   Language language = Language::kEnglish;
   TerminalOptions terminal;
-  std::optional<bool> mask;  // Unless it is false, secrets are hidden in every format.
+  std::optional<bool> mask;  // Secrets are hidden in every format, unless this is false.
 
-  // Whether all that is not for sharing is hidden.
+  // Whether free text, public addresses and user names are hidden as well.
   bool Masks() const { return mask.value_or(format == Format::kMarkdown || format == Format::kHtml); }
 };
 

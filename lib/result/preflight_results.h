@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -7,16 +8,16 @@
 
 #include "result/report.h"
 
-// The results of the questions that are asked before a launch. docs/reports.md describes them field by field.
+// The results of compat, devices, model and preflight. docs/reports.md describes each field.
 namespace inferdiag::core {
 
-// Gravest last.
+// From best to worst.
 enum class Support { kSupported, kFallback, kUnknown, kUnsupported };
 constexpr auto NamesOf(Support /*unused*/) { return EnumNames("supported", "fallback", "unknown", "unsupported"); }
 
 struct Compatibility {
   struct Layer {
-    std::optional<Support> verdict;  // Nothing if the question does not reach this layer.
+    std::optional<Support> verdict;  // Empty if the question does not concern this layer.
     std::string reason;
     std::vector<Finding> findings;
   };
@@ -28,6 +29,7 @@ struct Compatibility {
     std::vector<std::string> sources;
   };
 
+  // One of the chips that the device's name can mean.
   struct Reading {
     std::string name;
     std::string vendor;
@@ -49,7 +51,7 @@ struct Compatibility {
   std::string knowledge_version;
   Language language = Language::kEnglish;
   std::string device;
-  std::optional<Support> verdict;  // Nothing if only the device's table was asked for.
+  std::optional<Support> verdict;  // Empty if only the device's table of types was asked for.
   std::optional<bool> native;
   std::string reason;
   std::vector<Reading> readings;
@@ -72,8 +74,8 @@ struct Inventory {
   std::string knowledge_version;
   Language language = Language::kEnglish;
   std::vector<FoundDevice> devices;
-  int64_t hidden = 0;
-  std::vector<std::string> problems;  // Tools that are there and gave no answer.
+  int64_t hidden = 0;                 // How many more devices a variable such as CUDA_VISIBLE_DEVICES hides.
+  std::vector<std::string> problems;  // Vendors' tools that are installed but gave no answer.
   NameMap<Fact> facts;
 };
 
@@ -90,15 +92,15 @@ struct ModelSummary {
   NameMap<Fact> facts;
 };
 
-// Gravest last.
+// From best to worst.
 enum class Verdict { kOk, kUnknown, kWarn, kFail };
 constexpr auto NamesOf(Verdict /*unused*/) { return EnumNames("ok", "unknown", "warn", "fail"); }
 
-// Of one rank.
+// The device memory that one rank needs.
 struct Memory {
   struct Figure {
-    std::string_view name;
-    std::string_view fact;
+    std::string_view name;  // The key in the JSON.
+    std::string_view fact;  // The fact that holds its value.
   };
   static constexpr auto kFigures = std::to_array<Figure>({{"device_bytes", "device_bytes"},
                                                           {"budget_bytes", "rank_budget_bytes"},
@@ -110,15 +112,15 @@ struct Memory {
                                                           {"context_bytes", "rank_context_bytes"},
                                                           {"longest_context", "longest_context"}});
 
-  NameMap<int64_t> figures;  // Those that are known.
+  NameMap<int64_t> figures;  // Only the figures that are known.
   std::vector<std::string> arithmetic;
 };
 
 struct Preflight {
-  // Of a cluster.
+  // A node of a cluster.
   struct Node {
     std::string name;
-    std::string problem;  // Why it could not be inspected.
+    std::string problem;  // Why the node could not be inspected.
     std::vector<FoundDevice> devices;
   };
   struct Skipped {

@@ -12,8 +12,8 @@
 #include "facts/fact_entries.h"
 #include "log/process_id.h"
 
-// The result model, which docs/reports.md describes field by field. Its text is valid UTF-8, in one language, and an
-// empty string is an unknown value.
+// The result of a diagnosis. docs/reports.md describes each field, and fields.h gives its JSON. All text is valid UTF-8
+// and in the report's language. An empty string means that the value is not known.
 namespace inferdiag::core {
 
 inline constexpr int kReportSchema = 1;
@@ -62,12 +62,12 @@ struct Place {
 struct Evidence {
   Place place;
   std::string text;
-  // The bytes of `text` that matched; an empty range if none in particular did.
+  // The bytes of `text` that the rule's pattern matched. The range is empty if there is nothing to highlight.
   size_t match_begin = 0;
   size_t match_end = 0;
 };
 
-// A line near a finding's evidence, or the evidence itself, with its prefixes peeled.
+// A line near a finding's evidence, or the evidence line itself, without its prefixes.
 struct ContextLine {
   int64_t line = 0;
   std::string text;
@@ -78,7 +78,7 @@ struct Fix {
   std::string cost;
   std::string command;
   std::string check;
-  // What it changes in the launch. Not part of the JSON.
+  // The settings that this fix changes in the launch. They are not written to JSON.
   std::vector<std::string> sets;
   std::vector<std::string> unsets;
 };
@@ -110,14 +110,14 @@ struct Finding {
   std::optional<bool> restart_helps;
   std::string fingerprint;
   std::vector<Evidence> evidence;
-  std::vector<ContextLine> context;  // In order, from the file of the first evidence.
+  std::vector<ContextLine> context;  // In line order, from the file of the first evidence.
   std::vector<DecodedCode> codes;
   std::optional<KnownIssue> known_issue;
   std::vector<Fix> fixes;
   std::vector<Fix> experiments;
   std::vector<std::string> ruled_out;
   std::vector<std::string> sources;
-  // What a site's own rule spells out of the evidence. Masking takes these for the engine's words.
+  // The fixed text in a site rule's patterns. Masking keeps these phrases, because the engine wrote them.
   std::vector<std::string> rule_phrases;
 };
 
@@ -138,7 +138,7 @@ struct Fact {
   Place source;
 };
 
-// A process of an incident, and what became of it.
+// A process of an incident, and what happened to it.
 struct Process {
   enum class Part { kFailedFirst, kFellSilent, kFailed, kLostPeer, kUnaffected };
 
@@ -146,14 +146,14 @@ struct Process {
     enum class Kind { kFirstLine, kReady, kRootCause, kFailure, kConsequence, kLastLine };
 
     Kind kind = Kind::kFirstLine;
-    std::optional<double> seconds;  // After the incident's first line, by the clock that the processes share.
-    std::string time;               // As printed.
+    std::optional<double> seconds;  // Since the incident's first line, after the hosts' clocks are aligned.
+    std::string time;               // As the log prints it.
     Evidence evidence;
   };
 
   ProcessId process_id;
   Part part = Part::kUnaffected;
-  std::vector<Moment> moments;  // In order, and never empty.
+  std::vector<Moment> moments;  // In time order. Never empty.
 };
 
 constexpr auto NamesOf(Process::Part /*unused*/) {
@@ -163,30 +163,30 @@ constexpr auto NamesOf(Process::Moment::Kind /*unused*/) {
   return EnumNames("first_line", "ready", "root_cause", "failure", "consequence", "last_line");
 }
 
-// A fact that the nodes of one launch do not share.
+// A fact whose value differs between the nodes of one launch.
 struct Difference {
   struct Side {
-    std::optional<std::string> value;  // Nothing for nodes that do not have it.
+    std::optional<std::string> value;  // Empty for the nodes that do not have the fact.
     std::vector<std::string> nodes;
   };
 
   std::string name;
-  std::vector<Side> sides;  // The odd one out first.
+  std::vector<Side> sides;  // The value that the fewest nodes have is first.
   std::string why;
 };
 
 // An error that could have been the root cause, as `diagnose --explain-ranking` lists it.
 struct RankedCandidate {
-  std::string id;  // Of its rule.
+  std::string id;  // The id of the rule that matched.
   Evidence evidence;
   ProcessId process_id;
   std::string priority;
   std::string disposition;
-  std::string reason;                    // Why it won or lost.
+  std::string reason;                    // Why this candidate won or lost.
   std::vector<std::string> other_rules;  // Each names a rule that matched the same error, and says why it lost.
 };
 
-// What the caller chooses about a report when it is made.
+// Options that apply when a report is made, and not when it is rendered.
 struct ReportOptions {
   Language language = Language::kEnglish;
   bool explain_ranking = false;
@@ -203,7 +203,7 @@ struct Report {
   std::vector<Finding> other_failures;
   std::vector<Finding> notes;
   std::optional<Hang> hang;
-  std::vector<Process> processes;  // The one to blame first.
+  std::vector<Process> processes;  // The process that caused the failure is first.
   std::vector<Difference> differences;
   NameMap<Fact> facts;
   std::string suggested_command;
@@ -211,7 +211,7 @@ struct Report {
   std::optional<std::vector<RankedCandidate>> ranking;  // Only if it was asked for. The winner is first.
 };
 
-// An integer fact in decimal.
+// The fact's value as text. An integer is written in decimal.
 inline std::string TextOf(const Fact& fact) {
   const int64_t* number = std::get_if<int64_t>(&fact.value);
   return number != nullptr ? std::to_string(*number) : std::get<std::string>(fact.value);

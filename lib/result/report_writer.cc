@@ -1,134 +1,105 @@
 #include "result/report_writer.h"
 
+#include <absl/functional/function_ref.h>
+
+#include "result/fields.h"
+
 namespace inferdiag::core {
 namespace {
 
-JsonOut WritePlace(const Place& place) { return {{"file", OrNull(place.file)}, {"line", OrNull(place.line)}}; }
+// Builds a JSON object from the fields that ListFields() passes to it.
+class FieldWriter {
+ public:
+  template <typename T>
+  static JsonOut Write(const T& value) {
+    if constexpr (NamedEnum<T>) {
+      return NameOf(value);
+    } else if constexpr (std::is_arithmetic_v<T> || std::same_as<T, std::string>) {
+      return value;
+    } else {
+      FieldWriter field;
+      ListFields(field, value);
+      return std::move(field.object_);
+    }
+  }
+  static JsonOut Write(const Fact& fact) {
+    return std::visit([](const auto& value) { return JsonOut(value); }, fact.value);
+  }
+  template <typename T>
+  static JsonOut Write(const std::optional<T>& value) {
+    return value ? Write(*value) : JsonOut();
+  }
+  template <typename T>
+  static JsonOut Write(const std::vector<T>& items) {
+    return List(items, [](const T& item) { return Write(item); });
+  }
+  template <typename T>
+  static JsonOut Write(const NameMap<T>& entries) {
+    FieldWriter field;
+    for (const auto& [name, value] : entries) field(name, value);
+    return std::move(field.object_);
+  }
 
-JsonOut WriteEvidence(const Evidence& evidence) {
-  JsonOut json = WritePlace(evidence.place);
-  json["text"] = evidence.text;
-  if (evidence.match_end > 0) json["match"] = {{"begin", evidence.match_begin}, {"end", evidence.match_end}};
-  return json;
-}
+  void operator()(std::string_view key, const auto& value) { Set(key, Write(value)); }
+  template <typename Enum>
+  void operator()(std::string_view key, const auto& value, IfUnknown<Enum> /*form*/) {
+    Set(key, Write(value));
+  }
+  void operator()(std::string_view key, const std::string& text, NullIfEmpty /*form*/) { Set(key, OrNull(text)); }
+  void operator()(std::string_view key, const auto& value, OmittedIfEmpty /*form*/) {
+    if (!IsEmpty(value)) Set(key, Write(value));
+  }
+  void operator()(std::string_view key, const std::vector<std::string>& texts, AsTextObjects /*form*/) {
+    Set(key, List(texts, [](const std::string& text) { return JsonOut{{"text", text}}; }));
+  }
+  void operator()(std::string_view key, const auto& items, KeyedByName /*form*/) {
+    Object(key, true, [&](FieldWriter& field) {
+      for (const auto& item : items) field(item.name, item);
+    });
+  }
+  void operator()(std::string_view key, const NameMap<Fact>& facts, OnlySources /*form*/) {
+    Object(key, true, [&](FieldWriter& field) {
+      for (const auto& [name, fact] : facts) field.Set(name, Write(fact.source));
+    });
+  }
+  void operator()(std::string_view key, const NameMap<int64_t>& entries, EntryOfMap /*form*/) {
+    const auto found = entries.find(key);
+    Set(key, found == entries.end() ? JsonOut() : JsonOut(found->second));
+  }
 
-JsonOut WriteProcessId(const ProcessId& process_id) {
-  return {{"host", OrNull(process_id.host)},       {"container", OrNull(process_id.container)},
-          {"process", OrNull(process_id.process)}, {"pid", OrNull(process_id.pid)},
-          {"rank", OrNull(process_id.rank)},       {"device", OrNull(process_id.device)}};
-}
+  void Computed(std::string_view key, const auto& value) { Set(key, Write(value)); }
+  void Object(std::string_view key, bool present, absl::FunctionRef<void(FieldWriter&)> list) {
+    if (!present) return;
+    FieldWriter field;
+    list(field);
+    Set(key, std::move(field.object_));
+  }
+  void Check(std::string_view /*key*/, bool /*holds*/, std::string_view /*problem*/) {}
 
-JsonOut WriteCode(const DecodedCode& code) {
-  return {{"table", code.table}, {"code", code.code}, {"name", OrNull(code.name)}, {"meaning", code.meaning}};
-}
+ private:
+  static bool IsEmpty(const auto& container) { return container.empty(); }
+  template <typename T>
+  static bool IsEmpty(const std::optional<T>& value) {
+    return !value;
+  }
 
-JsonOut WriteIssue(const KnownIssue& issue) {
-  return {{"url", issue.url},
-          {"package", issue.package},
-          {"introduced", OrNull(issue.introduced)},
-          {"fixed", OrNull(issue.fixed)}};
-}
+  void Set(std::string_view key, JsonOut value) { object_[std::string(key)] = std::move(value); }
 
-JsonOut WriteProgress(const Hang::Progress& progress) {
-  return {{"origin", WriteProcessId(progress.process_id)},
-          {"time", OrNull(progress.time)},
-          {"evidence", WriteEvidence(progress.evidence)}};
-}
-
-JsonOut WriteContextLine(const ContextLine& line) { return {{"line", line.line}, {"text", line.text}}; }
-
-JsonOut WriteMoment(const Process::Moment& moment) {
-  return {{"kind", NameOf(moment.kind)},
-          {"seconds", OrNull(moment.seconds)},
-          {"time", OrNull(moment.time)},
-          {"evidence", WriteEvidence(moment.evidence)}};
-}
-
-JsonOut WriteProcess(const Process& process) {
-  return {{"origin", WriteProcessId(process.process_id)},
-          {"part", NameOf(process.part)},
-          {"moments", List(process.moments, WriteMoment)}};
-}
-
-JsonOut WriteSide(const Difference::Side& side) { return {{"value", OrNull(side.value)}, {"nodes", side.nodes}}; }
-
-JsonOut WriteHang(const Hang& hang) {
-  return {{"phase", NameOf(hang.phase)},
-          {"seconds", OrNull(hang.seconds)},
-          {"last_progress", List(hang.last_progress, WriteProgress)}};
-}
+  JsonOut object_ = JsonOut::object();
+};
 
 }  // namespace
 
-JsonOut WriteFix(const Fix& fix) {
-  JsonOut json = {{"text", fix.text}};
-  if (!fix.cost.empty()) json["cost"] = fix.cost;
-  if (!fix.command.empty()) json["command"] = fix.command;
-  if (!fix.check.empty()) json["check"] = fix.check;
-  return json;
-}
+JsonOut JsonOf(const Result& result) { return FieldWriter::Write(result); }
 
-JsonOut WriteFinding(const Finding& finding) {
-  JsonOut json = {{"id", finding.id},
-                  {"category", NameOf(finding.category)},
-                  {"severity", NameOf(finding.severity)},
-                  {"confidence", NameOf(finding.confidence)},
-                  {"title", finding.title},
-                  {"explanation", OrNull(finding.explanation)},
-                  {"count", finding.count},
-                  {"origin", WriteProcessId(finding.process_id)},
-                  {"phase", NameOf(finding.phase)},
-                  {"restart_helps", OrNull(finding.restart_helps)},
-                  {"fingerprint", finding.fingerprint},
-                  {"evidence", List(finding.evidence, WriteEvidence)},
-                  {"context", List(finding.context, WriteContextLine)},
-                  {"codes", List(finding.codes, WriteCode)},
-                  {"known_issue", finding.known_issue ? WriteIssue(*finding.known_issue) : JsonOut()},
-                  {"fixes", List(finding.fixes, WriteFix)},
-                  {"experiments", List(finding.experiments, WriteFix)},
-                  {"ruled_out", List(finding.ruled_out,
-                                     [](const std::string& text) {
-                                       return JsonOut{{"text", text}};
-                                     })},
-                  {"sources", finding.sources}};
-  if (!finding.rule_phrases.empty()) json["rule_phrases"] = finding.rule_phrases;
-  return json;
-}
+JsonOut MembersOf(const Report& report) { return FieldWriter::Write(report); }
 
-JsonOut WriteDifference(const Difference& difference) {
-  return {{"name", difference.name}, {"sides", List(difference.sides, WriteSide)}, {"why", difference.why}};
-}
-
-JsonOut WriteFacts(const NameMap<Fact>& facts) {
-  JsonOut json = JsonOut::object();
-  for (const auto& [name, fact] : facts)
-    json[name] = std::visit([](const auto& value) { return JsonOut(value); }, fact.value);
-  return json;
-}
+JsonOut WriteFix(const Fix& fix) { return FieldWriter::Write(fix); }
 
 JsonOut Envelope(const std::string& knowledge_version, const JsonOut& members) {
   JsonOut json = {{"schema_version", kReportSchema}, {"knowledge_version", knowledge_version}};
   json.update(members);
   return json;
-}
-
-JsonOut MembersOf(const Report& report) {
-  JsonOut fact_sources = JsonOut::object();
-  for (const auto& [name, fact] : report.facts) fact_sources[name] = WritePlace(fact.source);
-  return {{"status", NameOf(report.status)},
-          {"outcome", NameOf(report.outcome)},
-          {"fatal", report.fatal},
-          {"root_cause", report.root_cause ? WriteFinding(*report.root_cause) : JsonOut()},
-          {"consequences", List(report.consequences, WriteFinding)},
-          {"other_failures", List(report.other_failures, WriteFinding)},
-          {"notes", List(report.notes, WriteFinding)},
-          {"hang", report.hang ? WriteHang(*report.hang) : JsonOut()},
-          {"processes", List(report.processes, WriteProcess)},
-          {"differences", List(report.differences, WriteDifference)},
-          {"facts", WriteFacts(report.facts)},
-          {"fact_sources", fact_sources},
-          {"suggested_command", OrNull(report.suggested_command)},
-          {"bytes_scanned", report.bytes_scanned}};
 }
 
 }  // namespace inferdiag::core

@@ -5,16 +5,15 @@
 #include "base/json_writer.h"
 #include "result/report.h"
 
+// Parts of the JSON output. JsonOf() in result.h writes a whole result.
 namespace inferdiag::core {
 
+// A diagnosis without the keys that every kind of result has.
 JsonOut MembersOf(const Report& report);
 
-JsonOut WriteDifference(const Difference& difference);
-JsonOut WriteFinding(const Finding& finding);
-JsonOut WriteFacts(const NameMap<Fact>& facts);
 JsonOut WriteFix(const Fix& fix);
 
-// A top-level object: the versions that each one has, then `members`.
+// A top-level object that is not a result: "schema_version", "knowledge_version", and then `members`.
 JsonOut Envelope(const std::string& knowledge_version, const JsonOut& members);
 
 }  // namespace inferdiag::core

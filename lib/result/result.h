@@ -1,26 +1,25 @@
 #pragma once
 
-#include <string>
+#include <string_view>
 #include <variant>
 
 #include "base/json_writer.h"
-#include "result/output.h"
 #include "result/preflight_results.h"
 #include "result/report.h"
 #include "result/triage.h"
 
 namespace inferdiag::core {
 
+// What any command gives.
 using Result = std::variant<Report, Preflight, Compatibility, Inventory, ModelSummary, Triage>;
 
-// As the JSON's "kind". The view is of a string literal.
-inline std::string_view KindOf(const Result& result) {
-  return EnumNames("diagnosis", "preflight", "compat", "devices", "model", "triage").at(result.index());
-}
+// The "kind" in the JSON, in the order of the variant's types.
+inline constexpr auto kResultKinds = EnumNames("diagnosis", "preflight", "compat", "devices", "model", "triage");
 
+// The view is of a string literal, so its data() is also a C string.
+inline std::string_view KindOf(const Result& result) { return kResultKinds.at(result.index()); }
+
+// Defined in report_writer.cc.
 JsonOut JsonOf(const Result& result);
-
-// In the language that the result was made in. The caller has masked it as `output` asks.
-std::string Render(const Result& result, const Output& output);
 
 }  // namespace inferdiag::core

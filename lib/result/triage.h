@@ -8,13 +8,13 @@
 
 namespace inferdiag::core {
 
-// Many incidents, grouped by cause. docs/reports.md describes it field by field.
+// Many incidents, grouped by cause. docs/reports.md describes each field.
 struct Triage {
   struct Group {
     Status status = Status::kDiagnosed;
-    Finding root_cause;  // Of the first file. Its fingerprint is the group's.
+    Finding root_cause;  // From the first file. All files of the group have its fingerprint.
     std::vector<std::string> files;
-    NameMap<int64_t> engines;  // How many of the files name each.
+    NameMap<int64_t> engines;  // For each engine, how many of the files name it.
     NameMap<int64_t> devices;
   };
   struct Unreadable {

@@ -45,6 +45,15 @@ def saved(kind, **fields):
     return copy.deepcopy({"schema_version": 1, "knowledge_version": "test", "kind": kind, "language": "en"} | fields)
 
 
+CANDIDATE = {
+    "id": "acme-jam",
+    "evidence": evidence(7, "RuntimeError: gadget 3 jammed"),
+    "origin": {"process": "Worker_TP3", "rank": 3},
+    "priority": "some-priority",
+    "disposition": "some-disposition",
+    "reason": "it came <first>",
+    "other_rules": ["acme-stuck: it is less specific"],
+}
 DIFFERENCE = {
     "name": "env.NCCL_SOCKET_IFNAME",
     "sides": [{"value": "eth1", "nodes": ["node-1"]}, {"value": None, "nodes": ["node-0"]}],

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import inferdiag
 import pytest
+import saved_reports
 from export_forms import zipped
 from jsonschema import Draft202012Validator
 from launch_support import A100, CONFIG, LFS_POINTER, T4, ascend_listing, machine_fixture, nvidia_listing  # noqa: F401
@@ -122,6 +123,8 @@ def test_diagnoses(ask, machine, diagnosis, site_rules):
     reports.append(json.loads((machine.home / "run.json").read_bytes()))
 
     reports.append(inferdiag.diagnose("gadget 3 jammed", catalog=inferdiag.Catalog(site_rules)).to_dict())
+
+    reports.append(inferdiag.Report.from_json(json.dumps(diagnosis | {"ranking": [saved_reports.CANDIDATE]})).to_dict())
 
     logged = [rule for rule in RULES if "examples" in rule]
     rare = [rule for rule in logged if "known_issue" in rule or rule["id"].startswith(("npu-", "cann-"))]

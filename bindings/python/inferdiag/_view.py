@@ -32,7 +32,7 @@ class View:
 
 
 class Field(Generic[T]):
-    """The member that has the attribute's name, passed through `convert` unless it is null."""
+    """Reads the JSON key that has the attribute's name. A value that is not null is passed through `convert`."""
 
     def __init__(self, convert: Callable[[Any], T] | None = None) -> None:
         self._convert = convert

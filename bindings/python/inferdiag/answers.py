@@ -1,4 +1,4 @@
-"""The answers to what is asked before a launch, as typed views of the JSON output."""
+"""The results of compat, devices, model and preflight, as typed views of the JSON output."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class TypeSupport(View):
 
 
 class Reading(View):
-    """One chip that a name may stand for."""
+    """One of the chips that a device's name can mean."""
 
     name: Field[str] = Field()
     vendor: Field[str] = Field()
@@ -87,11 +87,11 @@ class Skipped(View):
 
 
 class Memory(View):
-    """Of one rank."""
+    """The device memory that one rank needs."""
 
     device_bytes: Field[int | None] = Field()
     budget_bytes: Field[int | None] = Field()
-    weight_bytes: Field[int] = Field()
+    weight_bytes: Field[int | None] = Field()
     overhead_bytes: Field[int | None] = Field()
     cache_bytes: Field[int | None] = Field()
     token_bytes: Field[int | None] = Field()

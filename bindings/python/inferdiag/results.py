@@ -21,8 +21,16 @@ class Place(View):
     line: Field[int | None] = Field()
 
 
+class Match(View):
+    """The part of a line that a rule matched, as byte offsets into the line's UTF-8 text."""
+
+    begin: Field[int] = Field()
+    end: Field[int] = Field()
+
+
 class Evidence(Place):
     text: Field[str] = Field()
+    match: Field[Match | None] = Field(Match)
 
 
 class ContextLine(View):
@@ -103,7 +111,7 @@ class Moment(View):
 
 
 class Process(View):
-    """A process of an incident, and what became of it."""
+    """A process of an incident, and what happened to it."""
 
     origin: Field[Origin] = Field(Origin)
     part: Field[str] = Field()
@@ -116,15 +124,27 @@ class Side(View):
 
 
 class Difference(View):
-    """A fact that the nodes of one launch do not share."""
+    """A fact whose value differs between the nodes of one launch."""
 
     name: Field[str] = Field()
     sides: Field[list[Side]] = Field(each(Side))
     why: Field[str] = Field()
 
 
+class RankedCandidate(View):
+    """An error that could have been the root cause, and why it won or lost."""
+
+    id: Field[str] = Field()
+    evidence: Field[Evidence] = Field(Evidence)
+    origin: Field[Origin] = Field(Origin)
+    priority: Field[str] = Field()
+    disposition: Field[str] = Field()
+    reason: Field[str] = Field()
+    other_rules: Field[list[str]] = Field(list)
+
+
 class Result(View):
-    """What a command gives. `str()` has it as the command line prints it."""
+    """The result of a command. `str()` gives the text that the command line prints."""
 
     _kind: ClassVar[str]
 
@@ -150,7 +170,7 @@ class Result(View):
     def render(
         self, format: Format = "text", *, mask: bool | None = None, color: bool = False, width: int = 120
     ) -> str:
-        """`mask` hides free text, public addresses and users' names; by default, in Markdown and HTML."""
+        """`mask` hides free text, public addresses and user names. It is on by default for Markdown and HTML."""
         if format not in _FORMATS:
             raise ValueError(f"format must be one of {', '.join(_FORMATS)}, not {format!r}")
         return _native.render(json.dumps(self._data), _FORMATS.index(format), color, width, mask)
@@ -176,10 +196,11 @@ class Report(Result, kind="diagnosis"):
     fact_sources: Field[dict[str, Place]] = Field(lambda places: {name: Place(at) for name, at in places.items()})
     suggested_command: Field[str | None] = Field()
     bytes_scanned: Field[int] = Field()
+    ranking: Field[list[RankedCandidate] | None] = Field(each(RankedCandidate))  # None unless it was asked for.
 
 
 class Record(View):
-    """One line of a log with its prefixes peeled."""
+    """One line of a log, split into its prefixes and its message."""
 
     schema_version: Field[int] = Field()
     knowledge_version: Field[str] = Field()
@@ -218,7 +239,7 @@ class RuleDetail(Rule):
 
 
 class Explanation(View):
-    """What an id or an error code stands for. One number may be a code of several vendors."""
+    """What a rule id or an error code means. Several vendors may use the same number as a code."""
 
     rule: Field[RuleDetail | None] = Field(RuleDetail)
     codes: Field[list[Code]] = Field(each(Code))

@@ -62,6 +62,7 @@ class ReportText {
     WriteList(phrases::kOtherFailure, report_.other_failures, kMostOthers, &ReportText::Summary);
     WriteList(phrases::kNote, notes_, kMostNotes, &ReportText::Summary);
     if (const std::string setup = page_.SetupLine(report_.facts); !setup.empty()) page_.Remark(phrases::kSetup, setup);
+    if (report_.ranking) WriteRanking(*report_.ranking);
     page_.Closing(Verdict());
     return std::move(page_).Take();
   }
@@ -95,6 +96,21 @@ class ReportText {
     if (!root.experiments.empty()) page_.Remark(phrases::kExperiment, page_.Say(phrases::kExperimentsIntro));
     WriteList({}, root.experiments, kMostExperiments, &ReportText::ExperimentLine);
     for (const std::string& remedy : root.ruled_out) page_.Remark(phrases::kRuledOut, remedy);
+  }
+
+  void WriteRanking(const std::vector<RankedCandidate>& ranking) {
+    page_.Headline(page_.Say({"ranking", "排序"}), Terminal::Style::kStrong,
+                   page_.Say(ranking.empty() ? Phrase{"no error was a candidate", "没有候选错误"}
+                                             : Phrase{"the candidates for the root cause, best first",
+                                                      "根因的候选错误，按可能性从高到低排列"}));
+    int number = 0;
+    for (const RankedCandidate& it : ranking) {
+      page_.Remark(std::to_string(++number), it.id + ": " + it.reason);
+      page_.Remark("", page_.Join({Where(it.evidence.place), Who(it.process_id)}, phrases::kComma) + ": " +
+                           Page::Shortened(it.evidence, kEffectBytes));
+      page_.Remark("", "priority: " + it.priority + "; disposition: " + it.disposition);
+      for (const std::string& other : it.other_rules) page_.Remark("", other);
+    }
   }
 
   void WriteNoFailure() {

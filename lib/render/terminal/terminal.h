@@ -3,12 +3,9 @@
 #include <string>
 #include <string_view>
 
-namespace inferdiag::core {
+#include "result/output.h"
 
-struct TerminalOptions {
-  bool color = false;
-  size_t width = 120;
-};
+namespace inferdiag::core {
 
 // Valid UTF-8 in which whatever could move the cursor or reorder the text is spelt out.
 std::string Printable(std::string_view text);

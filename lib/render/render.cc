@@ -1,4 +1,4 @@
-#include "result/result.h"
+#include "render/render.h"
 
 #include "render/document_phrases.h"
 #include "render/documents.h"
@@ -8,9 +8,6 @@
 #include "render/terminal/report_text.h"
 #include "render/terminal/triage_text.h"
 #include "render/wording.h"
-#include "result/answer_writer.h"
-#include "result/report_writer.h"
-#include "result/triage_writer.h"
 
 namespace inferdiag::core {
 
@@ -50,15 +47,6 @@ sharing::Document DocumentOf(const Result& result, bool masked) {
 }
 
 }  // namespace
-
-JsonOut JsonOf(const Result& result) {
-  const auto write = [&](const auto& it) {
-    JsonOut json = {{"kind", KindOf(result)}, {"language", NameOf(it.language)}};
-    json.update(MembersOf(it));
-    return Envelope(it.knowledge_version, json);
-  };
-  return std::visit(write, result);
-}
 
 std::string Render(const Result& result, const Output& output) {
   const bool masked = output.Masks();
