@@ -12,17 +12,6 @@
 namespace inferdiag::core {
 namespace {
 
-// Most formulas are a chain like `engine == 'sglang' and ... and ...`, whose first or second clause is false. So a
-// clause is parsed only when the evaluation reaches it. This saves about a tenth of the work of a cold preflight.
-struct Clause {
-  std::string_view source;
-  Once<Expr> parsed;
-
-  const Expr& expr() const {
-    return parsed.Get([this] { return ParseFormula(source, false); });
-  }
-};
-
 // Whether `or` or the `?` of a choice starts at `at`. A name such as `order` also passes, which does no harm.
 bool BindsLooserThanAnd(std::string_view source, size_t at) {
   const char before = at > 0 ? source[at - 1] : ' ';
@@ -70,6 +59,17 @@ Parts SplitAtAnd(std::string_view source) {
 }  // namespace
 
 struct Formula::State {
+  // Most formulas are a chain like `engine == 'sglang' and ... and ...`, whose first or second clause is false. So a
+  // clause is parsed only when the evaluation reaches it. This saves about a tenth of the work of a cold preflight.
+  struct Clause {
+    std::string_view source;
+    Once<Expr> parsed;
+
+    const Expr& expr() const {
+      return parsed.Get([this] { return ParseFormula(source, false); });
+    }
+  };
+
   std::string source;
   Once<std::vector<Clause>> split;
 
@@ -89,14 +89,14 @@ Formula::Formula(std::string source, bool validate) : state_(std::make_shared<St
 }
 
 Value Formula::Evaluate(Facts facts) const {
-  const std::vector<Clause>& clauses = state_->clauses();
+  const std::vector<State::Clause>& clauses = state_->clauses();
   if (clauses.size() == 1) return core::Evaluate(clauses.front().expr(), facts);
   return ValueOf(
-      CombineConditions(clauses, Truth::kFalse, [&](const Clause& it) { return EvaluateCondition(it.expr(), facts); }));
+      CombineConditions(clauses, Truth::kFalse, [&](const auto& it) { return EvaluateCondition(it.expr(), facts); }));
 }
 
 bool Formula::Holds(Facts facts) const {
-  return std::ranges::all_of(state_->clauses(), [&](const Clause& it) { return IsTrue(it.expr(), facts); });
+  return std::ranges::all_of(state_->clauses(), [&](const auto& it) { return IsTrue(it.expr(), facts); });
 }
 
 }  // namespace inferdiag::core
