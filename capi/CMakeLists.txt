@@ -1,5 +1,5 @@
-# By itself, for a program that cannot count on finding the shared library.
-add_library(inferdiag_capi OBJECT boundary.cc catalog.cc parser.cc questions.cc report.cc scanner.cc triager.cc)
+# An object library, so that the program can include the C ABI without loading the shared library.
+add_library(inferdiag_capi OBJECT boundary.cc catalog.cc parser.cc queries.cc report.cc scanner.cc triager.cc)
 target_include_directories(inferdiag_capi PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(inferdiag_capi PRIVATE INFERDIAG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(inferdiag_capi PRIVATE inferdiag_core)

@@ -36,7 +36,8 @@ inferdiag_status StatusOf(Error::Kind kind) {
 inferdiag_status Fail(inferdiag_status status, std::string_view message, inferdiag_error** out_error) noexcept {
   if (out_error == nullptr) return status;
   try {
-    // Messages quote paths, launches and rule files, and callers print them.
+    // Mask secrets and control characters, because messages quote paths, launches and rule files, and callers print
+    // them.
     const std::string masked = status == INFERDIAG_OUT_OF_MEMORY ? std::string(message) : core::WithoutSecrets(message);
     std::string printable;
     for (const std::string_view line : core::Split(masked, '\n')) printable += core::Printable(line) + '\n';
@@ -71,13 +72,13 @@ inferdiag_status Guard(inferdiag_error** out_error, absl::FunctionRef<void()> bo
   } catch (const std::bad_alloc&) {
     return Fail(INFERDIAG_OUT_OF_MEMORY, "out of memory", out_error);
   } catch (const std::exception& error) {
-    // Not catch (...): the unwinding that cancels a thread has to pass, or the host aborts.
+    // Do not use catch (...). Thread cancellation unwinds the stack, and the host would abort if that were caught.
     return Fail(INFERDIAG_INTERNAL_ERROR, error.what(), out_error);
   }
 }
 
 std::string_view Bytes(const char* data, size_t size) {
-  return size == 0 ? "" : std::string_view(&Required(data, "data with a size above 0"), size);
+  return size == 0 ? "" : std::string_view(&Required(data, "the size is not 0, but the data pointer"), size);
 }
 
 std::string String(const char* text, std::string_view name) { return &Required(text, name); }

@@ -23,15 +23,16 @@ struct inferdiag_catalog {
 struct inferdiag_report {
   explicit inferdiag_report(inferdiag::core::Result made);
 
-  inferdiag::core::Result result;                   // With its secrets masked.
-  std::optional<inferdiag::core::Result> unmasked;  // Only if it had any.
+  inferdiag::core::Result result;  // With secrets masked. The accessors read this.
+  std::optional<inferdiag::core::Result>
+      unmasked;  // Kept only if the result had secrets, for the option "mask": false.
   inferdiag::core::NameMap<std::string> fact_texts;
 };
 
-// What every entry of the C ABI does with its arguments and with exceptions.
+// Argument checks and exception handling that all the functions of the C ABI share.
 namespace inferdiag::capi {
 
-// Runs `body`, and turns whatever it throws into a status.
+// Runs `body`, and converts any exception to a status. No exception may cross the C boundary.
 inferdiag_status Guard(inferdiag_error** out_error, absl::FunctionRef<void()> body);
 
 template <typename T>
@@ -40,7 +41,7 @@ T& Required(T* pointer, std::string_view name) {
   return *pointer;
 }
 
-// For an entry that hands out a new object, which `make` returns by value.
+// Guard() for a function that returns a new object. `make` returns the object's content by value.
 template <typename Handle, typename Make>
 inferdiag_status Produce(Handle** out, inferdiag_error** out_error, Make make) {
   return Guard(out_error, [&] {
@@ -49,41 +50,44 @@ inferdiag_status Produce(Handle** out, inferdiag_error** out_error, Make make) {
   });
 }
 
-// A scanner, a parser or a triager, which is of no more use once it has finished or a fault has left it half-way.
+// Holds a scanner, a parser or a triager. It is closed when it finishes, or when an unexpected exception may have left
+// it half updated. After that, using it is an error.
 template <typename Stream>
-class Consumable {
+class Closable {
  public:
-  explicit Consumable(Stream stream) : stream_(std::move(stream)) {}
+  explicit Closable(Stream stream) : stream_(std::move(stream)) {}
 
   const Stream& Get() const {
-    if (spent_) throw core::Error(core::Error::Kind::kInvalidArgument, "the object has finished or failed");
+    if (closed_)
+      throw core::Error(core::Error::Kind::kInvalidArgument,
+                        "this object has finished or failed, and can only be released");
     return stream_;
   }
 
-  // What is left to ask of it, whether or not it is spent.
-  const Stream& Remains() const { return stream_; }
+  // For status that can still be read after closing.
+  const Stream& GetEvenIfClosed() const { return stream_; }
 
-  void Advance(absl::FunctionRef<void(Stream&)> step) {
+  void Update(absl::FunctionRef<void(Stream&)> step) {
     Get();
-    spent_ = true;
+    closed_ = true;
     try {
       step(stream_);
-    } catch (const core::Error&) {  // Those are raised between steps, and leave it whole.
-      spent_ = false;
+    } catch (const core::Error&) {  // An Error is thrown only when the object is consistent.
+      closed_ = false;
       throw;
     }
-    spent_ = false;
+    closed_ = false;
   }
 
-  Stream& Spend() {
+  Stream& Close() {
     Get();
-    spent_ = true;
+    closed_ = true;
     return stream_;
   }
 
  private:
   Stream stream_;
-  bool spent_ = false;
+  bool closed_ = false;
 };
 
 std::string_view Bytes(const char* data, size_t size);

@@ -16,7 +16,7 @@ core::Output ReadReferenceOptions(const char* options) {
   const core::Output output = ReadOptions(options);
   if (output.format == core::Format::kMarkdown || output.format == core::Format::kHtml) {
     throw core::Error(core::Error::Kind::kInvalidArgument,
-                      "options: format: markdown and html are for reports; rules come as text or json");
+                      "options: format: markdown and html are only for reports; use text or json");
   }
   return output;
 }

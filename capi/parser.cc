@@ -8,7 +8,7 @@ using namespace inferdiag::capi;
 
 struct inferdiag_parser {
   std::shared_ptr<const core::Catalog> catalog;
-  Consumable<core::Parser> parser{
+  Closable<core::Parser> parser{
       core::Parser(catalog->formats(), core::Envelope(catalog->version(), core::JsonOut::object()))};
 };
 
@@ -24,19 +24,19 @@ inferdiag_status inferdiag_parser_feed(inferdiag_parser* parser, const char* chu
                                        inferdiag_text** out_records, inferdiag_error** out_error) {
   return Produce(out_records, out_error, [&] {
     std::string records;
-    Required(parser, "parser").parser.Advance([&](core::Parser& it) { records = it.Feed(Bytes(chunk, chunk_size)); });
+    Required(parser, "parser").parser.Update([&](core::Parser& it) { records = it.Feed(Bytes(chunk, chunk_size)); });
     return records;
   });
 }
 
 inferdiag_status inferdiag_parser_finish(inferdiag_parser* parser, inferdiag_text** out_records,
                                          inferdiag_error** out_error) {
-  return Produce(out_records, out_error, [&] { return Required(parser, "parser").parser.Spend().Finish(); });
+  return Produce(out_records, out_error, [&] { return Required(parser, "parser").parser.Close().Finish(); });
 }
 
 int32_t inferdiag_parser_input_damaged(const inferdiag_parser* parser) {
   if (parser == nullptr) return -1;
-  return parser->parser.Remains().damaged() ? 1 : 0;
+  return parser->parser.GetEvenIfClosed().damaged() ? 1 : 0;
 }
 
 void inferdiag_parser_free(inferdiag_parser* parser) { delete parser; }

@@ -12,12 +12,12 @@ using namespace inferdiag::capi;
 
 namespace {
 
-// inferdiag_finding is never defined: a pointer to one is a pointer to a finding inside its report.
+// inferdiag_finding is never defined. A pointer to one really points to a core::Finding inside its report.
 const inferdiag_finding* Handle(const core::Finding* finding) {
   return reinterpret_cast<const inferdiag_finding*>(finding);
 }
 
-// `read` of the finding, or `otherwise` if there is none.
+// Returns read(finding), or `otherwise` if `finding` is null.
 template <typename Result, typename Read>
 Result From(const inferdiag_finding* finding, Read read, Result otherwise = {}) {
   return finding == nullptr ? otherwise : read(*reinterpret_cast<const core::Finding*>(finding));
@@ -108,9 +108,9 @@ inferdiag_status inferdiag_report_render(const inferdiag_report* report, const c
   return Produce(out_text, out_error, [&] {
     const inferdiag_report& it = Required(report, "report");
     const core::Output output = ReadOptions(options);
-    const core::Result& whole = it.unmasked ? *it.unmasked : it.result;
-    if (!output.Masks()) return core::Render(output.mask ? whole : it.result, output);
-    return core::Render(core::ForSharing(whole, core::EngineWords(core::kPackedKnowledge.engine_words)), output);
+    const core::Result& original = it.unmasked ? *it.unmasked : it.result;
+    if (!output.Masks()) return core::Render(output.mask ? original : it.result, output);
+    return core::Render(core::ForSharing(original, core::EngineWords(core::kPackedKnowledge.engine_words)), output);
   });
 }
 

@@ -7,16 +7,16 @@ namespace core = inferdiag::core;
 using namespace inferdiag::capi;
 
 struct inferdiag_scanner {
-  Consumable<core::Scanner> scanner;
+  Closable<core::Scanner> scanner;
 };
 
 namespace {
 
 std::string_view SourceName(const char* source) { return source == nullptr ? "" : source; }
 
-inferdiag_status Advance(inferdiag_scanner* scanner, inferdiag_error** out_error,
-                         absl::FunctionRef<void(core::Scanner&)> step) {
-  return Guard(out_error, [&] { Required(scanner, "scanner").scanner.Advance(step); });
+inferdiag_status Update(inferdiag_scanner* scanner, inferdiag_error** out_error,
+                        absl::FunctionRef<void(core::Scanner&)> step) {
+  return Guard(out_error, [&] { Required(scanner, "scanner").scanner.Update(step); });
 }
 
 }  // namespace
@@ -35,18 +35,18 @@ inferdiag_status inferdiag_scanner_new(const inferdiag_catalog* catalog, const c
                                        inferdiag_scanner** out_scanner, inferdiag_error** out_error) {
   return Produce(out_scanner, out_error, [&] {
     ReadOptions(options);
-    return Consumable(core::Scanner(CatalogOf(catalog)));
+    return Closable(core::Scanner(CatalogOf(catalog)));
   });
 }
 
 inferdiag_status inferdiag_scanner_feed(inferdiag_scanner* scanner, const char* source, const char* chunk,
                                         size_t chunk_size, inferdiag_error** out_error) {
-  return Advance(scanner, out_error, [&](core::Scanner& it) { it.Feed(SourceName(source), Bytes(chunk, chunk_size)); });
+  return Update(scanner, out_error, [&](core::Scanner& it) { it.Feed(SourceName(source), Bytes(chunk, chunk_size)); });
 }
 
 inferdiag_status inferdiag_scanner_add_evidence(inferdiag_scanner* scanner, const char* source, const char* evidence,
                                                 inferdiag_error** out_error) {
-  return Advance(scanner, out_error, [&](core::Scanner& it) {
+  return Update(scanner, out_error, [&](core::Scanner& it) {
     core::ReadJson(
         "evidence", String(evidence, "evidence"), core::Error::Kind::kInvalidArgument,
         [&](const core::Json& json) { it.AddEvidence(SourceName(source), core::ReadOutsideEvidence(json)); });
@@ -55,12 +55,12 @@ inferdiag_status inferdiag_scanner_add_evidence(inferdiag_scanner* scanner, cons
 
 inferdiag_status inferdiag_scanner_end_source(inferdiag_scanner* scanner, const char* source,
                                               inferdiag_error** out_error) {
-  return Advance(scanner, out_error, [&](core::Scanner& it) { it.EndSource(SourceName(source)); });
+  return Update(scanner, out_error, [&](core::Scanner& it) { it.EndSource(SourceName(source)); });
 }
 
 inferdiag_status inferdiag_scanner_feed_path(inferdiag_scanner* scanner, const char* path,
                                              inferdiag_error** out_error) {
-  return Advance(scanner, out_error, [&](core::Scanner& it) { it.FeedPath(String(path, "path")); });
+  return Update(scanner, out_error, [&](core::Scanner& it) { it.FeedPath(String(path, "path")); });
 }
 
 inferdiag_status inferdiag_scanner_export(const inferdiag_scanner* scanner, inferdiag_text** out_partial,
@@ -70,8 +70,8 @@ inferdiag_status inferdiag_scanner_export(const inferdiag_scanner* scanner, infe
 
 inferdiag_status inferdiag_scanner_merge(inferdiag_scanner* scanner, const char* name, const char* partial,
                                          size_t partial_size, inferdiag_error** out_error) {
-  return Advance(scanner, out_error,
-                 [&](core::Scanner& it) { it.Merge(String(name, "name"), Bytes(partial, partial_size)); });
+  return Update(scanner, out_error,
+                [&](core::Scanner& it) { it.Merge(String(name, "name"), Bytes(partial, partial_size)); });
 }
 
 inferdiag_status inferdiag_scanner_snapshot(const inferdiag_scanner* scanner, const char* options,
@@ -83,9 +83,9 @@ inferdiag_status inferdiag_scanner_snapshot(const inferdiag_scanner* scanner, co
 inferdiag_status inferdiag_scanner_finish(inferdiag_scanner* scanner, const char* options,
                                           inferdiag_report** out_report, inferdiag_error** out_error) {
   return Produce(out_report, out_error, [&] {
-    // Before the scanner is spent, so that a bad option loses nothing.
+    // Read the options first, so that a bad option does not close the scanner.
     const core::ReportOptions chosen = ReadReportOptions(options);
-    return Required(scanner, "scanner").scanner.Spend().Finish(chosen);
+    return Required(scanner, "scanner").scanner.Close().Finish(chosen);
   });
 }
 

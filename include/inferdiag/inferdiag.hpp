@@ -1,4 +1,9 @@
-// inferdiag for C++17 and later: the C ABI with ownership and exceptions. inferdiag.h documents each call.
+// inferdiag for C++17 and later. This header wraps the C ABI: objects free themselves, and errors are exceptions.
+// inferdiag.h documents each call in full.
+//
+//   if (const auto cause = inferdiag::DiagnoseFile("server.log").root_cause()) {
+//     std::cout << cause->title() << '\n';
+//   }
 #ifndef INFERDIAG_INFERDIAG_HPP_
 #define INFERDIAG_INFERDIAG_HPP_
 
@@ -38,7 +43,7 @@ struct RenderOptions {
   Format format = Format::kText;
   bool color = false;
   int width = 120;
-  std::optional<bool> mask{};  // By default, Markdown and HTML are masked and other formats hide only secrets.
+  std::optional<bool> mask{};  // By default, Markdown and HTML mask everything, and other formats only secrets.
 };
 
 // How a diagnosis is made. Later releases add members at the end.
@@ -87,7 +92,7 @@ std::string MakeText(Function function, Arguments... arguments) {
 
 inline std::string_view View(const char* text) { return text == nullptr ? "" : text; }
 
-// Writes options and requests. What is empty is left out.
+// Builds the JSON object for options or a request. Empty values are left out.
 class Object {
  public:
   template <typename Value>
@@ -104,7 +109,7 @@ class Object {
     if (options.mask) AddJson("mask", Json(*options.mask));
     return Add("color", options.color).Add("width", std::optional<std::int64_t>(options.width));
   }
-  // Each item is JSON already.
+  // Each item must already be JSON.
   Object& AddList(std::string_view key, const std::vector<std::string>& items) {
     return items.empty() ? *this : AddJson(key, List(items));
   }
@@ -168,8 +173,9 @@ inline std::string_view Version() { return inferdiag_version(); }
   return detail::MakeText(inferdiag_mask_secrets, text.data(), text.size());
 }
 
-// A string inside a report. It is a std::string_view that also keeps the report alive, so it may be taken from a
-// temporary. A plain std::string_view that is made from it lasts as long as the report does.
+// A string that belongs to a report. It is a std::string_view that also keeps the report alive, so it is safe to take
+// one from a temporary report. If you convert it to a plain std::string_view, that view is valid only while the report
+// is.
 class Text : public std::string_view {
  public:
   // For text that the caller keeps alive, such as a literal.
@@ -195,11 +201,12 @@ struct Evidence {
 
 struct Device {
   std::string vendor;
-  std::string name;         // Empty where the tool printed none.
-  std::int64_t memory_mib;  // Likewise zero.
+  std::string name;         // Empty if the vendor's tool printed none.
+  std::int64_t memory_mib;  // 0 if the vendor's tool printed none.
 };
 
-// Keeps its report alive. A std::string_view from here or from a Report is a fixed name, and is valid for ever.
+// A problem that a report names. A Finding keeps its report alive. Where a Finding or a Report returns a plain
+// std::string_view, the text is a constant and is always valid.
 class Finding {
  public:
   Text id() const { return {inferdiag_finding_id(handle_.get()), handle_}; }
@@ -247,7 +254,7 @@ class Finding {
 };
 
 struct Group {
-  Finding root_cause;  // Of the first file. Its fingerprint is the group's.
+  Finding root_cause;  // The first file's root cause. Its fingerprint is the group's.
   std::vector<std::string> files;
 };
 
@@ -256,7 +263,8 @@ struct Unreadable {
   std::string reason;
 };
 
-// Of any kind; what belongs to another kind is empty. Immutable; copies share it, also between threads.
+// A report of any kind: see kind(). An accessor that is meant for another kind returns an empty value. A report is
+// immutable, copies are cheap, and threads may share it.
 class Report {
  public:
   explicit Report(detail::Owned<inferdiag_report> handle) : handle_(std::move(handle)) {}
@@ -352,7 +360,7 @@ class Report {
   std::shared_ptr<inferdiag_report> handle_;
 };
 
-// Immutable; copies share it, also between threads.
+// The rules and other knowledge. A catalog is immutable, copies are cheap, and threads may share it.
 class Catalog {
  public:
   // The built-in knowledge.
@@ -380,6 +388,7 @@ class Catalog {
   std::shared_ptr<inferdiag_catalog> handle_;
 };
 
+// Adds a site's own rules to the built-in knowledge, and makes a Catalog.
 class Builder {
  public:
   Builder& AddJson(std::string_view json, const std::string& name = "rules") {
@@ -402,7 +411,7 @@ class Builder {
   detail::Owned<inferdiag_builder> handle_ = detail::Make<inferdiag_builder>(inferdiag_builder_new);
 };
 
-// What a log does not say; inferdiag_scanner_add_evidence() describes each. Later releases add members at the end.
+// Facts that are not in the log. See inferdiag_scanner_add_evidence(). Later releases add members at the end.
 struct OutsideEvidence {
   std::optional<std::int64_t> exit_status{};
   std::optional<std::int64_t> exit_signal{};
@@ -415,7 +424,8 @@ struct OutsideEvidence {
   std::optional<std::int64_t> skipped_lines{};
 };
 
-// Not thread-safe: use one for each incident, and share the Catalog.
+// Diagnoses one incident while its logs arrive. Not thread-safe: use one scanner for each incident, and share the
+// Catalog.
 class Scanner {
  public:
   explicit Scanner(const Catalog& catalog = {})
@@ -473,12 +483,12 @@ class Scanner {
 
 // Later releases add members at the end.
 struct TriageOptions {
-  int jobs = 1;  // Threads, the caller's included; 0 for one on each core.
-  // Called on the caller's thread. What it throws stops the work, and is passed on.
+  int jobs = 1;  // The number of threads, including the caller's. 0 means one for each core.
+  // Called on the caller's thread. An exception from it stops the work, and is rethrown to the caller.
   std::function<void(std::size_t done, std::size_t total)> progress{};
 };
 
-// Groups many incidents by cause. Not thread-safe: use one for each thread, and Merge() their snapshots.
+// Groups many incidents by cause. Not thread-safe: use one triager for each thread, and Merge() their snapshots.
 class Triager {
  public:
   explicit Triager(Language language = Language::kEnglish, const Catalog& catalog = {})
@@ -490,10 +500,10 @@ class Triager {
     pointers.reserve(paths.size());
     for (const std::string& path : paths) pointers.push_back(path.c_str());
     const std::string json = detail::Object().Add("jobs", std::optional<std::int64_t>(options.jobs)).Text();
-    Relay relay{&options, nullptr};
+    ProgressAdapter adapter{&options, nullptr};
     detail::Call(inferdiag_triager_add_paths, handle_.get(), pointers.data(), pointers.size(), json.c_str(),
-                 options.progress ? &Relay::Tell : nullptr, &relay);
-    if (relay.thrown) std::rethrow_exception(relay.thrown);
+                 options.progress ? &ProgressAdapter::Notify : nullptr, &adapter);
+    if (adapter.thrown) std::rethrow_exception(adapter.thrown);
     return *this;
   }
 
@@ -517,17 +527,17 @@ class Triager {
   }
 
  private:
-  // Carries an exception past the C frames.
-  struct Relay {
-    static std::int32_t Tell(void* context, std::size_t done, std::size_t total) {
-      Relay& relay = *static_cast<Relay*>(context);
+  // Calls the progress callback, and keeps its exception from crossing the C ABI.
+  struct ProgressAdapter {
+    static std::int32_t Notify(void* context, std::size_t done, std::size_t total) {
+      ProgressAdapter& adapter = *static_cast<ProgressAdapter*>(context);
       try {
-        relay.options->progress(done, total);
+        adapter.options->progress(done, total);
       } catch (...) {
-        relay.thrown = std::current_exception();
-        if (!relay.thrown) throw;  // The thread is being cancelled.
+        adapter.thrown = std::current_exception();
+        if (!adapter.thrown) throw;  // The thread is being cancelled.
       }
-      return relay.thrown ? 1 : 0;
+      return adapter.thrown ? 1 : 0;
     }
 
     const TriageOptions* options;
@@ -537,7 +547,7 @@ class Triager {
   detail::Owned<inferdiag_triager> handle_;
 };
 
-// Feed() and Finish() return the records that have become whole, as JSON Lines. Not thread-safe.
+// Converts a log to JSON Lines. Feed() and Finish() return the records that are now complete. Not thread-safe.
 class Parser {
  public:
   explicit Parser(const Catalog& catalog = {})
@@ -563,7 +573,7 @@ class Parser {
   return Scanner(catalog).Feed(log).Finish(options);
 }
 
-// A file, or a folder as one incident.
+// Diagnoses a file, or all the files under a folder as one incident.
 [[nodiscard]] inline Report DiagnoseFile(const std::string& path, Language language = Language::kEnglish,
                                          const Catalog& catalog = {}) {
   return Scanner(catalog).FeedPath(path).Finish(language);
@@ -573,13 +583,14 @@ class Parser {
   return Scanner(catalog).FeedPath(path).Finish(options);
 }
 
-// Each file, and each below a folder, as an incident of its own.
+// Diagnoses each file, and each file under a folder, as a separate incident, and groups the results.
 [[nodiscard]] inline Report Triage(const std::vector<std::string>& paths, const TriageOptions& options = {},
                                    Language language = Language::kEnglish, const Catalog& catalog = {}) {
   return Triager(language, catalog).AddPaths(paths, options).Snapshot();
 }
 
-// The requests of inferdiag.h. An empty member is not given. Later releases add members at the end.
+// The requests for the checks before a launch. inferdiag.h describes their members. An empty member is left out of the
+// request. Later releases add members at the end.
 struct CompatRequest {
   std::string device;
   std::string dtype{};
@@ -613,7 +624,7 @@ struct PreflightRequest {
   std::map<std::string, std::string> facts{};
   bool all_facts = false;
   std::chrono::milliseconds probe_timeout{5000};
-  std::vector<std::string> nodes{};  // A JSON object each.
+  std::vector<std::string> nodes{};  // One JSON object for each node.
 };
 
 [[nodiscard]] inline Report Compat(const CompatRequest& request, Language language = Language::kEnglish,

@@ -12,7 +12,7 @@ namespace {
 
 using detail::Make;
 
-// A value that works, and those that must be refused.
+// One valid value of an argument, and the values that must be refused.
 template <typename T>
 struct Argument {
   T good;
@@ -41,8 +41,8 @@ const Text kOptions = {nullptr,
                         R"({"width": -1})", R"({"width": 1e99})", R"({"color": "yes"})"}};
 constexpr std::string_view kLog = "(Worker_TP1 pid=7) torch.OutOfMemoryError: CUDA out of memory.\n";
 
-// Calls a function with one wrong argument at a time, and then with none, which shows that those calls did no harm.
-// `Made` is what it hands out.
+// Calls a function with one wrong argument at a time. It then calls it with valid arguments, which shows that the
+// failed calls did no harm. `Made` is the type that the function returns through its out-parameter.
 template <typename Made, typename Function, typename... Types>
 void TryEach(Function function, const Argument<Types>&... arguments) {
   const auto call = [&](const std::tuple<Types...>& values, inferdiag_status expected, inferdiag_error** out_error) {

@@ -28,7 +28,7 @@ TEST(Scanner, IsNotDisturbedBySnapshots) {
   EXPECT_EQ(scanner.Finish().ToJson(), last);
 }
 
-TEST(Scanner, JudgesSourcesAsOneIncident) {
+TEST(Scanner, DiagnosesSourcesAsOneIncident) {
   Scanner scanner(Toys());
   scanner.Feed(kStart + "ERROR 01-02 03:04:09 [a.py:1] toy-ot", "head.log");
   scanner.Feed("2025-01-02 03:04:05,678 [ERROR] b.py:1 - toy-cause\n", "worker.log").EndSource("worker.log");
@@ -46,12 +46,12 @@ TEST(Scanner, KeepsAnOldFilesFailureApart) {
   EXPECT_EQ(report.other_failures().at(0).id(), "toy-cause");
 }
 
-TEST(Scanner, TakesNotesBesideALogForNoEvidence) {
+TEST(Scanner, IgnoresNotesThatLieBesideALog) {
   EXPECT_EQ(Scanner(Toys()).Feed(kReady, "a.log").Feed("I once had toy-cause here.\n", "notes.md").Finish().status(),
             "no_failure");
 }
 
-TEST(Scanner, LosesNothingToAMissingFile) {
+TEST(Scanner, KeepsItsStateAfterAMissingFile) {
   Scanner scanner(Toys());
   scanner.Feed(kScannedLog);
   EXPECT_EQ(Refusal(INFERDIAG_IO_ERROR, [&] { scanner.FeedPath("/no/such.log"); }),

@@ -9,7 +9,7 @@
 namespace inferdiag::test {
 namespace {
 
-// The status of a child that ends with 0 if `holds`, and by SIGALRM if it hangs.
+// Returns the status of a forked child, which exits with 0 if `holds` is true, and is ended by SIGALRM if it hangs.
 template <typename Check>
 int InAChild(Check holds) {
   constexpr int kPatienceSeconds = 60;
@@ -27,7 +27,7 @@ bool FindsTheCause(const Catalog& catalog) {
   return Work(catalog).find(R"("category": "device_memory")") != std::string::npos;
 }
 
-TEST(Fork, LeavesTheChildAScannerThatIsHalfWay) {
+TEST(Fork, LetsTheChildContinueAScan) {
   const std::string log = kCrash;
   const std::string whole = Diagnose(log).ToJson();
   Scanner scanner;
@@ -37,7 +37,7 @@ TEST(Fork, LeavesTheChildAScannerThatIsHalfWay) {
   EXPECT_TRUE(finishes());
 }
 
-// The child has no thread to finish what that one was doing, or to release what it had locked.
+// The child does not have the other thread, so nothing finishes that thread's work or releases its locks.
 TEST(Fork, MayComeWhileAnotherThreadWorks) {
 #ifdef INFERDIAG_SLOWED
   GTEST_SKIP() << "The sanitizer's own allocator may be locked in the child.";
@@ -46,7 +46,7 @@ TEST(Fork, MayComeWhileAnotherThreadWorks) {
   for (int round = 0; round < kRounds; ++round) {
     const Catalog catalog = round == 0 ? Catalog() : Builder().Build();
     const std::jthread worker([&] { Work(catalog); });
-    // So that the fork meets each stage of the work in one round or another.
+    // Vary the delay, so that some round forks during each stage of the work.
     std::this_thread::sleep_for(std::chrono::microseconds(300 * (round * round + 1)));
     ASSERT_EQ(InAChild([&] { return FindsTheCause(catalog); }), 0) << round;
   }

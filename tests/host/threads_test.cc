@@ -41,7 +41,7 @@ TEST(Threads, ShareAReport) {
   ExpectTheSameOnManyThreads([&] { return report.Render() + report.ToJson() + report.fact("engine").value(); });
 }
 
-TEST(Threads, OfATriageGiveWhatOneDoes) {
+TEST(Threads, GiveTheSameTriageAsOneThread) {
   std::vector<std::string> paths;
   for (const char letter : std::string_view("abcdefghijklmnop")) {
     paths.push_back(testing::TempDir() + "inferdiag-threads-" + letter);

@@ -32,7 +32,7 @@ const Catalog& Acme() {
   return catalog;
 }
 
-TEST(Questions, ANewDeviceIsOnlyData) {
+TEST(Queries, ANewDeviceIsOnlyData) {
   const Report answer = Compat({"acme-r7", "bf16"}, Language::kEnglish, Acme());
   EXPECT_EQ(answer.verdict(), "unsupported");
   EXPECT_EQ(answer.native(), false);
@@ -41,7 +41,7 @@ TEST(Questions, ANewDeviceIsOnlyData) {
   EXPECT_EQ(Compat({"acme-r7", "bf16"}).verdict(), "unknown");
 }
 
-TEST(Questions, ANewProbeIsOnlyData) {
+TEST(Queries, ANewProbeIsOnlyData) {
   const std::string path = testing::TempDir() + "acme-smi.json";
   std::ofstream(path) << "warning: old firmware\n"
                       << R"({"acme": [{"name": "R7", "kib": 1048576}, {"kib": 2048}]})";
@@ -52,7 +52,7 @@ TEST(Questions, ANewProbeIsOnlyData) {
   EXPECT_EQ(devices[1].name, "");
 }
 
-TEST(Questions, TheCorrectionTakesTheFirstFixThatWorks) {
+TEST(Queries, TheCorrectionTakesTheFirstFixThatWorks) {
   const PreflightRequest request{
       .command = {"ACME_VISIBLE=0,1", "loom", "weave", "--thr=4", "--label", "it's \"so\"\\\t"},
       .device = "R7",
@@ -64,7 +64,7 @@ TEST(Questions, TheCorrectionTakesTheFirstFixThatWorks) {
   EXPECT_EQ(Report::FromJson(report.ToJson()).Render(), report.Render());
 }
 
-TEST(Questions, ABadRequestNamesItsFault) {
+TEST(Queries, ABadRequestSaysWhatIsWrong) {
   const auto refusal = [](auto call) { return Refusal(INFERDIAG_INVALID_ARGUMENT, call); };
   EXPECT_THAT(refusal([] { return Compat({"T4", "float17"}); }), HasSubstr("\"float17\" is not one of float32"));
   EXPECT_THAT(refusal([] { return Compat({"T4", "fp8", "vllm@soon"}); }), HasSubstr("engine: must be a name"));
@@ -75,7 +75,7 @@ TEST(Questions, ABadRequestNamesItsFault) {
   EXPECT_THAT(refusal([] { return Preflight({}); }), HasSubstr("either a command or a launch file"));
 }
 
-TEST(Questions, ABadFormulaNamesItsEntry) {
+TEST(Queries, ABadFormulaNamesItsEntry) {
   const std::string rules = R"({"schema": 1, "derivations": [{"id": "odd", "facts": {"size": "2 *"}}]})";
   EXPECT_EQ(Refusal(INFERDIAG_BAD_RULES, [&] { Builder().AddJson(rules, "site.json"); }),
             "site.json: derivations[odd].facts.size: expected a value at the end");

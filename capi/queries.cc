@@ -26,11 +26,11 @@ core::Request RequestOf(const char* text, std::initializer_list<std::string_view
 inferdiag_status inferdiag_compat(const inferdiag_catalog* catalog, const char* request, inferdiag_report** out_report,
                                   inferdiag_error** out_error) {
   return Produce(out_report, out_error, [&] {
-    const core::Request asked = RequestOf(
+    const core::Request parsed = RequestOf(
         request,
         {"device", "dtype", "engine", "quantization", "kv_cache_dtype", "attention_backend", "versions", "lang"},
         "device");
-    return core::AnswerCompat(asked, CatalogOf(catalog)->launch_rules());
+    return core::AnswerCompat(parsed, CatalogOf(catalog)->launch_rules());
   });
 }
 
@@ -53,9 +53,9 @@ inferdiag_status inferdiag_model(const inferdiag_catalog* catalog, const char* r
 inferdiag_status inferdiag_preflight(const inferdiag_catalog* catalog, const char* request,
                                      inferdiag_report** out_report, inferdiag_error** out_error) {
   return Produce(out_report, out_error, [&] {
-    const core::Request asked =
+    const core::Request parsed =
         RequestOf(request, {"command", "launch", "device", "count", "memory_mib", "devices_from", "probe_timeout_ms",
                             "model_config", "engine", "versions", "facts", "nodes", "all_facts", "lang"});
-    return core::RunPreflight(asked, CatalogOf(catalog)->launch_rules());
+    return core::RunPreflight(parsed, CatalogOf(catalog)->launch_rules());
   });
 }
