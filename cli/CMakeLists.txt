@@ -5,16 +5,16 @@ add_executable(
   console.cc
   descriptor.cc
   follow.cc
+  live_reporting.cc
   main.cc
   progress_line.cc
-  signal_witness.cc
+  signal_probe.cc
   signals.cc
   spelling.cc
-  watch.cc
-  supervisor/analyst.cc
   supervisor/backlog.cc
   supervisor/channel.cc
   supervisor/child.cc
+  supervisor/diagnosis_worker.cc
   supervisor/oom_counter.cc
   supervisor/saved_file.cc
   supervisor/supervisor.cc)

@@ -16,7 +16,7 @@ Builder BuilderOf(const std::vector<std::string>& paths) {
   return builder;
 }
 
-// For the calls that read a file themselves.
+// For library calls that open the file themselves.
 std::string PathOf(const std::string& path) { return path == kStandardInput ? "/dev/stdin" : path; }
 
 int Show(const Report& report, const Arguments& arguments) {
@@ -51,14 +51,14 @@ DiagnoseOptions DiagnoseOptionsOf(const Arguments& arguments) {
 
 int Diagnose(const Arguments& arguments) {
   if (arguments.follow && arguments.format == Format::kHtml) {
-    throw std::invalid_argument("--follow prints many reports, and a page holds one; use another --format");
+    throw std::invalid_argument("--follow prints many reports, but an HTML page holds only one; use another --format");
   }
   if (arguments.follow) return Follow(arguments);
   std::vector<std::string> paths = arguments.paths;
-  if (paths.empty() && InputIsTerminal()) throw std::invalid_argument("name a log, or `-` to paste one");
+  if (paths.empty() && InputIsTerminal()) throw std::invalid_argument("give the path of a log, or `-` to paste one");
   if (paths.empty()) paths.emplace_back(kStandardInput);
 
-  // Never destroyed: the program ends next, and a long scan leaves thousands of pieces to free.
+  // Never destroyed, because the program is about to exit and freeing a long scan takes time.
   static Scanner& scanner = *new Scanner(CatalogOf(arguments));
   for (const std::string& path : paths) {
     if (path != kStandardInput) {
@@ -87,7 +87,7 @@ int Parse(const Arguments& arguments) {
     empty = empty && records.empty();
     Print(records);
   };
-  // Small, since the records of a whole chunk are held at once, and gzip can expand a thousandfold.
+  // Use small chunks, because all of a chunk's records are in memory at once and gzip can expand 1000 times.
   constexpr size_t kChunkBytes = 4096;
   const auto parse = [&](std::string_view chunk) { print(parser.Feed(chunk)); };
   Read(arguments.subject, parse, kChunkBytes);

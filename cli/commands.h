@@ -14,13 +14,13 @@ inline constexpr int kExitInconclusive = 2;
 
 struct Arguments {
   std::vector<std::string> paths;
-  std::string subject;  // The one path or id of a command that takes one.
+  std::string subject;  // The path or id, for a command that takes exactly one.
   std::vector<std::string> rules;
   Format format = Format::kText;
   std::optional<bool> mask;
   std::optional<Language> language;
   CompatRequest compat;
-  PreflightRequest preflight;  // Also holds what the other questions share with it.
+  PreflightRequest preflight;  // Also holds the options that compat, devices and model share with preflight.
   int jobs = 0;
   bool follow = false;
   bool explain_ranking = false;
@@ -35,7 +35,7 @@ Catalog CatalogOf(const Arguments& arguments);
 Language LanguageOf(const Arguments& arguments);
 DiagnoseOptions DiagnoseOptionsOf(const Arguments& arguments);
 
-// Each returns the exit status, and throws if the call or its input is wrong.
+// The commands. Each returns the exit status, and throws if the arguments or the input are wrong.
 int Diagnose(const Arguments& arguments);
 int Follow(const Arguments& arguments);
 int Supervise(const Arguments& arguments);

@@ -4,7 +4,7 @@
 #include <sstream>
 #include <vector>
 
-#include "vocabulary.h"
+#include "command_names.h"
 
 namespace inferdiag::cli {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 using CLI::detail::join;
 
 struct Context {
-  std::string path;  // The commands so far, each after a space.
+  std::string path;  // The commands that lead here, such as " rules check".
   const CLI::App* command;
 };
 

@@ -6,7 +6,7 @@
 
 namespace inferdiag::cli {
 
-// A script for "bash", "zsh" or "fish" that completes the program's commands, options and their choices.
+// Returns a "bash", "zsh" or "fish" script that completes the program's commands, options and option values.
 std::string CompletionFor(std::string_view shell, const CLI::App& program);
 
 }  // namespace inferdiag::cli

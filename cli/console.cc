@@ -19,7 +19,7 @@ struct Closer {
 
 }  // namespace
 
-std::string_view Variable(const char* name) {
+std::string_view EnvironmentVariable(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
 }
@@ -29,7 +29,7 @@ void FailWithErrno(const std::string& place) { throw std::system_error(errno, st
 RenderOptions RenderOptionsFor(Format format, std::optional<bool> mask, int output) {
   RenderOptions options{.format = format, .mask = mask};
   if (isatty(output) == 0) return options;
-  options.color = Variable("NO_COLOR").empty() && Variable("TERM") != "dumb";
+  options.color = EnvironmentVariable("NO_COLOR").empty() && EnvironmentVariable("TERM") != "dumb";
   if (winsize size{}; ioctl(output, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
     options.width = std::clamp<int>(size.ws_col, 60, 160);
   }
@@ -37,9 +37,10 @@ RenderOptions RenderOptionsFor(Format format, std::optional<bool> mask, int outp
 }
 
 Language LanguageOfLocale() {
-  // By name and not through setlocale(), since containers seldom have the locale installed.
+  // Read the variables instead of calling setlocale(), because containers rarely have the locale installed.
   for (const char* name : {"LC_ALL", "LC_MESSAGES", "LANG"}) {
-    if (!Variable(name).empty()) return Variable(name).starts_with("zh") ? Language::kChinese : Language::kEnglish;
+    if (!EnvironmentVariable(name).empty())
+      return EnvironmentVariable(name).starts_with("zh") ? Language::kChinese : Language::kEnglish;
   }
   return Language::kEnglish;
 }
@@ -52,7 +53,7 @@ void Read(const std::string& path, const std::function<void(std::string_view)>& 
   const std::unique_ptr<std::FILE, Closer> file(path == kStandardInput ? nullptr : std::fopen(path.c_str(), "rb"));
   if (!file && path != kStandardInput) FailWithErrno(path);
   std::string buffer(chunk_bytes, '\0');
-  // read() returns what a pipe has, where fread() would wait for a full buffer.
+  // read() returns as soon as a pipe has data. fread() would wait for a full buffer.
   while (const ssize_t size = read(file ? fileno(file.get()) : STDIN_FILENO, buffer.data(), buffer.size())) {
     if (size > 0) {
       take({buffer.data(), static_cast<size_t>(size)});

@@ -26,18 +26,18 @@ class Descriptor {
   int number_ = -1;
 };
 
-// Neither end of these is inherited by a program that is run. Both throw if the system refuses.
+// The two ends of a pipe or a socket pair. Both are closed on exec. The functions throw on failure.
 struct Ends {
-  Descriptor ours;  // Does not block.
+  Descriptor ours;  // Non-blocking.
   Descriptor theirs;
 };
 Ends OpenPipe();
 Ends OpenSocketPair();
 
-// The size past which a write would end this process with SIGXFSZ.
+// The file size limit (ulimit -f). Writing past it would kill this process with SIGXFSZ.
 off_t LargestFile();
 
-// Waits for as long as it takes. False if the reader has gone.
+// Blocks until all the bytes are written. Returns false on an error, such as a closed pipe.
 bool WriteAll(int descriptor, std::string_view bytes);
 
 }  // namespace inferdiag::cli

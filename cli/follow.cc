@@ -9,13 +9,13 @@
 #include "commands.h"
 #include "console.h"
 #include "descriptor.h"
+#include "live_reporting.h"
 #include "signals.h"
-#include "watch.h"
 
 namespace inferdiag::cli {
 namespace {
 
-// A file by its name, through renames and truncations.
+// Follows a file by name, like `tail -F`, even when the file is rotated or truncated.
 class Tail {
  public:
   explicit Tail(std::string path) : path_(std::move(path)), file_(Open()) {
@@ -24,23 +24,24 @@ class Tail {
     if (!S_ISREG(status.st_mode)) throw std::invalid_argument(path_ + ": only a regular file can be followed");
   }
 
-  // What has been added, a piece at a time; empty for now.
+  // Returns the next piece of new text, or an empty view if there is none yet.
   std::string_view Read() {
     const ssize_t size = pread(file_.get(), buffer_.data(), buffer_.size(), offset_);
     if (size < 0) FailWithErrno(path_);
     const std::string_view added(buffer_.data(), static_cast<size_t>(size));
     offset_ += size;
-    last_bytes_.append(added.substr(added.size() - std::min(added.size(), kMarkBytes)));
-    last_bytes_.erase(0, last_bytes_.size() - std::min(last_bytes_.size(), kMarkBytes));
+    last_bytes_.append(added.substr(added.size() - std::min(added.size(), kComparedBytes)));
+    last_bytes_.erase(0, last_bytes_.size() - std::min(last_bytes_.size(), kComparedBytes));
     return added;
   }
 
-  // Begins again if the file was emptied, or if it has been read to its end and another has text under its name.
+  // Goes back to the start and returns true if the file was truncated. It does the same, with the new file, if this
+  // file has been read to its end and a new file with text now has its name.
   bool Restart() {
     struct stat named {};
     struct stat held {};
     fstat(file_.get(), &held);
-    // It may have grown past the old end again, so its size does not tell.
+    // A truncated file may already have grown past its old size, so compare the last bytes that were read.
     std::string there(last_bytes_.size(), '\0');
     const auto size = static_cast<ssize_t>(there.size());
     if (pread(file_.get(), there.data(), there.size(), offset_ - size) == size && there == last_bytes_) {
@@ -56,7 +57,7 @@ class Tail {
   }
 
  private:
-  static constexpr size_t kMarkBytes = 256;
+  static constexpr size_t kComparedBytes = 256;
 
   Descriptor Open() const { return Descriptor(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)); }
 
@@ -78,15 +79,15 @@ bool WasAskedToStop() {
 
 int Follow(const Arguments& arguments) {
   constexpr int kPollMilliseconds = 100;
-  if (arguments.paths.size() != 1) throw std::invalid_argument("--follow takes one file");
+  if (arguments.paths.size() != 1) throw std::invalid_argument("--follow needs exactly one file");
   const std::string& path = arguments.paths.front();
   Tail tail(path);
-  pollfd arrivals{signals::Catch(), POLLIN, 0};
+  pollfd signal_pipe{signals::Catch(), POLLIN, 0};
   Scanner scanner(CatalogOf(arguments));
-  LookTimer timer(arguments.stall_seconds);
-  Announcer announcer(arguments.stall_seconds.has_value());
+  SnapshotTimer timer(arguments.stall_seconds);
+  FailureFilter failures(arguments.stall_seconds.has_value());
 
-  const auto read_on = [&] {
+  const auto read_more = [&] {
     if (tail.Restart()) scanner.AddEvidence({.rotated = true}, path);
     const std::string_view added = tail.Read();
     if (added.empty()) return false;
@@ -94,25 +95,25 @@ int Follow(const Arguments& arguments) {
     timer.NoteOutput();
     return true;
   };
-  // What the file held already is judged as a whole: its first launches may have been followed by one that works.
+  // Read all the existing text before the first report, because an old failed launch may be followed by one that works.
   for (bool caught_up = false; !WasAskedToStop();) {
-    const bool more = read_on();
+    const bool more = read_more();
     caught_up = caught_up || !more;
-    if (const std::optional<Look> look = caught_up ? timer.TakeDue() : std::nullopt) {
-      scanner.AddEvidence({.silent_seconds = look->silent_seconds}, path);
+    if (const std::optional<DueSnapshot> due = caught_up ? timer.TakeDue() : std::nullopt) {
+      scanner.AddEvidence({.silent_seconds = due->silent_seconds}, path);
       const Report report = scanner.Snapshot(DiagnoseOptionsOf(arguments));
-      if (announcer.IsUrgent(report) && announcer.Take(report))
+      if (failures.IsUrgent(report) && failures.Take(report))
         Print(report.Render(RenderOptionsFor(arguments.format, arguments.mask)));
     }
-    if (!more) poll(&arrivals, 1, kPollMilliseconds);
+    if (!more) poll(&signal_pipe, 1, kPollMilliseconds);
   }
-  // A second signal gives up on a writer that is faster than we are.
-  while (read_on() && !WasAskedToStop()) {
+  // Read the rest. A second signal stops this, in case the file grows faster than we can read it.
+  while (read_more() && !WasAskedToStop()) {
   }
   const Report report = scanner.Snapshot(DiagnoseOptionsOf(arguments));
-  if (announcer.Take(report) || !announcer.has_announced())
+  if (failures.Take(report) || !failures.has_reported())
     Print(report.Render(RenderOptionsFor(arguments.format, arguments.mask)));
-  if (announcer.has_announced()) return kExitFailureFound;
+  if (failures.has_reported()) return kExitFailureFound;
   return report.status() == "inconclusive" ? kExitInconclusive : 0;
 }
 

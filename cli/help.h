@@ -5,7 +5,7 @@
 
 namespace inferdiag::cli {
 
-// What --help ends with, by the command's name. The tests try every line that begins with "  inferdiag".
+// The text at the end of each command's --help. The tests run every line that starts with "  inferdiag".
 inline std::map<std::string, std::string> HelpFooters() {
   return {
       {"inferdiag", R"(Examples:
@@ -14,8 +14,10 @@ inline std::map<std::string, std::string> HelpFooters() {
   inferdiag run -- vllm serve /models/acme -tp 4
   inferdiag compat --device 310P3 --dtype bf16
 
-Exit status: 1 if a failure was found or a launch cannot work, 2 if the call or its input is wrong or a
-diagnosis is inconclusive, otherwise 0.)"},
+Exit status:
+  0  No failure was found.
+  1  A failure was found, or the launch cannot work.
+  2  The arguments or the input are wrong, or the diagnosis is inconclusive.)"},
       {"diagnose", R"(Examples:
   inferdiag diagnose server.log
   inferdiag diagnose --lang zh head.log worker.log.gz
@@ -40,7 +42,8 @@ diagnosis is inconclusive, otherwise 0.)"},
 Examples:
   inferdiag preflight -- vllm serve /models/acme -tp 4
   inferdiag preflight --device T4 --count 2 --engine vllm@0.11.1 --launch compose.yaml)"},
-      {"run", R"(Give the command after --. Its exit status is passed on, or 128+N after signal N.
+      {"run",
+       R"(Give the command after --. inferdiag exits with the command's status, or with 128+N if signal N killed it.
 
 Example:
   inferdiag run --report report.json --format json -- vllm serve /models/acme)"},

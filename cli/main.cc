@@ -22,13 +22,14 @@ class CommandLine {
     app_.set_version_flag("--version", [] {
       return "inferdiag " + std::string(Version()) + ", knowledge " + Catalog().knowledge_version();
     });
-    app_.add_option("--completion", shell_, "Print the script that completes these commands in a shell")
+    app_.add_option("--completion", shell_, "Print a tab-completion script for this shell")
         ->check(CLI::IsMember({"bash", "zsh", "fish"}));
 
-    CLI::App& diagnose = AddReporting("diagnose", "Name the root cause in a log, and the fix", Diagnose);
-    diagnose.add_option("PATH", arguments_.paths, "Files or folders of one incident; - is standard input");
+    CLI::App& diagnose =
+        AddReporting("diagnose", "Find the root cause of a failure in a log, and how to fix it", Diagnose);
+    diagnose.add_option("PATH", arguments_.paths, "The files or folders of one incident; - is standard input");
     CLI::Option* follow = diagnose.add_flag("--follow", arguments_.follow,
-                                            "Watch a file as it is written and rotated, until interrupted");
+                                            "Keep reading one file as it grows or is rotated, until interrupted");
     AddStallLimit(AddRules(AddLanguage(diagnose)))->needs(follow);
     diagnose.add_flag("--explain-ranking", arguments_.explain_ranking,
                       "Also list every error that could have been the root cause, and why it won or lost");
@@ -60,7 +61,7 @@ class CommandLine {
   }
 
   int Run(int argc, char** argv) {
-    // What follows "--" is the engine's, whatever it looks like.
+    // Everything after "--" is the engine's command, even if it looks like one of our options.
     char** const end = std::find(argv, argv + argc, std::string_view("--"));
     const std::string_view name = argc > 1 ? argv[1] : "";
     const bool takes_command = (name == "preflight" || name == "run") && end != argv + argc;
@@ -70,7 +71,7 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       if (error.get_exit_code() == 0) return app_.exit(error);
       const std::string mistyped = MistypedWordIn(app_);
-      throw std::invalid_argument((mistyped.empty() ? error.what() : mistyped) + "\nFor the usage, add --help.");
+      throw std::invalid_argument((mistyped.empty() ? error.what() : mistyped) + "\nAdd --help to see the usage.");
     }
     if (command_ != nullptr) return command_(arguments_);
     if (shell_.empty()) {
@@ -97,66 +98,73 @@ class CommandLine {
           {"text", Format::kText}, {"json", Format::kJson}, {"markdown", Format::kMarkdown}, {"html", Format::kHtml}};
       arguments_.format = named.at(format);
     };
-    added.add_option_function<std::string>("--format", set, "How to write the result")->check(CLI::IsMember(formats));
+    added.add_option_function<std::string>("--format", set, "The output format")->check(CLI::IsMember(formats));
     return added;
   }
 
-  // A command whose result is a report.
+  // Adds a command that prints a report.
   CLI::App& AddReporting(const std::string& name, const std::string& description, Command command) {
     CLI::App& added = Add(app_, name, description, command, {"text", "json", "markdown", "html"});
     added.add_flag_function(
         "--mask,!--no-mask", [this](std::int64_t votes) { arguments_.mask = votes >= 0; },
-        "Hide secrets, free text, public addresses and users' names, or nothing (default: markdown, html and run hide "
-        "them all, and the rest only secrets)");
+        "--mask hides secrets, free text, public addresses and user names; --no-mask hides nothing. By default, "
+        "markdown, html and run hide all of these, and other output hides only secrets");
     return added;
   }
 
   void AddTriage() {
     CLI::App& command = AddRules(AddLanguage(AddReporting("triage", "Group many logs by their root cause", Triage)));
-    command.add_option("PATH", arguments_.paths, "Files or folders; each file is an incident of its own")->required();
+    command.add_option("PATH", arguments_.paths, "Files or folders; each file is a separate incident")->required();
     command.add_option("-j,--jobs", arguments_.jobs, "How many threads to use (default: one for each core)")
         ->check(CLI::Range(0, 1024));
   }
 
   void AddCompat() {
-    CLI::App& command =
-        AddRules(AddLanguage(AddReporting("compat", "Say whether a device supports a type or a feature", Compat)));
+    CLI::App& command = AddRules(
+        AddLanguage(AddReporting("compat", "Check whether a device supports a data type or a feature", Compat)));
     CompatRequest& request = arguments_.compat;
-    command.add_option("--device", request.device, "Such as 4090d, sm_89 or 310P3; alone, prints its table")
+    command
+        .add_option("--device", request.device,
+                    "Such as 4090d, sm_89 or 310P3; with no other option, lists what it supports")
         ->required();
     command.add_option("--dtype", request.dtype, "Such as bfloat16, fp8 or int4");
-    command.add_option("--quantization", request.quantization, "The engine's name for the method");
-    command.add_option("--kv-cache-dtype", request.kv_cache_dtype, "The engine's name for the type");
-    command.add_option("--attention-backend", request.attention_backend, "The engine's name for the backend");
+    command.add_option("--quantization", request.quantization, "A quantization method, as the engine names it");
+    command.add_option("--kv-cache-dtype", request.kv_cache_dtype, "A KV cache data type, as the engine names it");
+    command.add_option("--attention-backend", request.attention_backend,
+                       "An attention backend, as the engine names it");
     AddSoftware(command);
   }
 
   void AddDevices() {
-    CLI::App& command = AddRules(AddLanguage(AddReporting("devices", "List the accelerators here", Devices)));
+    CLI::App& command = AddRules(AddLanguage(AddReporting("devices", "List this machine's accelerators", Devices)));
     command.add_option("--from,--devices-from", arguments_.preflight.devices_from,
-                       "A saved output of a vendor's tool; - is standard input");
+                       "Read the saved output of a tool such as nvidia-smi; - is standard input");
     AddProbeTimeout(command);
   }
 
   void AddModel() {
     CLI::App& command =
-        AddRules(AddLanguage(AddReporting("model", "Work out a model's size without loading it", Model)));
+        AddRules(AddLanguage(AddReporting("model", "Calculate a model's size without loading it", Model)));
     command.add_option("PATH", arguments_.subject, "A folder, a config file, or an id in a hub's local cache")
         ->required();
     AddAllFacts(command);
   }
 
   void AddPreflight() {
-    CLI::App& command =
-        AddRules(AddLanguage(AddReporting("preflight", "Say whether a launch can start, and correct it", Preflight)));
+    CLI::App& command = AddRules(AddLanguage(
+        AddReporting("preflight", "Check whether a launch can work, and suggest a corrected command", Preflight)));
     PreflightRequest& request = arguments_.preflight;
     command.add_option("--launch", request.launch, "A script, compose file, Kubernetes manifest or MindIE config.json");
-    CLI::Option* device = command.add_option("--device", request.device, "Judge for this device, not for this machine");
+    CLI::Option* device =
+        command.add_option("--device", request.device, "Check for this device instead of this machine");
     command.add_option("--count", request.count, "How many chips the node has")->needs(device);
-    command.add_option("--memory-mib", request.memory_mib, "The memory of each")->needs(device);
-    command.add_option("--devices-from", request.devices_from, "Judge for a saved output of a vendor's tool")
+    command.add_option("--memory-mib", request.memory_mib, "The memory of each chip, in MiB")->needs(device);
+    command
+        .add_option("--devices-from", request.devices_from,
+                    "Check for the devices in the saved output of a tool such as nvidia-smi")
         ->excludes(device);
-    command.add_option("--model-config", request.model_config, "A config.json to use for the launch's model");
+    command.add_option("--model-config", request.model_config,
+                       "A config.json to use instead of the model that the launch names");
     AddSoftware(command);
     AddProbeTimeout(command);
     AddAllFacts(command);
@@ -164,7 +172,8 @@ class CommandLine {
 
   void AddRun() {
     CLI::App& command = AddRules(AddLanguage(AddReporting("run", "Run an engine, and explain its failure", Supervise)));
-    command.add_option("--report", arguments_.report, "Write the diagnosis to this file, as --format says");
+    command.add_option("--report", arguments_.report,
+                       "Write the diagnosis to this file, in the format that --format chooses");
     const auto set_log = [this](const std::vector<std::string>& paths) {
       arguments_.termination_log = paths.empty() || paths.back().empty() ? "/dev/termination-log" : paths.back();
     };
@@ -173,11 +182,12 @@ class CommandLine {
             "--termination-log", set_log,
             "On failure, write a summary for `kubectl describe pod` (by default to /dev/termination-log)")
         ->expected(0, 1);
-    // A slip in a variable must not keep the engine from starting.
-    if (const std::string_view mode = Variable("INFERDIAG_MODE"); !mode.empty()) arguments_.mode = mode;
+    // The variable is not validated, because a typo in it must not stop the engine from starting.
+    if (const std::string_view mode = EnvironmentVariable("INFERDIAG_MODE"); !mode.empty()) arguments_.mode = mode;
     command
-        .add_option("--preflight", arguments_.mode,
-                    "strict refuses a launch that cannot work (default: INFERDIAG_MODE, or warn)")
+        .add_option(
+            "--preflight", arguments_.mode,
+            "warn prints problems, strict also refuses a launch that cannot work (default: INFERDIAG_MODE, or warn)")
         ->check(CLI::IsMember({"warn", "strict", "off"}));
     command.add_option("--cgroup-root", arguments_.cgroup_root, "Where cgroups are mounted (default /sys/fs/cgroup)");
     AddStallLimit(command);
@@ -197,7 +207,7 @@ class CommandLine {
       command.add_option_function<std::string>(
           "--" + name, [&versions, name](const std::string& version) { versions[name] = version; }, description);
     };
-    add("cuda", "The version of CUDA that built the engine");
+    add("cuda", "The CUDA version that the engine was built with");
     add("driver", "The driver's version");
     const auto add_packages = [&versions](const std::vector<std::string>& packages) {
       for (const std::string& package : packages) {
@@ -223,14 +233,16 @@ class CommandLine {
 
   void AddAllFacts(CLI::App& command) {
     command.add_flag("--all-facts", arguments_.preflight.all_facts,
-                     "Put every fact that was used in the JSON, for writers of constraints");
+                     "Include every fact in the JSON, which helps when writing constraints");
   }
 
   CLI::App& AddLanguage(CLI::App& command) {
     const auto set = [this](const std::string& language) {
       arguments_.language = language == "zh" ? Language::kChinese : Language::kEnglish;
     };
-    command.add_option_function<std::string>("--lang", set, "By default the locale's for text, and en for JSON")
+    command
+        .add_option_function<std::string>("--lang", set,
+                                          "The output language (default: en for JSON, otherwise the locale's)")
         ->check(CLI::IsMember({"en", "zh"}));
     return command;
   }

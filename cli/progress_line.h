@@ -6,7 +6,7 @@
 
 namespace inferdiag::cli {
 
-// A bar on standard error that is redrawn in place and wiped at the end. Unless that is a terminal, it shows nothing.
+// A progress bar on standard error that is redrawn in place and erased at the end. It is shown only on a terminal.
 class ProgressLine {
  public:
   explicit ProgressLine(Language language);

@@ -3,47 +3,48 @@
 #include <sys/types.h>
 
 #include <csignal>
-#include "signal_witness.h"
+#include "signal_probe.h"
 
-// A process has one set of handlers, so these are no object.
+// Catches signals, and forwards them to the supervised program. These are plain functions because a process has only
+// one set of handlers.
 namespace inferdiag::cli::signals {
 
-// Catches SIGCHLD, and every signal that is meant for a server and was not ignored already. Returns a descriptor that
-// becomes readable when one has come.
+// Catches SIGCHLD, and every signal that a server may be sent, unless it is already ignored. Returns a descriptor that
+// becomes readable when a signal arrives.
 int Catch();
 
-// Tells a signal that was sent to this process's whole group, which the child has had already.
-class GroupWatch {
+// Detects a signal that was sent to our whole process group, as Ctrl-C is. The child has received such a signal too.
+class GroupSignalDetector {
  public:
-  // Call it once for each signal that comes. Safe in a handler.
+  // Call this once for each signal that arrives. It is safe in a signal handler.
   bool WentToGroup(int signal) const;
 
  private:
-  SignalWitness inside_{SignalWitness::Group::kOurs};
-  // A command such as pkill picks processes by name. It reaches this witness too, and may have missed the child.
-  SignalWitness outside_{SignalWitness::Group::kItsOwn};
+  SignalProbe inside_{SignalProbe::Group::kOurs};
+  // A command such as pkill chooses processes by name. Its signal reaches both probes, but perhaps not the child.
+  SignalProbe outside_{SignalProbe::Group::kItsOwn};
 };
 
-// From now on they are passed to `child` at once, even while this process is stuck in a write. Call both while they are
-// held.
-void PassTo(pid_t child, const GroupWatch& group);
-void StopPassing();
+// After ForwardTo(), the handler forwards signals to `child` at once, even while this process is stuck in a write. Call
+// these two only while signals are Blocked.
+void ForwardTo(pid_t child, const GroupSignalDetector& group);
+void StopForwarding();
 
-// The next that has come, or zero.
+// Returns the next signal that has arrived, or 0.
 int Take();
 
 bool AsksToStop(int signal);
 
-// Blocks them for as long as it lives, so that none falls between a fork and what follows it.
-class Held {
+// Blocks the caught signals while it exists, so that no handler runs between a fork and the setup after it.
+class Blocked {
  public:
-  Held();
-  Held(const Held&) = delete;
-  Held& operator=(const Held&) = delete;
-  ~Held();
+  Blocked();
+  Blocked(const Blocked&) = delete;
+  Blocked& operator=(const Blocked&) = delete;
+  ~Blocked();
 
-  // In a child that is about to run a program: leaves them as this process found them.
-  void Uncatch() const;
+  // Restores the original handlers and mask. Call it in a child that is about to exec.
+  void Restore() const;
 
  private:
   sigset_t before_{};

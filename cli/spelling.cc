@@ -6,11 +6,12 @@
 #include <utility>
 #include <vector>
 
-#include "vocabulary.h"
+#include "command_names.h"
 
 namespace inferdiag::cli {
 namespace {
 
+// The library has this function too, but the program may use only the library's public headers.
 size_t EditsBetween(std::string_view one, std::string_view other) {
   std::vector<size_t> row(other.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -24,7 +25,7 @@ size_t EditsBetween(std::string_view one, std::string_view other) {
   return row.back();
 }
 
-// Empty if none is near.
+// Returns the word closest to `typed`, or an empty string if none is close.
 std::string NearestTo(std::string_view typed, const std::vector<std::string>& words) {
   const auto distance = [&](const std::string& word) {
     return word.starts_with(typed) ? 1 : EditsBetween(typed, word);

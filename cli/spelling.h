@@ -5,8 +5,8 @@
 
 namespace inferdiag::cli {
 
-// After parsing has failed: names the first command or option that is unknown, and the one that was probably meant.
-// Empty if the fault is another.
+// Call this after parsing has failed. Returns a message that names the first unknown command or option, and suggests
+// the closest known one. Returns an empty string if parsing failed for another reason.
 std::string MistypedWordIn(const CLI::App& program);
 
 }  // namespace inferdiag::cli

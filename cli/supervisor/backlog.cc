@@ -19,7 +19,7 @@ constexpr size_t kQueueBytes = size_t{16} << 20U;
 constexpr off_t kFileBytes = off_t{1} << 30U;
 constexpr off_t kReadBytes = off_t{1} << 17U;
 
-// This process reads no rules, so that it cannot be slow or crash. A wrong guess is reported as lines not read.
+// A rough guess, because the supervisor must not load rules or risk a crash. Dropped lines are reported as not read.
 bool MayHoldError(std::string_view output) {
   constexpr std::array kWords = {"rror", "RROR", "xception", "Traceback", "ailed", "atal", "ATAL"};
   return std::ranges::any_of(kWords, [&](const char* word) { return output.find(word) != std::string_view::npos; });
@@ -43,12 +43,12 @@ void Backlog::Push(Message message) {
   recent_.Push(std::move(message));
   while (recent_.bytes() > kQueueBytes) {
     Message oldest = recent_.Pop();
-    if (!thinned_.empty() || !Spill(oldest)) Thin(std::move(oldest));
+    if (!filtered_.empty() || !Spill(oldest)) Filter(std::move(oldest));
   }
 }
 
 std::string Backlog::Pop() {
-  if (read_at_ == write_at_) return empty() ? "" : (thinned_.empty() ? recent_ : thinned_).Pop().Bytes();
+  if (read_at_ == write_at_) return empty() ? "" : (filtered_.empty() ? recent_ : filtered_).Pop().Bytes();
   std::string bytes(std::min(write_at_ - read_at_, kReadBytes), '\0');
   bytes.resize(std::max<ssize_t>(pread(file_.get(), bytes.data(), bytes.size(), read_at_), 0));
   read_at_ += std::ssize(bytes);
@@ -57,8 +57,9 @@ std::string Backlog::Pop() {
 }
 
 void Backlog::OpenFile() {
-  // /var/tmp comes before /tmp, which is more often memory that the engine needs.
-  for (const std::string_view folder : {Variable("TMPDIR"), std::string_view("/var/tmp"), std::string_view("/tmp")}) {
+  // Prefer /var/tmp, because /tmp is often in memory that the engine needs.
+  for (const std::string_view folder :
+       {EnvironmentVariable("TMPDIR"), std::string_view("/var/tmp"), std::string_view("/tmp")}) {
     std::string path = std::string(folder) + "/inferdiag-XXXXXX";
     if (!folder.empty()) file_ = Descriptor(mkostemp(path.data(), O_CLOEXEC));
     if (!file_) continue;
@@ -79,13 +80,13 @@ bool Backlog::Spill(const Message& message) {
   return true;
 }
 
-void Backlog::Thin(Message message) {
-  if (message.kind == Kind::kLook) return;
-  if (message.kind != Kind::kOutput || (thinned_.bytes() < kQueueBytes && MayHoldError(message.text))) {
-    return thinned_.Push(std::move(message));
+void Backlog::Filter(Message message) {
+  if (message.kind == Kind::kSnapshot) return;
+  if (message.kind != Kind::kOutput || (filtered_.bytes() < kQueueBytes && MayHoldError(message.text))) {
+    return filtered_.Push(std::move(message));
   }
-  if (thinned_.empty() || thinned_.newest().kind != Kind::kSkipped) thinned_.Push({Kind::kSkipped});
-  thinned_.newest().number += std::ranges::count(message.text, '\n');
+  if (filtered_.empty() || filtered_.newest().kind != Kind::kSkipped) filtered_.Push({Kind::kSkipped});
+  filtered_.newest().number += std::ranges::count(message.text, '\n');
 }
 
 }  // namespace inferdiag::cli

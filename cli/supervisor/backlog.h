@@ -10,21 +10,21 @@
 
 namespace inferdiag::cli {
 
-// The messages that the analyst has not yet taken. An engine can print faster than its output is scanned and must
-// never wait for the scan, so a burst is queued. From the oldest to the newest, the queue is:
+// The messages that the worker has not read yet. An engine can print faster than its output is scanned, and it must
+// never wait for the scan, so a burst is queued. The queue has three parts, from oldest to newest:
 //
-//   a temporary file   what did not fit in memory
-//   `thinned_`         what did not fit in the file either: output that may hold an error, and a count of the rest
+//   a temporary file   messages that did not fit in memory
+//   `filtered_`        if the file is full too: only output that may contain an error, and a count of dropped lines
 //   `recent_`          the newest messages
 class Backlog {
  public:
   void Push(Message message);
-  // The next bytes to send; empty if there are none.
+  // Returns the next bytes to send, or an empty string.
   std::string Pop();
-  bool empty() const { return read_at_ == write_at_ && thinned_.empty() && recent_.empty(); }
+  bool empty() const { return read_at_ == write_at_ && filtered_.empty() && recent_.empty(); }
 
  private:
-  // In memory.
+  // A queue in memory that knows its size in bytes.
   class Queue {
    public:
     void Push(Message message);
@@ -39,16 +39,16 @@ class Backlog {
   };
 
   void OpenFile();
-  // False if the file has no room.
+  // Appends to the temporary file. Returns false if there is no room.
   bool Spill(const Message& message);
-  void Thin(Message message);
+  void Filter(Message message);
 
   Descriptor file_;
   bool tried_file_ = false;
   off_t file_limit_ = 0;
   off_t read_at_ = 0;
   off_t write_at_ = 0;
-  Queue thinned_;
+  Queue filtered_;
   Queue recent_;
 };
 

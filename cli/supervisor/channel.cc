@@ -16,7 +16,7 @@ void Channel::Send(Message message) {
 }
 
 void Channel::Flush() {
-  // An analyst that keeps up with a long backlog must not keep this process from the engine's output.
+  // Limit the sends, so that a long backlog does not delay reading the engine's output.
   constexpr int kMostSends = 16;
   for (int sends = 0; sends < kMostSends && has_unsent(); ++sends) {
     if (sending_.empty()) sending_ = backlog_.Pop();
@@ -29,11 +29,11 @@ void Channel::Flush() {
 
 std::optional<Message> Channel::Receive() {
   std::array<char, size_t{1} << 14U> buffer{};
-  for (Message::Head head{}; socket_;) {
-    if (received_.size() >= sizeof(head)) std::memcpy(&head, received_.data(), sizeof(head));
-    if (received_.size() >= sizeof(head) + head.size) {
-      Message message{head.kind, head.number, received_.substr(sizeof(head), head.size)};
-      received_.erase(0, sizeof(head) + head.size);
+  for (Message::Header header{}; socket_;) {
+    if (received_.size() >= sizeof(header)) std::memcpy(&header, received_.data(), sizeof(header));
+    if (received_.size() >= sizeof(header) + header.size) {
+      Message message{header.kind, header.number, received_.substr(sizeof(header), header.size)};
+      received_.erase(0, sizeof(header) + header.size);
       return message;
     }
     const ssize_t size = recv(socket_.get(), buffer.data(), buffer.size(), 0);

@@ -10,15 +10,15 @@
 
 namespace inferdiag::cli {
 
-// One end of the socket between the supervisor and its analyst.
+// One end of the socket between the supervisor and the diagnosis worker.
 class Channel {
  public:
   explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
 
-  // Never waits on a socket that does not block: what cannot be sent yet is queued.
+  // On a non-blocking socket this never waits. It queues what cannot be sent yet.
   void Send(Message message);
   void Flush();
-  // Nothing if no whole message has come, or the other end has closed.
+  // Returns nothing if no complete message has arrived, or if the other end has closed.
   std::optional<Message> Receive();
 
   bool open() const { return static_cast<bool>(socket_); }

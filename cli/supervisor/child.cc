@@ -20,30 +20,32 @@
 namespace inferdiag::cli {
 namespace {
 
-bool AreSamePlace(int one, int other) {
+bool AreSameFile(int one, int other) {
   struct stat first {};
   struct stat second {};
   return fstat(one, &first) == 0 && fstat(other, &second) == 0 && first.st_dev == second.st_dev &&
          first.st_ino == second.st_ino;
 }
 
-// Programs draw progress bars only on a terminal. Where none can be had, a pipe still carries the bytes.
-Ends OpenStreamTo(int place) {
+// Uses a pseudo-terminal if `target` is a terminal, because programs draw progress bars only there. Otherwise, or if
+// none is available, uses a pipe.
+Ends OpenStreamTo(int target) {
   termios modes{};
-  if (tcgetattr(place, &modes) != 0) return OpenPipe();
+  if (tcgetattr(target, &modes) != 0) return OpenPipe();
   Ends ends{Descriptor(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK))};
   if (ends.ours && grantpt(ends.ours.get()) == 0 && unlockpt(ends.ours.get()) == 0) {
     ends.theirs = Descriptor(open(ptsname(ends.ours.get()), O_RDWR | O_NOCTTY | O_CLOEXEC));
   }
-  // The real terminal turns line feeds into line ends; this one must not do so too.
+  // The real terminal converts LF to CR LF, so this one must not do it as well.
   modes.c_oflag &= ~static_cast<tcflag_t>(OPOST);
   return ends.theirs && tcsetattr(ends.theirs.get(), TCSANOW, &modes) == 0 ? std::move(ends) : OpenPipe();
 }
 
-[[noreturn]] void Become(std::vector<std::string>& command, pid_t supervisor, int output, int errors) {
+[[noreturn]] void ExecCommand(std::vector<std::string>& command, pid_t supervisor, int output, int errors) {
   constexpr int kCannotRun = 126;
   constexpr int kNotFound = 127;
-  // Were the supervisor killed outright, the engine would hold its devices with nobody reading its output.
+  // If the supervisor is killed, stop the engine too. It would otherwise hold its devices with nobody reading its
+  // output.
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() != supervisor) raise(SIGTERM);
   dup2(output, STDOUT_FILENO);
@@ -61,26 +63,26 @@ Ends OpenStreamTo(int place) {
 
 }  // namespace
 
-Child StartChild(std::vector<std::string> command, const signals::GroupWatch& group) {
+Child StartChild(std::vector<std::string> command, const signals::GroupSignalDetector& group) {
   Child child{};
   std::vector<Descriptor> theirs;
-  for (const int place : {STDERR_FILENO, STDOUT_FILENO}) {
-    if (place == STDOUT_FILENO && AreSamePlace(STDOUT_FILENO, STDERR_FILENO)) break;
-    Ends ends = OpenStreamTo(place);
-    child.streams.push_back({std::move(ends.ours), place});
+  for (const int target : {STDERR_FILENO, STDOUT_FILENO}) {
+    if (target == STDOUT_FILENO && AreSameFile(STDOUT_FILENO, STDERR_FILENO)) break;
+    Ends ends = OpenStreamTo(target);
+    child.streams.push_back({std::move(ends.ours), target});
     theirs.push_back(std::move(ends.theirs));
   }
   CopyWindowSize(child);
 
   const pid_t supervisor = getpid();
-  const signals::Held held;
+  const signals::Blocked blocked;
   child.pid = fork();
   if (child.pid < 0) FailWithErrno("fork");
   if (child.pid == 0) {
-    held.Uncatch();
-    Become(command, supervisor, theirs.back().get(), theirs.front().get());
+    blocked.Restore();
+    ExecCommand(command, supervisor, theirs.back().get(), theirs.front().get());
   }
-  signals::PassTo(child.pid, group);
+  signals::ForwardTo(child.pid, group);
   return child;
 }
 
@@ -90,14 +92,14 @@ void CopyWindowSize(const Child& child) {
   }
 }
 
-void LeaveReader(std::vector<Stream> streams) {
+void KeepCopyingInBackground(std::vector<Stream> streams) {
   std::erase_if(streams, [](const Stream& stream) { return !stream.from; });
   if (streams.empty() || fork() != 0) return;
   std::array<char, 4096> buffer{};
   while (!streams.empty()) {
-    // Whoever reads a pipe waits for its last writer, so only what the daemon can still reach stays open.
-    for (const int place : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-      if (std::ranges::count(streams, place, &Stream::to) == 0) close(place);
+    // A pipe's reader waits until every writer has closed it, so close the outputs that the daemon no longer uses.
+    for (const int target : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+      if (std::ranges::count(streams, target, &Stream::to) == 0) close(target);
     }
     std::array<pollfd, 2> watched{{{streams.front().from.get(), POLLIN, 0}, {streams.back().from.get(), POLLIN, 0}}};
     poll(watched.data(), watched.size(), -1);

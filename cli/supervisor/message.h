@@ -6,20 +6,21 @@
 
 namespace inferdiag::cli {
 
-// Between the supervisor and its analyst. Both are this program, so a message's head crosses as it lies in memory.
+// A message between the supervisor and the diagnosis worker. Both are the same program, so the header is sent as raw
+// bytes.
 struct Message {
   enum class Kind : std::int32_t {
-    kOutput,     // To the analyst: `text` came on stream `number`.
-    kSkipped,    // `number` lines of output were dropped here.
-    kStopAsked,  // By signal `number`.
-    kOomKills,
-    kLook,     // `number` is the length of a stall in seconds, 0 in a pause, and -1 amid output.
-    kEnded,    // With wait status `number`. The analyst sends it back when it has said all.
-    kPrint,    // From the analyst: `text` is for standard error.
-    kChecked,  // Preflight is done and has shown the ids in `text`. The launch is refused if `number` is 1.
+    kOutput,         // To the worker: the engine printed `text` on stream `number`.
+    kSkipped,        // `number` lines of output were dropped here.
+    kStopAsked,      // Signal `number` asked the engine to stop.
+    kOomKills,       // The cgroup counted `number` new OOM kills.
+    kSnapshot,       // `number` is the seconds of a stall, 0 for a pause, or -1 during output.
+    kEnded,          // The engine ended with wait status `number`. The worker echoes it when done.
+    kPrint,          // From the worker: print `text` on standard error.
+    kPreflightDone,  // Preflight showed the finding ids in `text`. `number` is 1 to refuse the launch.
   };
 
-  struct Head {
+  struct Header {
     Kind kind;
     std::uint32_t size;
     std::int64_t number;
@@ -30,9 +31,9 @@ struct Message {
   std::string text;
 
   std::string Bytes() const {
-    const Head head{kind, static_cast<std::uint32_t>(text.size()), number};
-    std::string bytes(sizeof(head), '\0');
-    std::memcpy(bytes.data(), &head, sizeof(head));
+    const Header header{kind, static_cast<std::uint32_t>(text.size()), number};
+    std::string bytes(sizeof(header), '\0');
+    std::memcpy(bytes.data(), &header, sizeof(header));
     return bytes += text;
   }
 };

@@ -29,7 +29,7 @@ OomCounter::OomCounter(const std::string& root) {
     if (line.find(":memory:") != std::string::npos)
       files.push_back((root + "/memory").append(group).append("/memory.oom_control"));
   }
-  // A container may be told the host's name for its group, and have that group mounted as the root.
+  // In a container, /proc may show the host's path for the cgroup, while the cgroup itself is mounted at the root.
   files.push_back(root + "/memory.events");
   files.push_back(root + "/memory/memory.oom_control");
   const auto found = std::ranges::find_if(files, [](const std::string& file) { return KillsIn(file).has_value(); });

@@ -5,13 +5,13 @@
 
 namespace inferdiag::cli {
 
-// Counts the kernel's OOM kills in this process's cgroup, version 2 or 1. Where that cannot be read, it counts none.
+// Counts the kernel's OOM kills in this process's cgroup (version 1 or 2). The count is 0 if it cannot be read.
 class OomCounter {
  public:
   // `root` is where the cgroup file systems are mounted.
   explicit OomCounter(const std::string& root);
 
-  // Since the last call, or since it was made.
+  // Returns the number of kills since the last call, or since construction.
   std::int64_t TakeNew();
 
  private:

@@ -5,7 +5,7 @@
 
 namespace inferdiag::cli {
 
-// Gives the file this content. If that fails, it throws, and the file has what it had before.
+// Replaces the file's content. On failure it throws, and the file keeps its old content.
 void SaveFile(const std::string& path, std::string_view text);
 
 }  // namespace inferdiag::cli

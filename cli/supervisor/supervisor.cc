@@ -1,3 +1,17 @@
+// `inferdiag run -- vllm serve /models/acme` starts the engine and two kinds of helper process:
+//
+//   engine --output--> supervisor --same output--> terminal or container log
+//                        |    ^
+//     output, signals,   |    |   preflight's verdict,
+//     OOM kills, exit    v    |   reports to print
+//                   diagnosis worker               and two idle signal probes: see signal_probe.h
+//
+// If the engine prints "torch.OutOfMemoryError: ..." and exits with 1, the supervisor copies that text unchanged, sends
+// it and the status to the worker, prints the worker's report, and exits with 1 too.
+//
+// The supervisor must never harm the engine. So it only copies bytes, forwards signals and waits. All the work that
+// could be slow or could crash is in the worker, and the engine keeps running if the worker dies.
+
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -13,11 +27,11 @@
 
 #include "commands.h"
 #include "console.h"
+#include "live_reporting.h"
 #include "signals.h"
-#include "supervisor/analyst.h"
 #include "supervisor/child.h"
+#include "supervisor/diagnosis_worker.h"
 #include "supervisor/oom_counter.h"
-#include "watch.h"
 
 namespace inferdiag::cli {
 namespace {
@@ -26,58 +40,59 @@ using namespace std::chrono_literals;
 using Kind = Message::Kind;
 
 constexpr int kSignalStatus = 128;
-// How long the analyst is waited for, before the launch and after the end.
-constexpr Clock::duration kPatience = 15s;
-// After the child has ended, its workers' last words are waited for this long in all, and for one pause.
-constexpr Clock::duration kLongestLinger = 2s;
-constexpr Clock::duration kLingerPause = 300ms;
+// How long to wait for the worker, before the launch and after the engine ends.
+constexpr Clock::duration kWorkerTimeout = 15s;
+// After the child has ended, its own children may still print. Wait for them this long at most, or until a pause.
+constexpr Clock::duration kLongestDrain = 2s;
+constexpr Clock::duration kDrainPause = 300ms;
 
 class Supervisor {
  public:
   explicit Supervisor(const Arguments& arguments) : arguments_(arguments), timer_(arguments.stall_seconds) {}
 
   int Run() {
-    StartAnalyst();
-    if (!WaitFor([&] { return checked_ || stop_signal_ != 0 || !analyst_.open(); },
-                 kPatience + arguments_.preflight.probe_timeout)) {
-      Say("inferdiag: preflight did not finish in time\n");
+    StartWorker();
+    if (!WaitFor([&] { return preflight_done_ || stop_signal_ != 0 || !worker_.open(); },
+                 kWorkerTimeout + arguments_.preflight.probe_timeout)) {
+      PrintToStderr("inferdiag: preflight did not finish in time\n");
     }
     if (stop_signal_ != 0) return kSignalStatus + stop_signal_;
     if (refused_) return kExitFailureFound;
 
-    if (analyst_.open()) setenv("INFERDIAG_SUPERVISED", "1", 1);
-    child_ = StartChild(arguments_.preflight.command, group_watch_);
-    timer_ = LookTimer(arguments_.stall_seconds);
+    if (worker_.open()) setenv("INFERDIAG_SUPERVISED", "1", 1);
+    child_ = StartChild(arguments_.preflight.command, group_detector_);
+    timer_ = SnapshotTimer(arguments_.stall_seconds);
     while (!status_) {
-      const bool was_open = analyst_.open();
+      const bool was_open = worker_.open();
       Step(timer_.MillisecondsToWait());
-      if (was_open && !analyst_.open()) Say("inferdiag: the diagnosis has stopped; the engine goes on\n");
-      if (const std::optional<Look> look = status_ ? std::nullopt : timer_.TakeDue()) {
-        analyst_.Send({Kind::kLook, look->quiet ? look->silent_seconds : -1});
+      if (was_open && !worker_.open())
+        PrintToStderr("inferdiag: the diagnosis has stopped; the engine keeps running\n");
+      if (const std::optional<DueSnapshot> due = status_ ? std::nullopt : timer_.TakeDue()) {
+        worker_.Send({Kind::kSnapshot, due->quiet ? due->silent_seconds : -1});
       }
     }
-    Linger();
-    Conclude(*status_);
+    DrainOutput();
+    Finish(*status_);
     return WIFSIGNALED(*status_) ? kSignalStatus + WTERMSIG(*status_) : WEXITSTATUS(*status_);
   }
 
  private:
-  void StartAnalyst() try {
+  void StartWorker() try {
     Ends ends = OpenSocketPair();
-    const signals::Held held;
-    analyst_pid_ = fork();
-    if (analyst_pid_ < 0) FailWithErrno("fork");
-    if (analyst_pid_ == 0) {
-      // The signals stay blocked here, so that it outlives one that is sent to the whole group.
+    const signals::Blocked blocked;
+    worker_pid_ = fork();
+    if (worker_pid_ < 0) FailWithErrno("fork");
+    if (worker_pid_ == 0) {
+      // Signals stay blocked in the worker, so that it survives a signal to the whole group.
       prctl(PR_SET_PDEATHSIG, SIGKILL);
       ends.ours.Close();
       Channel supervisor(std::move(ends.theirs));
-      Analyse(arguments_, supervisor);
+      RunDiagnosisWorker(arguments_, supervisor);
       _exit(0);
     }
-    analyst_ = Channel(std::move(ends.ours));
+    worker_ = Channel(std::move(ends.ours));
   } catch (const std::exception& error) {
-    Say(std::string("inferdiag: no diagnosis: ") + error.what() + "\n");
+    PrintToStderr(std::string("inferdiag: no diagnosis: ") + error.what() + "\n");
   }
 
   template <typename Done>
@@ -88,17 +103,17 @@ class Supervisor {
   }
 
   void Step(int milliseconds) {
-    const auto events = static_cast<short>(analyst_.has_unsent() ? POLLIN | POLLOUT : POLLIN);
-    std::vector<pollfd> watched = {{arrivals_, POLLIN, 0}, {analyst_.descriptor(), events, 0}};
+    const auto events = static_cast<short>(worker_.has_unsent() ? POLLIN | POLLOUT : POLLIN);
+    std::vector<pollfd> watched = {{signal_pipe_, POLLIN, 0}, {worker_.descriptor(), events, 0}};
     for (const Stream& stream : child_.streams) watched.push_back({stream.from.get(), POLLIN, 0});
     poll(watched.data(), watched.size(), milliseconds);
 
-    // The causes of the output come first, so that the analyst learns of them before it.
+    // Send signals and OOM kills first, so that the worker sees a cause before the output that it leads to.
     TakeSignals();
     CountOomKills();
     for (Stream& stream : child_.streams) Relay(stream);
-    analyst_.Flush();
-    while (const std::optional<Message> message = analyst_.Receive()) Take(*message);
+    worker_.Flush();
+    while (const std::optional<Message> message = worker_.Receive()) Take(*message);
   }
 
   void TakeSignals() {
@@ -108,32 +123,32 @@ class Supervisor {
         kill(child_.pid, SIGWINCH);
       }
       if (!signals::AsksToStop(signal)) continue;
-      if (std::exchange(stop_signal_, signal) != signal && !status_) analyst_.Send({Kind::kStopAsked, signal});
+      if (std::exchange(stop_signal_, signal) != signal && !status_) worker_.Send({Kind::kStopAsked, signal});
     }
-    // Not only on SIGCHLD, which the caller may have left blocked.
+    // Reap on every step, because our parent may have left SIGCHLD blocked.
     Reap();
   }
 
-  // Often enough to precede the errors that a kill leads to, but not for each piece of a flood.
+  // Checks often enough to see a kill before the errors that it causes, but not for every chunk of a flood of output.
   void CountOomKills() {
     if (!status_ && Clock::now() < next_oom_count_) return;
     next_oom_count_ = Clock::now() + 2ms;
-    if (const std::int64_t kills = oom_counter_.TakeNew()) analyst_.Send({Kind::kOomKills, kills});
+    if (const std::int64_t kills = oom_counter_.TakeNew()) worker_.Send({Kind::kOomKills, kills});
   }
 
-  // As PID 1, this process is given every orphan.
+  // Reaps all children, because as PID 1 this process inherits every orphan.
   void Reap() {
-    const signals::Held held;
+    const signals::Blocked blocked;
     int status = 0;
     for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-      if (ended == analyst_pid_) analyst_pid_ = 0;
+      if (ended == worker_pid_) worker_pid_ = 0;
       if (ended != child_.pid || status_) continue;
       status_ = status;
-      signals::StopPassing();
+      signals::StopForwarding();
     }
   }
 
-  // Says how many bytes there were.
+  // Copies the stream's available output to its destination and to the worker. Returns the number of bytes.
   ssize_t Relay(Stream& stream) {
     const ssize_t size = stream.from ? read(stream.from.get(), buffer_.data(), buffer_.size()) : 0;
     if (size < 0 && (errno == EAGAIN || errno == EINTR)) return 0;
@@ -142,71 +157,71 @@ class Supervisor {
       return 0;
     }
     const std::string_view bytes(buffer_.data(), static_cast<size_t>(size));
-    // Closing our end tells the child what it would have learnt without us. A full disk is no reason to.
+    // If our reader has gone, close the child's pipe too, as would happen without us. A full disk does not close it.
     if (!WriteAll(stream.to, bytes) && errno == EPIPE) stream.from.Close();
     if (stream.to == STDERR_FILENO) in_mid_line_ = !bytes.ends_with('\n');
-    analyst_.Send({Kind::kOutput, &stream - child_.streams.data(), std::string(bytes)});
+    worker_.Send({Kind::kOutput, &stream - child_.streams.data(), std::string(bytes)});
     timer_.NoteOutput();
     last_output_ = Clock::now();
     return size;
   }
 
   void Take(const Message& message) {
-    if (message.kind == Kind::kPrint) return Say(message.text);
+    if (message.kind == Kind::kPrint) return PrintToStderr(message.text);
     if (message.kind == Kind::kEnded) {
       finished_ = true;
       return;
     }
-    checked_ = true;
+    preflight_done_ = true;
     refused_ = message.number == 1;
     setenv("INFERDIAG_PREFLIGHT_SHOWN", message.text.c_str(), 1);
   }
 
-  void Say(const std::string& text) {
+  void PrintToStderr(const std::string& text) {
     WriteAll(STDERR_FILENO, std::exchange(in_mid_line_, false) ? '\n' + text : text);
   }
 
-  void Linger() {
-    // All that the child wrote is passed on, however slowly that is read. It cannot be more than a pipe holds.
-    constexpr int kTerminalHolds = 1 << 17;
+  void DrainOutput() {
+    // Copy everything that the child wrote, however slow our reader is. That is at most what a pipe can hold.
+    constexpr int kTerminalBufferBytes = 1 << 17;
     for (Stream& stream : child_.streams) {
-      ssize_t left = std::max(fcntl(stream.from.get(), F_GETPIPE_SZ), kTerminalHolds);
+      ssize_t left = std::max(fcntl(stream.from.get(), F_GETPIPE_SZ), kTerminalBufferBytes);
       for (ssize_t size = 0; left > 0 && (size = Relay(stream)) > 0;) left -= size;
     }
     last_output_ = Clock::now();
     const auto is_open = [](const Stream& stream) { return static_cast<bool>(stream.from); };
-    WaitFor([&] { return std::ranges::none_of(child_.streams, is_open) || Clock::now() > last_output_ + kLingerPause; },
-            kLongestLinger);
+    WaitFor([&] { return std::ranges::none_of(child_.streams, is_open) || Clock::now() > last_output_ + kDrainPause; },
+            kLongestDrain);
   }
 
-  void Conclude(int status) {
+  void Finish(int status) {
     std::vector<Stream> held_by_others = std::exchange(child_.streams, {});
 
-    analyst_.Send({Kind::kEnded, status});
+    worker_.Send({Kind::kEnded, status});
     stop_signal_ = 0;
-    // An analyst that is working through a burst is waited for as long as it gets on.
-    for (std::int64_t sent = -1; std::exchange(sent, analyst_.sent_bytes()) < analyst_.sent_bytes();) {
-      WaitFor([&] { return !analyst_.open() || stop_signal_ != 0; }, kPatience);
+    // Keep waiting for as long as the worker is making progress through the backlog.
+    for (std::int64_t sent = -1; std::exchange(sent, worker_.sent_bytes()) < worker_.sent_bytes();) {
+      WaitFor([&] { return !worker_.open() || stop_signal_ != 0; }, kWorkerTimeout);
     }
     const bool finished = finished_;
-    if (analyst_pid_ > 0) kill(analyst_pid_, SIGKILL);
-    // One that is stuck on a dead file system does not die at once.
-    WaitFor([&] { return analyst_pid_ <= 0; }, 1s);
-    if (status != 0 && !finished) Say("inferdiag: the diagnosis did not finish\n");
-    LeaveReader(std::move(held_by_others));
+    if (worker_pid_ > 0) kill(worker_pid_, SIGKILL);
+    // A worker that is stuck on a dead file system does not die at once.
+    WaitFor([&] { return worker_pid_ <= 0; }, 1s);
+    if (status != 0 && !finished) PrintToStderr("inferdiag: the diagnosis did not finish\n");
+    KeepCopyingInBackground(std::move(held_by_others));
   }
 
   const Arguments& arguments_;
-  int arrivals_ = signals::Catch();
-  signals::GroupWatch group_watch_;
+  int signal_pipe_ = signals::Catch();
+  signals::GroupSignalDetector group_detector_;
   OomCounter oom_counter_{arguments_.cgroup_root};
-  LookTimer timer_;
-  Channel analyst_{Descriptor()};
-  pid_t analyst_pid_ = 0;
+  SnapshotTimer timer_;
+  Channel worker_{Descriptor()};
+  pid_t worker_pid_ = 0;
   Child child_{};
   std::optional<int> status_;
   int stop_signal_ = 0;
-  bool checked_ = false;
+  bool preflight_done_ = false;
   bool refused_ = false;
   bool finished_ = false;
   bool in_mid_line_ = false;
@@ -219,9 +234,9 @@ class Supervisor {
 
 int Supervise(const Arguments& arguments) {
   if (arguments.preflight.command.empty()) throw std::invalid_argument("give the command after --");
-  // A closed standard stream would have its number taken by one of our own descriptors.
-  for (const int place : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(place, F_GETFD) < 0 && open("/dev/null", O_RDWR) != place) FailWithErrno("/dev/null");
+  // If a standard stream is closed, one of our own descriptors would get its number.
+  for (const int target : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(target, F_GETFD) < 0 && open("/dev/null", O_RDWR) != target) FailWithErrno("/dev/null");
   }
   return Supervisor(arguments).Run();
 }

@@ -1,4 +1,4 @@
-"""Drives the program while it runs: tests wait for what it prints, and step a fake engine on through its input."""
+"""Controls a running program. Tests wait for its output, and advance a fake engine by writing to its input."""
 
 import contextlib
 import os
@@ -10,7 +10,7 @@ import time
 
 # Only a failing test waits this long.
 DEADLINE = 60
-# Long enough for the program to have looked at a quiet log. Only tests that expect no report wait for it.
+# Long enough for the program to take a snapshot of a quiet log. Only tests that expect no report wait this long.
 A_LOOK = 2.5
 
 CAUSE = "kv-cache-smaller-than-context"
@@ -55,7 +55,7 @@ def eventually(holds):
 
 
 def fake_t4(folder):
-    """Makes a machine with one Tesla T4, and a `vllm` that says what it was told, of a folder that is first on PATH."""
+    """Puts a fake Tesla T4, and a `vllm` that prints what it was given, in a folder at the start of PATH."""
     programs = {
         "nvidia-smi": "echo 'index, uuid, name, memory.total [MiB], memory.used [MiB], memory.free [MiB], "
         "driver_version, compute_cap, mig.mode.current'\n"
@@ -70,7 +70,7 @@ def fake_t4(folder):
 
 
 class Running:
-    """A process in a session of its own. `terminal` is the master of a pty that it was given, and reads as `out`."""
+    """A process in its own session. If `terminal` is the master of its pty, that output is read as `out`."""
 
     def __init__(self, command, terminal=None, **options):
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
@@ -116,7 +116,7 @@ class Running:
         self.process.stdout.close()
 
     def finish(self):
-        """The exit status, once its streams have ended too."""
+        """Waits for the process and its streams to end, and returns the exit status."""
         self.until(lambda: not self._open and self.process.poll() is not None)
         return self.process.returncode
 
@@ -131,7 +131,7 @@ class Running:
 
 @contextlib.contextmanager
 def starter(root, environment, *subcommand):
-    """Gives a function that starts the program, and afterwards ends all that it started."""
+    """Yields a function that starts the program. Afterwards, ends every process that it started."""
     inherited = {name: value for name, value in environment.items() if not name.startswith("INFERDIAG_")}
     with contextlib.ExitStack() as stack:
 

@@ -73,7 +73,7 @@ def truncate(log):
 @pytest.mark.parametrize(("rotate", "lines"), [(rename, 1), (Path.unlink, 1), (truncate, 0), (truncate, 40)])
 def test_lines_count_from_1_after_a_rotation(follow, log, rotate, lines):
     running = follow("--format", "json", "--stall-after", "0.1", log)
-    # The report of a stall shows that the old file has been read.
+    # Wait for the stall report, which shows that the old file has been read.
     running.expect(b"\n}\n")
     running.out.clear()
     rotate(log)
@@ -110,7 +110,7 @@ def test_a_stall_is_reported(follow, log):
     assert json.loads(running.out)["outcome"] == "hung"
 
 
-def test_nothing_is_said_of_a_server_that_works_until_the_interruption(follow, tmp_path):
+def test_nothing_is_printed_for_a_healthy_server_until_the_interruption(follow, tmp_path):
     cases = {
         "empty": ([], b""),
         "loading": ([], LOADING),

@@ -21,7 +21,7 @@ def test_help_has_examples_that_the_program_takes(cli, command, tmp_path, root):
     assert status == 0
     assert any(example.startswith(command) for example in examples)
     for example in examples:
-        # Their files are absent, and with no PATH so is the engine. Only a fault in the call points to --help.
+        # The examples' files and engines do not exist here. Only a usage error mentions --help.
         words = [root / "build" / "bin" / "inferdiag", *shlex.split(example)]
         done = subprocess.run(words, cwd=tmp_path, env={"PATH": str(tmp_path)}, input=b"", capture_output=True)
         assert b"--help" not in done.stderr, example

@@ -17,7 +17,8 @@ import pytest
 from running import CAUSE, FATAL, HEADLINE, SERVED, engine, eventually, starter
 
 PASSED_ON = [signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2]
-# Names each signal that it gets, and ends with its input. A wakeup descriptor counts those that a handler would merge.
+# An engine that prints each signal it gets, and exits when its input ends. It uses a wakeup descriptor, because a
+# handler would merge repeated signals.
 LISTENER = f"""
 arrivals, wakeup = os.pipe2(os.O_NONBLOCK)
 signal.set_wakeup_fd(wakeup)
@@ -29,7 +30,7 @@ while arrivals in select.select([arrivals, 0], [], [])[0]:
 
 
 def default_signals():
-    """Whatever started the tests may have been ignoring some."""
+    """Restores the default handlers, because the test runner's parent may ignore some signals."""
     for number in PASSED_ON:
         signal.signal(number, signal.SIG_DFL)
 
@@ -77,12 +78,12 @@ def children(parent):
     return found
 
 
-def analyst_of(running):
+def worker_of(running):
     """The engine has printed its own pid first."""
     running.expect(b"\n")
     others = set(children(running.pid)) - {int(running.out.split()[0])}
-    (analyst,) = (pid for pid in others if Path(f"/proc/{pid}/comm").read_text() != "signal-witness\n")
-    return analyst
+    (worker,) = (pid for pid in others if Path(f"/proc/{pid}/comm").read_text() != "signal-witness\n")
+    return worker
 
 
 @pytest.mark.parametrize(
@@ -206,7 +207,7 @@ def test_ctrl_c_arrives_once(on_terminal, first):
     assert running.out.startswith(b"up;SIGINT;SIGUSR1;")
 
 
-def test_nohup_holds_for_both(run):
+def test_nohup_applies_to_the_supervisor_and_the_engine(run):
     script = "out(signal.getsignal(signal.SIGHUP).name.encode()); wait()"
     running = run("--", *engine(script), under=["nohup"])
     running.expect(b"SIG_")
@@ -297,7 +298,7 @@ open("survived", "w")
 def test_an_orphan_that_outruns_a_slow_reader_is_not_awaited(run):
     running = run("--", *engine("if os.fork(): wait(); os._exit(4)\nwhile True: out(SERVED * 1000)"))
     running.expect(SERVED)
-    # At this pace, several times what the longest wait lets through.
+    # At this reader's pace, this is several times more than the supervisor's longest wait lets through.
     for reads in range(150):
         if reads == 5:  # By now both pipes are full.
             running.step()
@@ -334,21 +335,21 @@ def test_a_full_disk_does_not_end_the_engine(run):
     assert HEADLINE in running.err
 
 
-# More than the socket to the analyst holds.
+# More than the socket to the worker holds.
 FLOOD = "out(b'%d\\n' % os.getpid()); wait(); out(SERVED * {lines}); err(FATAL); wait(); sys.exit(3)"
 
 
 @pytest.mark.parametrize("number", [signal.SIGSTOP, signal.SIGKILL], ids=["stopped", "killed"])
-def test_the_engine_and_its_status_outlast_the_analyst(run, number):
+def test_the_engine_and_its_status_outlast_the_worker(run, number):
     running = run("--", *engine(FLOOD.format(lines=10_000)))
-    analyst = analyst_of(running)
+    worker = worker_of(running)
     engine_pid = running.out.decode().strip()
-    os.kill(analyst, number)
+    os.kill(worker, number)
     running.step()
     running.expect(FATAL)
     running.step()
     eventually(lambda: not Path("/proc", engine_pid).exists())
-    # A stopped analyst is given 15 seconds, which a signal cuts short.
+    # A stopped worker is given 15 seconds, which a signal cuts short.
     running.until(lambda: running.signal(signal.SIGTERM) or running.process.poll() is not None)
     assert running.finish() == 3
     assert running.out.count(b"200 OK\n") == 10_000
@@ -356,15 +357,15 @@ def test_the_engine_and_its_status_outlast_the_analyst(run, number):
 
 
 def burst(run, script, **options):
-    """Runs `script` while the analyst stands still, and gives the saved report. DOTS is 20 MB."""
+    """Runs `script` while the worker is stopped, and returns the saved report. DOTS is 20 MB."""
     start = "DOTS = (b'.' * 9999 + b'\\n') * 2000; out(b'%d\\n' % os.getpid()); wait()\n"
     command = engine(start + script + "\nerr(b'end'); wait(); sys.exit(3)")
     running = run("--report", "report.json", "--format", "json", "--", *command, **options)
-    analyst = analyst_of(running)
-    os.kill(analyst, signal.SIGSTOP)
+    worker = worker_of(running)
+    os.kill(worker, signal.SIGSTOP)
     running.step()
     running.until(lambda: b"end" in running.err)
-    os.kill(analyst, signal.SIGCONT)
+    os.kill(worker, signal.SIGCONT)
     running.step()
     assert running.finish() == 3
     assert running.out.count(b"." * 9999) == 2000 * script.count("DOTS")
@@ -395,7 +396,7 @@ def test_a_signal_to_the_whole_group_arrives_once(run, number, sender):
     running = run("--", *engine(LISTENER))
     running.expect(b"up;")
     for count in range(1, 4):
-        if sender == "timeout":  # It signals its child, and then the group.
+        if sender == "timeout":  # timeout(1) signals its child, and then the group.
             running.signal(number)
         os.killpg(running.pid, number)
         running.until(lambda count=count: running.out.count(b"SIG") >= count)

@@ -1,4 +1,4 @@
-"""What `inferdiag run` says, and when: before the launch, while the engine lives, and at its end."""
+"""What `inferdiag run` prints, and when: before the launch, while the engine runs, and after it exits."""
 
 import json
 import signal
@@ -85,7 +85,7 @@ def test_a_native_crash_that_prints_nothing_is_named_by_its_signal(diagnose, nam
     assert name in evidence(report)
 
 
-def test_an_aborts_last_words_outrank_its_signal(diagnose):
+def test_an_aborts_message_outranks_its_signal(diagnose):
     words = b"terminate called after throwing an instance of 'std::bad_alloc'\n  what():  std::bad_alloc\n"
     status, report = diagnose(f"{NO_CORE}err({words!r}); os.abort()")
     assert status == 134
@@ -122,7 +122,7 @@ def test_sigterm_is_a_failure_only_before_the_engine_is_ready(run, tmp_path, log
 
 
 @pytest.mark.parametrize("first", [b"\xff\xfe", b"\x1f\x8b\x08"], ids=["as utf-16", "as gzip"])
-def test_binary_output_at_the_start_does_not_blind_it(run, first):
+def test_binary_output_at_the_start_does_not_stop_the_scan(run, first):
     running = run("--", *engine(f"out({first!r} + b'\\n' + FATAL); sys.exit(1)"))
     assert running.finish() == 1
     assert HEADLINE in running.err
@@ -177,12 +177,12 @@ def test_a_fatal_error_is_reported_once_while_the_server_stays_up(run, tmp_path,
     running = run("--report", "report", "--termination-log", "last", "--", *engine(f"err(FATAL)\n{then}\nsys.exit(1)"))
     running.expect(HEADLINE)
     assert b"\n" + HEADLINE in running.err
-    # They are there already, in case the whole container is killed.
+    # The files are already written, in case the whole container is killed.
     assert all((tmp_path / name).read_bytes().startswith(HEADLINE) for name in ["report", "last"])
     running.step()
     assert running.finish() == 1
     assert running.err.count(HEADLINE) == 1
-    assert running.err.endswith(b"its cause is reported above\n")
+    assert running.err.endswith(b"the cause is in the report above\n")
 
 
 def test_an_error_that_recurs_is_not_reported_again(run):
@@ -196,7 +196,7 @@ def test_an_error_that_recurs_is_not_reported_again(run):
     assert running.err.count(HEADLINE) == 1
 
 
-def test_nothing_is_said_of_a_server_that_is_well_or_idle_or_refused_a_request(run):
+def test_nothing_is_printed_for_a_server_that_is_healthy_idle_or_refused_a_request(run):
     cases = [
         ([], LOADING),
         ([], LOADING + READY + SERVED),

@@ -55,4 +55,4 @@ def test_mask_overrides_the_default_of_a_format(cli, format, mask, shown):
 def test_follow_refuses_html(cli, crash):
     status, _, err = cli("diagnose", "--follow", crash, "--format", "html")
     assert status == 2
-    assert "a page holds one" in err
+    assert "an HTML page holds only one" in err

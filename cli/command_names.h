@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-// The words that a command takes.
+// Lists a command's subcommands, options and option values, for completion and for suggestions after a typo.
 namespace inferdiag::cli {
 
 inline std::vector<std::string> CommandsOf(const CLI::App& parent) {
@@ -21,7 +21,7 @@ inline std::vector<std::string> FlagsOf(const CLI::App& command) {
   return flags;
 }
 
-// Empty if the option's value is free. CLI11 keeps the set only in its help, as in TEXT:{en,zh}.
+// Empty if the option accepts any value. CLI11 exposes the choices only in its help text, as in TEXT:{en,zh}.
 inline std::vector<std::string> ChoicesOf(const CLI::Option& option) {
   const std::string type = option.get_type_name();
   const size_t open = type.find('{');

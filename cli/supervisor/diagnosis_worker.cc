@@ -1,4 +1,4 @@
-#include "supervisor/analyst.h"
+#include "supervisor/diagnosis_worker.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,17 +9,17 @@
 #include <utility>
 
 #include "console.h"
+#include "live_reporting.h"
 #include "supervisor/saved_file.h"
-#include "watch.h"
 
 namespace inferdiag::cli {
 namespace {
 
 using Kind = Message::Kind;
 
-class Analyst {
+class DiagnosisWorker {
  public:
-  Analyst(const Arguments& arguments, Channel& supervisor)
+  DiagnosisWorker(const Arguments& arguments, Channel& supervisor)
       : arguments_(arguments), supervisor_(supervisor), catalog_(RulesOrBuiltIn()) {}
 
   void Run() {
@@ -29,21 +29,24 @@ class Analyst {
       if (message->kind == Kind::kSkipped) Skip(message->number);
       if (message->kind == Kind::kStopAsked) Add({.stop_signal = message->number});
       if (message->kind == Kind::kOomKills) Add({.oom_kills = message->number});
-      if (message->kind == Kind::kLook) LookNow(message->number);
-      if (message->kind == Kind::kEnded) return Conclude(static_cast<int>(message->number));
+      if (message->kind == Kind::kSnapshot) TakeSnapshot(message->number);
+      if (message->kind == Kind::kEnded) return Finish(static_cast<int>(message->number));
     }
   }
 
  private:
-  void Say(std::string text) { supervisor_.Send({Kind::kPrint, 0, std::move(text)}); }
-  // A log, a report file and a pod's status are all read by more people than the launch is.
+  void PrintToStderr(std::string text) { supervisor_.Send({Kind::kPrint, 0, std::move(text)}); }
+  // Mask everything by default, because more people can read a log, a report file or a pod's status than the launch
+  // itself.
   bool Masks() const { return arguments_.mask.value_or(true); }
 
-  void Show(const Report& report) { Say(report.Render(RenderOptionsFor(Format::kText, Masks(), STDERR_FILENO))); }
+  void Show(const Report& report) {
+    PrintToStderr(report.Render(RenderOptionsFor(Format::kText, Masks(), STDERR_FILENO)));
+  }
   Language LanguageOfText() const { return arguments_.language.value_or(LanguageOfLocale()); }
 
   Catalog RulesOrBuiltIn() try { return CatalogOf(arguments_); } catch (const Error& error) {
-    Say(std::string("inferdiag: ") + error.what() + "; going on with the built-in rules\n");
+    PrintToStderr(std::string("inferdiag: ") + error.what() + "; continuing with the built-in rules\n");
     return {};
   }
 
@@ -51,22 +54,22 @@ class Analyst {
     SaveFile(path, text);
     return true;
   } catch (const std::system_error& error) {
-    Say(std::string("inferdiag: ") + error.what() + "\n");
+    PrintToStderr(std::string("inferdiag: ") + error.what() + "\n");
     return false;
   }
 
   void CheckLaunch() {
-    Message checked{Kind::kChecked};
+    Message checked{Kind::kPreflightDone};
     try {
-      // A single word would be read as a line of shell, which it is not here.
-      if (arguments_.mode != "off" && arguments_.preflight.command.size() > 1) Judge(checked);
+      // Preflight would parse a single word as a line of shell, but here it is only a program's name.
+      if (arguments_.mode != "off" && arguments_.preflight.command.size() > 1) RunPreflight(checked);
     } catch (const Error& error) {
-      Say(std::string("inferdiag: no preflight: ") + error.what() + "\n");
+      PrintToStderr(std::string("inferdiag: could not run preflight: ") + error.what() + "\n");
     }
     supervisor_.Send(checked);
   }
 
-  void Judge(Message& checked) {
+  void RunPreflight(Message& checked) {
     const Report report = inferdiag::Preflight(arguments_.preflight, LanguageOfText(), catalog_);
     if (report.verdict() != "warn" && report.verdict() != "fail") return;
     Show(report);
@@ -79,14 +82,15 @@ class Analyst {
 
   void Feed(size_t stream, std::string_view text) {
     if (text.empty()) return;
-    // Neither stream is a gzip or UTF-16 file, whatever its first bytes.
+    // The output is never gzip or UTF-16. A leading space stops the scanner from detecting those formats.
     if (!std::exchange(has_fed_, true) && text.find_first_of("\x1f\xfe\xff") == 0) scanner_.Feed(" ");
     if (stream_in_mid_line_.value_or(stream) != stream) scanner_.Feed("\n");
     scanner_.Feed(text);
     stream_in_mid_line_ = text.ends_with('\n') || text.ends_with('\r') ? std::nullopt : std::optional(stream);
   }
 
-  // The two streams are one log, in which a line of one must not be cut by the other.
+  // Standard output and standard error are scanned as one log. Feed only complete lines, so that one stream cannot
+  // split a line of the other.
   void Scan(size_t stream, std::string_view chunk) {
     constexpr size_t kLongestHeld = size_t{1} << 16U;
     std::string& unfinished = unfinished_.at(stream);
@@ -102,7 +106,7 @@ class Analyst {
 
   void Add(const OutsideEvidence& evidence) { scanner_.AddEvidence(evidence); }
 
-  // The lines on both sides of a gap are not one line.
+  // Records a gap in the output. The text before and after the gap must not be joined into one line.
   void Skip(std::int64_t lines) {
     ScanUnfinished();
     Add({.skipped_lines = std::max<std::int64_t>(lines, 1)});
@@ -110,7 +114,7 @@ class Analyst {
     has_skipped_ = true;
   }
 
-  // False if the report could not be written.
+  // Writes the termination log and the report file. Returns false if the report file could not be written.
   bool SaveAll(const Report& as_text, const Report& as_asked, bool failed) {
     if (failed && !arguments_.termination_log.empty())
       Save(arguments_.termination_log, as_text.Render({.format = Format::kSummary, .mask = Masks()}));
@@ -118,17 +122,18 @@ class Analyst {
            Save(arguments_.report, as_asked.Render({.format = arguments_.format, .mask = Masks()}));
   }
 
-  void LookNow(std::int64_t silent_seconds) {
+  void TakeSnapshot(std::int64_t silent_seconds) {
     if (silent_seconds >= 0) ScanUnfinished();
     Add({.silent_seconds = std::max<std::int64_t>(silent_seconds, 0)});
     const Report report = scanner_.Snapshot(LanguageOfText());
-    if (!announcer_.IsUrgent(report) || !announcer_.Take(report)) return;
-    // Saved now too, since a server that hangs on is often ended by SIGKILL to all its processes.
+    if (!failures_.IsUrgent(report) || !failures_.Take(report)) return;
+    // Save now as well as at the end, because a stuck server is often ended by SIGKILL to all its processes, ours
+    // included.
     SaveAll(report, scanner_.Snapshot(LanguageOf(arguments_)), true);
     Show(report);
   }
 
-  void Conclude(int status) {
+  void Finish(int status) {
     ScanUnfinished();
     Add(WIFSIGNALED(status) ? OutsideEvidence{.exit_signal = WTERMSIG(status)}
                             : OutsideEvidence{.exit_status = WEXITSTATUS(status)});
@@ -138,17 +143,17 @@ class Analyst {
     const bool failed = cause && (status != 0 || report.outcome() == "died");
     const bool is_saved = SaveAll(report, scanner_.Snapshot(LanguageOf(arguments_)), failed);
     if (!failed && is_saved && !(has_skipped_ && status != 0)) return;
-    if (announcer_.Take(report) || !cause) return Show(report);
+    if (failures_.Take(report) || !cause) return Show(report);
     const bool chinese = LanguageOfText() == Language::kChinese;
-    Say(chinese ? "inferdiag: 进程已退出，原因见上面的诊断\n"
-                : "inferdiag: the process has ended; its cause is reported above\n");
+    PrintToStderr(chinese ? "inferdiag: 进程已退出，原因见上方的诊断结果。\n"
+                          : "inferdiag: the process has exited; the cause is in the report above\n");
   }
 
   const Arguments& arguments_;
   Channel& supervisor_;
   Catalog catalog_;
   Scanner scanner_{catalog_};
-  Announcer announcer_{arguments_.stall_seconds.has_value()};
+  FailureFilter failures_{arguments_.stall_seconds.has_value()};
   std::array<std::string, 2> unfinished_;
   std::optional<size_t> stream_in_mid_line_;
   bool has_fed_ = false;
@@ -157,8 +162,8 @@ class Analyst {
 
 }  // namespace
 
-void Analyse(const Arguments& arguments, Channel& supervisor) try {
-  Analyst(arguments, supervisor).Run();
+void RunDiagnosisWorker(const Arguments& arguments, Channel& supervisor) try {
+  DiagnosisWorker(arguments, supervisor).Run();
   supervisor.Send({Kind::kEnded});
 } catch (const std::exception& error) {
   supervisor.Send({Kind::kPrint, 0, std::string("inferdiag: no diagnosis: ") + error.what() + "\n"});

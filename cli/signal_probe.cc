@@ -1,4 +1,4 @@
-#include "signal_witness.h"
+#include "signal_probe.h"
 
 #include <poll.h>
 #include <sys/prctl.h>
@@ -14,13 +14,13 @@ namespace {
 
 // timeout(1) signals its child first and the group a moment later.
 constexpr timespec kSenderDelay{.tv_nsec = 50'000'000};
-constexpr int kPatienceMilliseconds = 1000;
+constexpr int kAnswerTimeoutMilliseconds = 1000;
 
-// All signals are blocked here, so each stays pending until it is asked about.
+// Runs in the child. All signals are blocked, so each one stays pending until the parent asks about it.
 [[noreturn]] void Serve(int socket) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  prctl(PR_SET_NAME, "signal-witness");
-  for (const int place : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) close(place);
+  prctl(PR_SET_NAME, "signal-witness");  // The name that docs/supervisor.md tells users to expect in `ps`.
+  for (const int target : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) close(target);
   for (char signal = 0; read(socket, &signal, 1) == 1;) {
     sigset_t asked;
     sigemptyset(&asked);
@@ -33,7 +33,7 @@ constexpr int kPatienceMilliseconds = 1000;
 
 }  // namespace
 
-SignalWitness::SignalWitness(Group group) {
+SignalProbe::SignalProbe(Group group) {
   Ends ends;
   try {
     ends = OpenSocketPair();
@@ -54,25 +54,25 @@ SignalWitness::SignalWitness(Group group) {
   socket_ = std::move(ends.ours);
 }
 
-SignalWitness::~SignalWitness() {
-  // If it has been reaped already, its pid may be another process's by now.
+SignalProbe::~SignalProbe() {
+  // If the child was already reaped, another process may have its pid by now.
   if (pid_ <= 0 || waitpid(pid_, nullptr, WNOHANG) != 0) return;
   kill(pid_, SIGKILL);
   waitpid(pid_, nullptr, 0);
 }
 
-void SignalWitness::Ask(int signal) const {
-  // An answer that came too late is not this one's.
+void SignalProbe::Ask(int signal) const {
+  // Discard any late answer to an earlier question.
   for (char late = 0; recv(socket_.get(), &late, 1, 0) == 1;) {
   }
   const auto number = static_cast<char>(signal);
   send(socket_.get(), &number, 1, MSG_NOSIGNAL);
 }
 
-bool SignalWitness::Answer() const {
+bool SignalProbe::Answer() const {
   pollfd answered{socket_.get(), POLLIN, 0};
   char was_sent = 0;
-  return socket_ && poll(&answered, 1, kPatienceMilliseconds) == 1 && recv(socket_.get(), &was_sent, 1, 0) == 1 &&
+  return socket_ && poll(&answered, 1, kAnswerTimeoutMilliseconds) == 1 && recv(socket_.get(), &was_sent, 1, 0) == 1 &&
          was_sent != 0;
 }
 
