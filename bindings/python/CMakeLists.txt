@@ -8,7 +8,7 @@ Python_add_library(inferdiag_python MODULE WITH_SOABI native.cc)
 target_link_libraries(inferdiag_python PRIVATE inferdiag pybind11::headers)
 target_link_options(inferdiag_python PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-# build/python holds the package laid out as it is installed, with the C library and the headers inside it.
+# build/python has the package in its installed layout, with the C library and the headers inside it.
 set(package ${PROJECT_BINARY_DIR}/python/inferdiag)
 set_target_properties(inferdiag_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package}
                                                   BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/lib)

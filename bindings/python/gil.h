@@ -6,9 +6,9 @@
 
 namespace inferdiag::python {
 
-// Calls into the interpreter. Once that is shutting down, it ends a daemon thread that asks for the GIL with
-// pthread_exit(), and unwinding through C++ frames would abort the process. So the thread sleeps until the process has
-// ended, as it does in Python 3.14.
+// Runs a call into the interpreter. During shutdown, Python ends a daemon thread that asks for the GIL by calling
+// pthread_exit(). Unwinding through our C++ frames would abort the process, so the thread sleeps until the process ends
+// instead. Python 3.14 does the same.
 template <typename Call>
 void SleepIfExiting(Call call) {
   try {
@@ -18,7 +18,7 @@ void SleepIfExiting(Call call) {
   }
 }
 
-// Releases the GIL for as long as it lives. pybind11's own guards are not safe in a daemon thread.
+// Releases the GIL while it exists. pybind11's own guards are not safe in a daemon thread.
 class WithoutGil {
  public:
   WithoutGil() = default;

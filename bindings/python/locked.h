@@ -12,7 +12,7 @@
 
 namespace inferdiag::python {
 
-// A scanner, parser or triager that Python's threads share. With the GIL released, nothing else keeps two of them out.
+// A scanner, parser or triager with a mutex. Calls release the GIL, so the GIL does not keep two Python threads apart.
 template <typename Stream>
 class Locked {
  public:
@@ -22,17 +22,17 @@ class Locked {
   Locked& operator=(const Locked&) = delete;
   ~Locked() { IsAbandoned(); }
 
-  // Whether this process was forked while a thread of its parent was inside. That thread does not exist here, so the
-  // lock stays held and the stream stays half changed. The caller holds the GIL.
+  // Whether the process forked while another thread was using the object. That thread does not exist in the child, so
+  // the mutex stays locked and the object stays half updated. The caller must hold the GIL.
   bool IsAbandoned() {
     const pid_t process = getpid();
     if (std::exchange(process_, process) != process && !std::unique_lock(mutex_, std::try_to_lock)) {
-      std::ignore = stream_.release();  // It is not even safe to free.
+      std::ignore = stream_.release();  // It is not safe even to free it.
     }
     return !stream_;
   }
 
-  // Runs `call(stream)`, or `call(stream, gil)` for one that has to call Python.
+  // Runs `call(stream)` without the GIL. A call that needs to call back into Python takes `(stream, gil)`.
   template <typename Call>
   auto Use(Call call) {
     if (IsAbandoned()) {

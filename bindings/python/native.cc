@@ -1,4 +1,4 @@
-// inferdiag._native: the C++ wrapper for Python. Results cross as JSON, and the package gives them types.
+// inferdiag._native exposes the C++ wrapper to Python. It returns results as JSON, and the package gives them types.
 
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -19,17 +19,18 @@ namespace {
 
 Language LanguageOf(bool chinese) { return chinese ? Language::kChinese : Language::kEnglish; }
 
-// The package writes the request itself, since it may hold a whole config.
-std::string Ask(std::string_view question, const Catalog& catalog, const std::string& request) {
+// Runs compat, devices, model or preflight. Python builds the JSON request, because it may contain a whole model
+// config.
+std::string Query(std::string_view kind, const Catalog& catalog, const std::string& request) {
   const std::map<std::string_view, decltype(&inferdiag_compat)> entries = {{"compat", inferdiag_compat},
                                                                            {"devices", inferdiag_devices},
                                                                            {"model", inferdiag_model},
                                                                            {"preflight", inferdiag_preflight}};
-  return Report(detail::Make<inferdiag_report>(entries.at(question), catalog.get(), request.c_str())).ToJson();
+  return Report(detail::Make<inferdiag_report>(entries.at(kind), catalog.get(), request.c_str())).ToJson();
 }
 
 void BindErrors(py::module_& module) {
-  // Local, so that another module's exception of the same C++ name is left alone.
+  // A local translator does not affect another module's exception that has the same C++ name.
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
       std::rethrow_exception(std::move(thrown));
@@ -68,76 +69,85 @@ void BindCatalog(py::module_& module) {
 }
 
 void BindScanner(py::module_& module) {
-  using Held = Locked<Scanner>;
+  using Shared = Locked<Scanner>;
   using Count = std::optional<std::int64_t>;
-  py::class_<Held>(module, "Scanner", py::module_local())
+  py::class_<Shared>(module, "Scanner", py::module_local())
       .def(py::init<const Catalog&>())
-      .def("feed", [](Held& held, std::string_view chunk,
-                      const std::string& source) { held.Use([&](Scanner& scanner) { scanner.Feed(chunk, source); }); })
-      .def(
-          "end_source",
-          [](Held& held, const std::string& source) { held.Use([&](Scanner& scanner) { scanner.EndSource(source); }); })
+      .def("feed",
+           [](Shared& locked, std::string_view chunk, const std::string& source) {
+             locked.Use([&](Scanner& scanner) { scanner.Feed(chunk, source); });
+           })
+      .def("end_source",
+           [](Shared& locked, const std::string& source) {
+             locked.Use([&](Scanner& scanner) { scanner.EndSource(source); });
+           })
       .def("add_evidence",
-           [](Held& held, const std::string& source, Count exit_status, Count exit_signal, Count stop_signal,
+           [](Shared& locked, const std::string& source, Count exit_status, Count exit_signal, Count stop_signal,
               Count oom_kills, Count silent_seconds, bool rotated, const std::string& host, const std::string& missing,
               Count skipped_lines) {
-             held.Use([&](Scanner& scanner) {
+             locked.Use([&](Scanner& scanner) {
                scanner.AddEvidence({exit_status, exit_signal, stop_signal, oom_kills, silent_seconds, rotated, host,
                                     missing, skipped_lines},
                                    source);
              });
            })
-      .def("feed_path",
-           [](Held& held, const std::string& path) { held.Use([&](Scanner& scanner) { scanner.FeedPath(path); }); })
-      .def("is_abandoned", &Held::IsAbandoned)
-      .def("export", [](Held& held) { return py::bytes(held.Use([](Scanner& scanner) { return scanner.Export(); })); })
-      .def("merge", [](Held& held, std::string_view partial,
-                       const std::string& name) { held.Use([&](Scanner& scanner) { scanner.Merge(partial, name); }); })
-      .def("snapshot",
-           [](Held& held, bool chinese, bool explain_ranking) {
-             const DiagnoseOptions options{LanguageOf(chinese), explain_ranking};
-             return held.Use([&](Scanner& scanner) { return scanner.Snapshot(options).ToJson(); });
+      .def("feed_path", [](Shared& locked,
+                           const std::string& path) { locked.Use([&](Scanner& scanner) { scanner.FeedPath(path); }); })
+      .def("is_abandoned", &Shared::IsAbandoned)
+      .def("export",
+           [](Shared& locked) { return py::bytes(locked.Use([](Scanner& scanner) { return scanner.Export(); })); })
+      .def("merge",
+           [](Shared& locked, std::string_view partial, const std::string& name) {
+             locked.Use([&](Scanner& scanner) { scanner.Merge(partial, name); });
            })
-      .def("finish", [](Held& held, bool chinese, bool explain_ranking) {
+      .def("snapshot",
+           [](Shared& locked, bool chinese, bool explain_ranking) {
+             const DiagnoseOptions options{LanguageOf(chinese), explain_ranking};
+             return locked.Use([&](Scanner& scanner) { return scanner.Snapshot(options).ToJson(); });
+           })
+      .def("finish", [](Shared& locked, bool chinese, bool explain_ranking) {
         const DiagnoseOptions options{LanguageOf(chinese), explain_ranking};
-        return held.Use([&](Scanner& scanner) { return scanner.Finish(options).ToJson(); });
+        return locked.Use([&](Scanner& scanner) { return scanner.Finish(options).ToJson(); });
       });
 }
 
 void BindTriager(py::module_& module) {
-  using Held = Locked<Triager>;
-  py::class_<Held>(module, "Triager", py::module_local())
+  using Shared = Locked<Triager>;
+  py::class_<Shared>(module, "Triager", py::module_local())
       .def(py::init(
-          [](bool chinese, const Catalog& catalog) { return std::make_unique<Held>(LanguageOf(chinese), catalog); }))
+          [](bool chinese, const Catalog& catalog) { return std::make_unique<Shared>(LanguageOf(chinese), catalog); }))
       .def("add_paths",
-           [](Held& held, const std::vector<std::string>& paths, int jobs, const py::function& progress) {
-             held.Use([&](Triager& triager, const WithoutGil& gil) {
-               const auto tell = [&](size_t done, size_t total) { gil.Reenter([&] { progress(done, total); }); };
-               triager.AddPaths(paths, {jobs, tell});
+           [](Shared& locked, const std::vector<std::string>& paths, int jobs, const py::function& progress) {
+             locked.Use([&](Triager& triager, const WithoutGil& gil) {
+               const auto notify = [&](size_t done, size_t total) { gil.Reenter([&] { progress(done, total); }); };
+               triager.AddPaths(paths, {jobs, notify});
              });
            })
-      .def("add_log", [](Held& held, const std::string& name,
-                         std::string_view log) { held.Use([&](Triager& triager) { triager.AddLog(name, log); }); })
+      .def("add_log", [](Shared& locked, const std::string& name,
+                         std::string_view log) { locked.Use([&](Triager& triager) { triager.AddLog(name, log); }); })
       .def("add_report",
-           [](Held& held, const std::string& name, std::string_view json) {
-             held.Use([&](Triager& triager) { triager.AddReport(name, Report::FromJson(json)); });
+           [](Shared& locked, const std::string& name, std::string_view json) {
+             locked.Use([&](Triager& triager) { triager.AddReport(name, Report::FromJson(json)); });
            })
       .def("merge",
-           [](Held& held, std::string_view json) {
-             held.Use([&](Triager& triager) { triager.Merge(Report::FromJson(json)); });
+           [](Shared& locked, std::string_view json) {
+             locked.Use([&](Triager& triager) { triager.Merge(Report::FromJson(json)); });
            })
       .def("snapshot",
-           [](Held& held) { return held.Use([](Triager& triager) { return triager.Snapshot().ToJson(); }); });
+           [](Shared& locked) { return locked.Use([](Triager& triager) { return triager.Snapshot().ToJson(); }); });
 }
 
 void BindParser(py::module_& module) {
-  using Held = Locked<Parser>;
-  py::class_<Held>(module, "Parser", py::module_local())
+  using Shared = Locked<Parser>;
+  py::class_<Shared>(module, "Parser", py::module_local())
       .def(py::init<const Catalog&>())
-      .def("feed", [](Held& held,
-                      std::string_view chunk) { return held.Use([&](Parser& parser) { return parser.Feed(chunk); }); })
-      .def("finish", [](Held& held) { return held.Use([](Parser& parser) { return parser.Finish(); }); })
-      .def("input_damaged", [](Held& held) { return held.Use([](Parser& parser) { return parser.input_damaged(); }); });
+      .def("feed",
+           [](Shared& locked, std::string_view chunk) {
+             return locked.Use([&](Parser& parser) { return parser.Feed(chunk); });
+           })
+      .def("finish", [](Shared& locked) { return locked.Use([](Parser& parser) { return parser.Finish(); }); })
+      .def("input_damaged",
+           [](Shared& locked) { return locked.Use([](Parser& parser) { return parser.input_damaged(); }); });
 }
 
 }  // namespace
@@ -151,7 +161,7 @@ PYBIND11_MODULE(_native, module) {
   python::BindScanner(module);
   python::BindTriager(module);
   python::BindParser(module);
-  module.def("ask", &python::Ask, py::call_guard<WithoutGil>());
+  module.def("query", &python::Query, py::call_guard<WithoutGil>());
   module.def("mask_secrets", &MaskSecrets, py::call_guard<WithoutGil>());
   module.def("version", &Version);
   module.def(

@@ -66,7 +66,7 @@ class Run:
         return self.path.read_text(errors="replace")
 
     def wait(self):
-        """The exit status, once the processes that linger have had their say too."""
+        """Returns the exit status, after any remaining processes have finished printing."""
         status = self.process.wait(PATIENCE_SECONDS)
         deadline = time.monotonic() + 5
         with contextlib.suppress(ProcessLookupError):
@@ -95,7 +95,7 @@ class Run:
             return error.code
 
     def diagnosis(self):
-        """What inferdiag printed on a failure, which must be there once and last, or None."""
+        """Returns inferdiag's diagnosis, or None. Checks that it was printed once, and last."""
         log = self.log
         endings = re.findall(r"(?m)^inferdiag: .*\n", log)
         if not endings:

@@ -64,7 +64,7 @@ def test_a_killed_engine_core_is_noticed(serve):
     assert "SIGKILL" in run.diagnosis()
 
 
-def test_several_api_servers_speak_once(serve, tmp_path):
+def test_several_api_servers_print_one_diagnosis(serve, tmp_path):
     run = serve("--api-server-count", "2")
     (tmp_path / "trigger").touch()
     assert run.complete("w1") == 500

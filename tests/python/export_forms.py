@@ -1,4 +1,4 @@
-"""A log in the forms in which people pack and export it. Each takes the log's lines and gives a file's bytes."""
+"""The formats in which people pack and export logs. Each function turns a log's lines into a file's bytes."""
 
 import bz2
 import csv
@@ -59,7 +59,7 @@ def zipped(members, method=zipfile.ZIP_DEFLATED):
 
 
 def tarred(members, mode="w"):
-    """A member that is a str is a link to it."""
+    """A member whose content is a str becomes a link to that path."""
     out = io.BytesIO()
     with tarfile.open(fileobj=out, mode=mode) as archive:
         for name, data in members.items():
@@ -92,7 +92,7 @@ def opentelemetry(lines):
 
 
 def journald(lines):
-    """It writes a message with colours as a list of bytes."""
+    """journalctl writes a message that has colours as a list of bytes."""
     return json_lines(
         {"__REALTIME_TIMESTAMP": str(at * 1000), "PRIORITY": "6", "MESSAGE": list(f"\x1b[0m{line}".encode())}
         for at, line in timed(lines)

@@ -1,4 +1,4 @@
-"""A real Ray cluster on loopback. It and its driver live in a process of their own, which the tests send work to."""
+"""A real Ray cluster on loopback. The cluster and its driver run in a separate process that the tests control."""
 
 import contextlib
 import multiprocessing
@@ -23,7 +23,7 @@ def wait_until(condition):
 
 
 def processes():
-    """The id, parent and session of each that is alive."""
+    """The pid, parent and session of each live process."""
     for pid in filter(str.isdigit, os.listdir("/proc")):
         with contextlib.suppress(OSError):
             state, parent, _group, session = Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[:4]
@@ -39,7 +39,7 @@ def send(number, pids):
 
 
 class Node(Machine):
-    """A raylet with a folder, vendors' tools and variables of its own."""
+    """A raylet with its own folder, vendor tools and environment variables."""
 
     def __init__(self, home):
         self.home = home
@@ -65,7 +65,7 @@ class Node(Machine):
 class Cluster(contextlib.ExitStack):
     def __init__(self, package):
         super().__init__()
-        # Short, since it holds sockets.
+        # The path must be short, because it contains sockets.
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="ray", dir="/tmp")))
         self.environment = {
             **{name: value for name, value in os.environ.items() if name.startswith(("LD_", "ASAN_", "UBSAN_"))},
@@ -76,11 +76,12 @@ class Cluster(contextlib.ExitStack):
             "RAY_TMPDIR": str(self.folder),
             "RAY_AUTH_MODE": "token",
             "RAY_USAGE_STATS_ENABLED": "0",
-            # Otherwise Ray puts the machine's own address for 127.0.0.1, and finds it by the route to a public one.
+            # Otherwise Ray replaces 127.0.0.1 with the machine's address, which it finds from the route to a public
+            # one.
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-            # Blanks CUDA_VISIBLE_DEVICES in a task with no GPU, as older releases do unasked.
+            # Empties CUDA_VISIBLE_DEVICES in a task with no GPU, as older releases do by default.
             "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "1",
-            # A killed node is soon dead, and neither a stopped one nor one on a busy machine is.
+            # Ray should soon declare a killed node dead, but not a paused node or one on a busy machine.
             "RAY_health_check_period_ms": "500",
             "RAY_health_check_timeout_ms": str(PATIENCE * 1000),
             "RAY_agent_register_timeout_ms": str(PATIENCE * 1000),
@@ -101,7 +102,7 @@ class Cluster(contextlib.ExitStack):
         return self.driver.submit(function, *arguments, **options).result(PATIENCE)
 
     def add(self, name, *, cpus=0, gpus=0, **variables):
-        """The first is the head."""
+        """The first node is the head."""
         node = self.nodes[name] = Node(self.folder / name)
         own = {"PATH": f"{node.home}/bin:{os.defpath}", "HF_HOME": str(node.home), "NODE_HOME": str(node.home)}
         node.raylet, self.address, logs = self.run(add_node, name, cpus, gpus, own | variables)
@@ -168,7 +169,7 @@ def living():
 
 
 def crash_a_worker(name):
-    """Gives what the driver is told once a worker on that node has died of a real segmentation fault."""
+    """Crashes a worker on that node with a real segmentation fault, and returns the driver's error."""
     import ray
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
@@ -188,7 +189,7 @@ def crash_a_worker(name):
         return str(error)
 
 
-def share_out(files_of_nodes):
+def assign_files(files_of_nodes):
     from inferdiag import _ray_cluster, _ray_logs, _ray_node
 
     listings = {
@@ -197,4 +198,4 @@ def share_out(files_of_nodes):
         )
         for name, files in files_of_nodes.items()
     }
-    return {node.name: share for node, share in _ray_logs.share_out(listings, len(listings)).items()}
+    return {node.name: share for node, share in _ray_logs.assign_files(listings, len(listings)).items()}

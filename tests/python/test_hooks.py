@@ -30,11 +30,11 @@ def _plain_settings(monkeypatch):
     for name in ("INFERDIAG_MODE", "INFERDIAG_SUPERVISED", "INFERDIAG_PREFLIGHT_SHOWN"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
-    monkeypatch.setattr("inferdiag._guest._has_warned", False)
+    monkeypatch.setattr("inferdiag._hook_safety._has_warned", False)
 
 
 def python(code, *path, **variables):
-    """The exit status and both streams of a program."""
+    """Runs a program, and returns its exit status and both its streams."""
     folders = os.pathsep.join(map(str, [Path(inferdiag.__file__).parents[1], *path]))
     done = subprocess.run(
         [sys.executable, "-c", f"import inferdiag, logging, sys\n{textwrap.dedent(code)}"],
@@ -99,7 +99,7 @@ def test_the_handler_reports_a_cause_once():
     assert handler.snapshot().root_cause.id == OOM_ID
 
 
-def test_the_guard_looks_behind_a_wrapper_only():
+def test_the_guard_uses_logged_errors_only_if_the_exception_is_a_wrapper():
     for exception, status in ((RuntimeError(WRAPPER), "diagnosed"), (KeyError("acme"), "unrecognized")):
         guard = inferdiag.FailureGuard()
         with pytest.raises(type(exception)), guard:  # noqa: PT012
@@ -109,7 +109,7 @@ def test_the_guard_looks_behind_a_wrapper_only():
         assert type(pickle.loads(pickle.dumps(exception))) is type(exception)
 
 
-def test_the_guard_has_the_last_word_once():
+def test_the_guard_prints_its_diagnosis_last_and_once():
     status, output = python(f"""
         import atexit
         atexit.register(print, "goodbye")
@@ -142,7 +142,7 @@ def test_the_guard_explains_an_exit_by_what_was_logged():
         (f"raise RuntimeError({OOM!r})", {"INFERDIAG_SUPERVISED": "1"}),
     ],
 )
-def test_the_guard_keeps_quiet(ending, variables):
+def test_the_guard_prints_nothing_without_a_fatal_failure(ending, variables):
     code = f"try:\n  with inferdiag.FailureGuard(): {ending}\nexcept OSError: pass"
     assert "inferdiag: " not in python(code, **variables)[1]
 
@@ -176,7 +176,7 @@ def test_a_launch_that_cannot_work(caplog, monkeypatch):
     assert inferdiag.diagnose_exception(refusal.value).root_cause.id == "preflight-refused-launch"
 
 
-def test_its_own_faults_are_one_warning(caplog, tmp_path):
+def test_our_own_errors_give_one_warning(caplog, tmp_path):
     for _ in range(2):
         assert inferdiag.check_launch("vllm serve m", mode="strict", devices_from=tmp_path / "absent") is None
     assert [record.levelname for record in caplog.records] == ["WARNING"]

@@ -1,4 +1,4 @@
-"""What a Python host may do while it has the library at work: exit, fork, and run out of disk."""
+"""A Python program may exit, fork or run out of disk space while the library is working."""
 
 import resource
 import subprocess

@@ -31,7 +31,7 @@ def warnings(report):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_a_form_gives_the_answer_of_the_plain_log(form, tmp_path):
+def test_every_format_gives_the_same_answer_as_the_plain_log(form, tmp_path):
     data = FORMS[form](FAILED)
     (tmp_path / "saved").write_bytes(data)
     scanner = inferdiag.Scanner()
@@ -52,13 +52,13 @@ def test_an_export_may_have_any_line_ends(form, line_end, length):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_a_form_makes_no_failure_of_a_healthy_log(form):
+def test_no_format_turns_a_healthy_log_into_a_failure(form):
     report = inferdiag.diagnose(FORMS[form](HEALTHY))
     assert (report.status, report.outcome) == ("no_failure", "running")
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_a_snapshot_and_an_export_see_what_is_still_held(form):
+def test_a_snapshot_and_an_export_include_buffered_text(form):
     scanner, other = inferdiag.Scanner(), inferdiag.Scanner()
     scanner.feed(FORMS[form](FAILED))
     other.merge(scanner.export())
@@ -134,7 +134,7 @@ def nested(data, depth):
 
 
 def encrypted(data):
-    """Only marked so, since Python cannot encrypt."""
+    """A zip file that is only marked as encrypted, because Python cannot encrypt one."""
     packed = bytearray(zipped({"server.log": data}))
     for magic, offset in (b"PK\3\4", 6), (b"PK\1\2", 8):
         struct.pack_into("<H", packed, packed.index(magic) + offset, 1)
@@ -233,7 +233,7 @@ def test_a_table_whose_header_cannot_be_read_is_still_put_in_order():
     assert inferdiag.diagnose("时间,内容\n".encode("gbk") + rows).root_cause.id == CAUSE
 
 
-def test_tracebacks_that_ranks_print_into_each_other_are_not_turned_round():
+def test_interleaved_tracebacks_of_ranks_are_not_reversed():
     lines = [(rank, line) for rank in range(3) for line in (FAILED[2:6] if rank == 0 else FAILED[6:])]
     # Each rank's heading comes just after the first frame of the rank before it.
     lines = [lines[index] for index in (0, 1, 4, 2, 5, 8, 3, 9, 6, 7, 10, 11)]
@@ -241,6 +241,6 @@ def test_tracebacks_that_ranks_print_into_each_other_are_not_turned_round():
     assert report.root_cause.id == CAUSE
 
 
-def test_logs_of_ranks_whose_clocks_differ_are_not_turned_round():
+def test_logs_of_ranks_whose_clocks_differ_are_not_reversed():
     skewed = [(at - (5000 if number % 2 else 0), line) for number, (at, line) in enumerate(timed(FAILED))]
     assert inferdiag.diagnose(plain(f"{iso(at)} {line}" for at, line in skewed)).root_cause.id == CAUSE

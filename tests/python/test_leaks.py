@@ -38,7 +38,7 @@ def test_a_saved_report_with_secrets_is_masked_when_it_is_shown(cli):
     assert_no_secret(cli("render", "-", stdin=saved.encode())[1])
 
 
-def test_a_corrected_launch_goes_back_to_its_caller_whole():
+def test_a_suggested_command_is_returned_unmasked():
     result = inferdiag.preflight(DOOMED, device="T4")
     assert f"--api-key {KEY}" in result.suggested_command
     assert_no_secret(result.render("markdown"), json.dumps(result.to_dict() | {"suggested_command": None}))
@@ -88,7 +88,7 @@ def test_what_is_shared_holds_no_free_text(form, line, private):
     assert private not in within
 
 
-def test_a_sites_own_rule_vouches_for_its_words(site_rules):
+def test_the_words_of_a_site_rule_are_not_masked(site_rules):
     report = inferdiag.diagnose("ERROR: gadget 3 jammed: ask Marta Okafor\n", catalog=inferdiag.Catalog(site_rules))
     shared = report.render("markdown")
     assert shared.startswith("## gadget 3 is jammed\n")

@@ -1,4 +1,4 @@
-"""The plugins' handling of processes and endings, on a toy with vLLM's name. tests/engines has the real engines."""
+"""How the plugins handle processes and exits, tested on a fake vLLM. tests/engines has the real engines."""
 
 import dataclasses
 import enum
@@ -111,7 +111,7 @@ def test_a_childs_cause_is_printed_last(run, method):
 
 
 @pytest.mark.parametrize(("target", "cause"), [("acme:RULES", "acme-jam"), ("acme:ABSENT", "internal-error")])
-def test_installed_rules_are_used_and_broken_ones_are_done_without(run, tmp_path, site_rules, target, cause):
+def test_installed_rules_are_used_and_broken_ones_are_skipped(run, tmp_path, site_rules, target, cause):
     (tmp_path / "acme.py").write_text(f"RULES = {site_rules}")
     (tmp_path / "acme-1.dist-info").mkdir()
     (tmp_path / "acme-1.dist-info" / "entry_points.txt").write_text(f"[inferdiag.rules]\nacme = {target}\n")
@@ -148,7 +148,7 @@ def test_an_engine_launched_in_a_child_of_the_program(run):
         ("launch('No space left on device')", "No space left"),
     ],
 )
-def test_a_failure_that_the_program_survived_is_not_its_death(run, then, expected):
+def test_a_failure_that_the_program_survived_is_not_reported_at_exit(run, then, expected):
     text = diagnosis(run(f"try: launch()\nexcept RuntimeError: pass\n{then}"))
     assert text is None if expected is None else expected in text and "out of memory" not in text
 
@@ -249,7 +249,7 @@ def test_flags_hold_no_secret():
     )
 
 
-def test_a_front_end_that_is_stopped_after_a_failure_does_not_excuse_it(run):
+def test_stopping_a_front_end_after_a_failure_does_not_hide_the_failure(run):
     code = """
         try:
             launch()

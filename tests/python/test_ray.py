@@ -1,4 +1,4 @@
-"""These share one cluster, and run in order: it is healthy at first, then loses a worker, and last a node."""
+"""These tests share one cluster and run in order. It starts healthy, then loses a worker, and then a node."""
 
 import json
 import shutil
@@ -9,7 +9,7 @@ from pathlib import Path
 import inferdiag
 import pytest
 from launch_support import A100, CONFIG, problems
-from ray_support import PATIENCE, Cluster, call, crash_a_worker, is_connected, join, living, share_out, wait_until
+from ray_support import PATIENCE, Cluster, assign_files, call, crash_a_worker, is_connected, join, living, wait_until
 
 ROOT = Path(__file__).resolve().parents[2]
 WHOLE = ["head", "a", "b"]
@@ -69,14 +69,14 @@ def test_it_connects_for_the_call_and_probes_each_node(cluster):
     assert "hunter2" not in answer.to_json()
 
 
-def test_the_launch_is_judged_against_the_whole(joined):
+def test_the_launch_is_checked_against_the_whole_cluster(joined):
     answer = preflight(joined, "-tp 8")
     assert (answer.verdict, answer.findings[0].id) == ("fail", "cluster-too-few-devices")
     assert "needs 8 devices, and the cluster has 4" in answer.findings[0].title
     assert answer.suggested_command.endswith(" 4")
 
 
-def test_a_nodes_own_mask_counts_though_ray_blanks_it(joined):
+def test_a_nodes_visible_devices_count_although_ray_empties_the_variable(joined):
     joined.nodes["b"].cards(A100, A100, A100, A100)
     answer = preflight(joined, "-tp 8")
     joined.nodes["b"].cards(A100, A100)
@@ -109,7 +109,7 @@ def test_a_node_without_inferdiag_or_with_other_knowledge_is_reported(joined):
 
     stand_in = "__version__ = '0.0.1'\nclass Catalog:\n    knowledge_version = '1999-01-01'\n"
     joined.nodes["bare"].write("inferdiag.py", stand_in)
-    assert "inferdiag 0.0.1 with knowledge 1999-01-01" in missing(diagnose(joined, nodes=None))
+    assert "inferdiag 0.0.1 (knowledge 1999-01-01" in missing(diagnose(joined, nodes=None))
 
 
 def test_a_healthy_session_has_no_failure(joined):
@@ -127,7 +127,7 @@ def test_a_shared_folder_gives_the_answer_of_reading_it_in_one_place(joined, tmp
     assert report == inferdiag.diagnose_file(tmp_path, lang="zh")
 
 
-def test_a_link_that_was_not_followed_leaves_the_answer_open(joined, tmp_path, crash):
+def test_a_link_that_was_not_followed_makes_the_result_inconclusive(joined, tmp_path, crash):
     (tmp_path / "engine.log").write_text(START)
     (tmp_path / "ranks").symlink_to(crash.parent)
     report = diagnose(joined, tmp_path)
@@ -136,7 +136,7 @@ def test_a_link_that_was_not_followed_leaves_the_answer_open(joined, tmp_path, c
 
 
 @pytest.mark.parametrize("name", [".rank0.log", ".worker.err", ".nfs0001", ".gitignore", "._engine.log"])
-def test_a_hidden_file_counts_as_it_does_in_one_place(joined, tmp_path, crash, name):
+def test_a_hidden_file_is_treated_as_in_a_local_scan(joined, tmp_path, crash, name):
     (tmp_path / "engine.log").write_text(START)
     shutil.copy(crash, tmp_path / name)
     assert diagnose(joined, tmp_path).status == inferdiag.diagnose_file(tmp_path).status
@@ -201,7 +201,7 @@ def test_the_ray_data_example_groups_an_archive(joined, tmp_path, crash):
 
 
 def patiently(ask, others_answered):
-    """With the shortest time limit that the nodes which are not stopped meet on this machine."""
+    """Uses the shortest time limit that the running nodes can meet on this machine."""
     return next(answer for answer in map(ask, [4, 16, 64, 256]) if others_answered(answer))
 
 
@@ -237,7 +237,7 @@ def test_files_on_several_machines_are_told_apart_and_those_on_a_share_are_not(c
         "a2": [("/mounted/raylet.out", "one", 1, 7, 101)],
         "b": [("/logs/raylet.out", "two", 1, 7, 200), ("/share/engine.log", "two", 3, 9, 300)],
     }
-    assert cluster.run(share_out, nodes) == {
+    assert cluster.run(assign_files, nodes) == {
         "a": {"/logs/raylet.out": "address of a", "/share/engine.log": None},
         "b": {"/logs/raylet.out": "b"},
     }

@@ -1,4 +1,9 @@
-"""Names the root cause in an LLM engine's log, and the fix."""
+"""Finds the root cause of a failure in an LLM engine's log, and how to fix it.
+
+report = inferdiag.diagnose_file("server.log")
+if report.root_cause:
+    print(report.root_cause.title)
+"""
 
 import os
 from typing import TYPE_CHECKING
@@ -22,7 +27,7 @@ from .catalog import Catalog, explain, list_rules
 from .errors import Error, FileError, InputError, NotFoundError, RulesError
 from .masking import mask_secrets
 from .parsing import Parser, parse, parse_file
-from .questions import compat, devices, model, preflight
+from .queries import compat, devices, model, preflight
 from .results import (
     Code,
     ContextLine,
@@ -126,7 +131,7 @@ __version__: str = _native.version()
 
 
 def library_path() -> str:
-    """The C library, for ctypes or a linker."""
+    """The path of the C library, for ctypes or a linker."""
     return os.path.join(os.path.dirname(__file__), "lib", "libinferdiag.so.1")
 
 
@@ -136,7 +141,7 @@ def get_include() -> str:
 
 
 def __getattr__(name: str) -> object:
-    """The hooks are imported on first use, since they need `logging`, which costs more than all the rest."""
+    """Imports the hooks on first use. They need `logging`, which is slower to import than the rest of the package."""
     if name in ("PreflightError", "check_launch"):
         from . import checking
 

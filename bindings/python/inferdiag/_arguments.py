@@ -1,4 +1,4 @@
-"""Python's values as the native module takes them."""
+"""Converts Python arguments to the types that the native module takes."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ Path = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
 def data_bytes(data: Data) -> bytes:
     if isinstance(data, str):
         return data.encode(errors="replace")
-    # A copy of whatever is mutable, since it is read with the GIL released.
+    # Copy mutable data, because the native code reads it with the GIL released.
     return data if isinstance(data, bytes) else memoryview(data).tobytes()
 
 
 def path_bytes(path: Path) -> bytes:
     encoded = os.fsencode(path)
     if b"\0" in encoded:
-        raise ValueError("a path cannot hold a NUL")
+        raise ValueError("a path cannot contain a NUL character")
     return encoded
 
 

@@ -1,4 +1,4 @@
-"""Diagnoses a failure from inside the program, where it is known which exception was the fatal one."""
+"""Diagnoses a failure from inside the program, where the fatal exception is known."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .scanning import Scanner
 
 
 class Entry(NamedTuple):
-    """A log record as lines."""
+    """One log record, formatted as lines of text."""
 
     lines: str
     is_error: bool
@@ -31,9 +31,10 @@ def diagnose_incident(
     lang: Language,
     catalog: Catalog | None,
 ) -> Report:
-    """Logged errors may have been survived, so they count only if the exception does not speak for itself.
+    """Diagnoses an exception together with the records that were logged before it.
 
-    It does where, diagnosed without them, its status is one of `conclusive`.
+    The program may have survived the errors that it logged, so the first attempt leaves them out. They are added only
+    if the status of that attempt is not in `conclusive`.
     """
     entries = list(entries)
     ending = "" if exception is None else _lines.of_exception(exception)
@@ -53,7 +54,7 @@ def _scan(texts: list[str], lang: Language, catalog: Catalog | None) -> Report:
 
 
 def _drop_line_numbers(value: object) -> None:
-    """They count the lines of a text that nobody else has seen."""
+    """Removes line numbers, because they refer to text that exists only in memory."""
     if isinstance(value, dict):
         if "line" in value and "file" in value:
             value["line"] = None

@@ -1,4 +1,4 @@
-"""Log records and exceptions as the lines that a scanner reads."""
+"""Formats log records and exceptions as lines that a scanner can read."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ def of_record(record: logging.LogRecord) -> str:
     text = record.getMessage()
     if record.exc_info and record.exc_info[1] is not None:
         text += "\n" + _traceback(record.exc_info[1])
-    elif record.exc_text:  # All that is left of it in a record from a queue or a socket.
+    elif record.exc_text:  # A record from a queue or a socket has only the exception's text.
         text += "\n" + record.exc_text
     moment = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(record.created))
     header = f"{moment},{int(record.msecs):03} {record.levelname} [{record.filename}:{record.lineno}] "
@@ -28,7 +28,7 @@ def from_process(lines: str, name: str, pid: int) -> str:
 
 
 def chain(exception: BaseException) -> Iterator[BaseException]:
-    """The exception and all that led to it: causes, contexts and the members of groups."""
+    """Yields the exception and everything that led to it: causes, contexts, and the members of exception groups."""
     seen = set()
     pending: list[object] = [exception]
     while pending:

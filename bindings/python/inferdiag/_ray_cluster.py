@@ -1,4 +1,4 @@
-"""The nodes of a Ray cluster, and calling each of them within a time limit."""
+"""Lists the nodes of a Ray cluster, and runs a function on each of them with a time limit."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Node:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Reply:
     value: Any = None
     problem: str | None = None
     dead: bool = False
@@ -40,16 +40,16 @@ class Answer:
 
 @contextlib.contextmanager
 def connected(address: str | None) -> Iterator[None]:
-    """Uses the caller's connection, or else has one of its own for the while. It never starts a cluster."""
+    """Uses the caller's connection to Ray, or connects until the block ends. It never starts a cluster."""
     if ray.is_initialized():
         if address is not None:
-            raise ValueError("Ray is already connected, so give no address")
+            raise ValueError("Ray is already connected, so do not pass an address")
         yield
         return
     if address in (None, "auto"):
         address = os.environ.get("RAY_ADDRESS")
     if address == "local":
-        raise ValueError("the address 'local' would start a cluster: give that of a running one")
+        raise ValueError("the address 'local' would start a cluster; pass the address of a running cluster")
     ray.init(address or "auto", log_to_driver=False, configure_logging=False)
     try:
         yield
@@ -58,7 +58,7 @@ def connected(address: str | None) -> Iterator[None]:
 
 
 class Cluster:
-    """The nodes that Ray knows of now, dead ones included, in the order of their names."""
+    """The nodes that Ray currently knows, including dead ones, sorted by name."""
 
     def __init__(self, wanted: Collection[str] | None, rules: Sequence[Mapping[str, Any]]) -> None:
         self._rules = rules
@@ -77,11 +77,11 @@ class Cluster:
             raise NotFoundError(f"the cluster has no node {min(unmatched)!r}")
         self.nodes = sorted(self.resources, key=lambda node: node.name)
 
-    def call(self, function: str, arguments: Mapping[Node, Mapping[str, Any]], seconds: float) -> dict[Node, Answer]:
-        """Runs a function of `_ray_node` on those nodes at once. Each has an answer, if only a problem."""
+    def call(self, function: str, arguments: Mapping[Node, Mapping[str, Any]], seconds: float) -> dict[Node, Reply]:
+        """Runs a `_ray_node` function on the nodes in parallel. Each node's reply has a value or a problem."""
         deadline = time.monotonic() + seconds
-        # It takes no resource, so that it runs on a node that an engine has filled.
-        task = ray.remote(num_cpus=0, max_retries=0)(_by_value())
+        # The task asks for no resources, so it can run on a node that an engine has filled.
+        task = ray.remote(num_cpus=0, max_retries=0)(_make_task())
         release = (__version__, Catalog().knowledge_version)
         pending = {
             node: task.options(scheduling_strategy=NodeAffinitySchedulingStrategy(node.id, soft=False)).remote(
@@ -91,31 +91,31 @@ class Cluster:
             if node.alive
         }
         if pending:
-            # So that the wait for a slow node is also the time in which the others' results are fetched.
+            # Wait for all together, so that the other results are fetched while a slow node is still working.
             ray.wait(list(pending.values()), num_returns=len(pending), timeout=max(seconds, 0))
-        return {node: _answer(pending.get(node), deadline, seconds) for node in arguments}
+        return {node: _reply(pending.get(node), deadline, seconds) for node in arguments}
 
 
-def _answer(reference: Any, deadline: float, seconds: float) -> Answer:  # noqa: ANN401
-    dead = Answer(problem="the node is dead", dead=True)
+def _reply(reference: Any, deadline: float, seconds: float) -> Reply:  # noqa: ANN401
+    dead = Reply(problem="the node is dead", dead=True)
     if reference is None:
         return dead
     try:
         value, problem = ray.get(reference, timeout=max(deadline - time.monotonic(), 0))
     except ray.exceptions.GetTimeoutError:
         ray.cancel(reference)
-        return Answer(problem=f"no answer within {seconds:.3g} s")
+        return Reply(problem=f"no answer within {seconds:.3g} s")
     except (ray.exceptions.NodeDiedError, ray.exceptions.TaskUnschedulableError):
         return dead
     except ray.exceptions.RayError as error:
         value, problem = None, f"{type(error).__name__}: {error}"
-    return Answer(value, problem and problem.partition("\n")[0][:MOST_PROBLEM_CHARACTERS])
+    return Reply(value, problem and problem.partition("\n")[0][:MOST_PROBLEM_CHARACTERS])
 
 
-def _by_value() -> Callable[[tuple[str, str], Sequence[Any], str, Mapping[str, Any]], tuple[Any, str | None]]:
-    """Ray sends a nested function whole, so this one runs on a node that lacks inferdiag too.
+def _make_task() -> Callable[[tuple[str, str], Sequence[Any], str, Mapping[str, Any]], tuple[Any, str | None]]:
+    """Returns the task. Ray sends a nested function's code, so it also runs on a node without inferdiag.
 
-    It raises nothing, since Ray would write that to the very logs that are to be diagnosed.
+    The task never raises, because Ray would write the exception to the logs that are being diagnosed.
     """
 
     def inferdiag_on_node(
@@ -126,7 +126,7 @@ def _by_value() -> Callable[[tuple[str, str], Sequence[Any], str, Mapping[str, A
 
             own = (inferdiag.__version__, inferdiag.Catalog().knowledge_version)
             if own != release:
-                return None, "it has inferdiag {} with knowledge {}, not {} with {}".format(*own, *release)
+                return None, "the node has inferdiag {} (knowledge {}), but needs {} ({})".format(*own, *release)
             from inferdiag import _ray_node
 
             return getattr(_ray_node, function)(inferdiag.Catalog(*rules), **arguments), None

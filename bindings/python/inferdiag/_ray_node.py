@@ -1,4 +1,4 @@
-"""What `inferdiag.ray` runs on each node."""
+"""The functions that `inferdiag.ray` runs on each node."""
 
 from __future__ import annotations
 
@@ -16,19 +16,19 @@ from typing import Any, NamedTuple
 
 from .catalog import Catalog
 from .errors import FileError
-from .questions import preflight
+from .queries import preflight
 from .scanning import Scanner
 
-# The names that lib/input/folder.cc warns of.
+# Hidden files that look like logs. lib/input/files/folder.cc warns about the same names.
 _HIDDEN_LOG = re.compile(r"(?i)^(?!\._).*(?:[._-]logs?(?:[._-]\d+|\.gz)*|[._](?:std)?(?:out|err))$|^\.nfs")
 
 
-def survey(
+def inspect_node(
     catalog: Catalog, name: str, launch_file: tuple[str, bytes] | None, request: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """This node's own preflight, which carries its facts."""
+    """Runs preflight on this node, and returns the facts that it found."""
     node = {"name": name, "here": True, "versions": _installed()}
-    with _devices_unblanked(), contextlib.ExitStack() as stack:
+    with _node_device_variables(), contextlib.ExitStack() as stack:
         launch = None
         if launch_file is not None:
             launch = pathlib.Path(stack.enter_context(tempfile.TemporaryDirectory()), launch_file[0])
@@ -38,7 +38,7 @@ def survey(
 
 
 def _installed() -> dict[str, str]:
-    """From the packages' metadata, so nothing is imported. The first on the path is the one that would be."""
+    """Reads versions from package metadata, without importing anything. The first package on the path wins."""
     versions: dict[str, str] = {}
     for package in importlib.metadata.distributions():
         # An interrupted install leaves a folder with no metadata.
@@ -50,8 +50,8 @@ def _installed() -> dict[str, str]:
 
 
 @contextlib.contextmanager
-def _devices_unblanked() -> Iterator[None]:
-    """Ray may blank CUDA_VISIBLE_DEVICES and its like in a task with no accelerator. The raylet has the node's own."""
+def _node_device_variables() -> Iterator[None]:
+    """Restores CUDA_VISIBLE_DEVICES and similar variables from the raylet. Ray empties them in a task with no GPU."""
     blanked = [name for name, value in os.environ.items() if "VISIBLE" in name and not value]
     of_raylet: dict[str, str] = {}
     with contextlib.suppress(OSError):
@@ -78,47 +78,47 @@ class LogFile(NamedTuple):
 
 class Listing(NamedTuple):
     files: list[LogFile]
-    faults: dict[str, str]  # Why a folder or a link could not be read.
+    errors: dict[str, str]  # Why a folder or a link could not be read.
 
 
 def list_logs(_catalog: Catalog, paths: Sequence[str]) -> Listing:
-    """The files that the paths name here, or else those of the Ray session."""
+    """Lists the files on this node that match `paths`. With no paths, lists the logs of the Ray session."""
     machine = _machine()
     files: list[LogFile] = []
-    faults: dict[str, str] = {}
+    errors: dict[str, str] = {}
     for given in paths or [_session_logs()]:
         expanded = os.path.expanduser(os.path.expandvars(given))
         for match in [expanded] if os.path.exists(expanded) else glob.glob(expanded):
-            for path in _files_below(match, faults) if os.path.isdir(match) else [match]:
-                # A log may be rotated away meanwhile. A pipe would never end.
+            for path in _files_below(match, errors) if os.path.isdir(match) else [match]:
+                # A log may be rotated away at any time. Skip pipes, because reading one may never end.
                 with contextlib.suppress(FileNotFoundError):
                     status = os.stat(path)
                     if stat.S_ISREG(status.st_mode):
                         files.append(LogFile(path, machine, status.st_dev, status.st_ino, status.st_mtime_ns))
-    return Listing(files, faults)
+    return Listing(files, errors)
 
 
-def _files_below(top: str, faults: dict[str, str]) -> Iterator[str]:
-    """Those that `Scanner.feed_path` would read."""
+def _files_below(top: str, errors: dict[str, str]) -> Iterator[str]:
+    """Yields the files that `Scanner.feed_path` would read."""
     inside = os.path.join(os.path.realpath(top), "")
-    for folder, folders, names in os.walk(top, onerror=lambda error: faults.update({error.filename: str(error)})):
+    for folder, folders, names in os.walk(top, onerror=lambda error: errors.update({error.filename: str(error)})):
         folders[:] = [name for name in folders if not name.startswith(".")]
         for path in (os.path.join(folder, name) for name in folders):
             if not os.path.join(os.path.realpath(path), "").startswith(inside):
-                faults[path] = f"the link {path} was not followed"
+                errors[path] = f"the link {path} was not followed"
         for name in names:
             path = os.path.join(folder, name)
             if name.startswith("."):
                 if _HIDDEN_LOG.search(name):
-                    faults[path] = f"the hidden file {path} was not read"
+                    errors[path] = f"the hidden file {path} was not read"
             elif os.path.isfile(path):
                 yield path
             elif os.path.islink(path):
-                faults[path] = f"the link {path} leads to no file"
+                errors[path] = f"the link {path} leads to no file"
 
 
 def _machine() -> str:
-    """The same in all the containers of one kernel."""
+    """An id that is the same in all the containers that share a kernel."""
     try:
         return pathlib.Path("/proc/sys/kernel/random/boot_id").read_text()
     except OSError:
@@ -126,7 +126,7 @@ def _machine() -> str:
 
 
 def _session_logs() -> str:
-    # Ray has no public name for it, and its "session_latest" link may be another cluster's.
+    # Ray has no public API for this folder, and its "session_latest" link may belong to another cluster.
     from ray._private.worker import global_worker
 
     node: Any = global_worker.node
@@ -134,7 +134,7 @@ def _session_logs() -> str:
 
 
 def scan_logs(catalog: Catalog, hosts: Mapping[str, str | None]) -> bytes:
-    """The partial result of the files, each of which has its host if that is known."""
+    """Scans files and returns the scanner's export. `hosts` maps each path to its host, or to None."""
     scanner = Scanner(catalog=catalog)
     for path, host in hosts.items():
         scanner.add_evidence(path, host=host)

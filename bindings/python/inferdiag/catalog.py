@@ -1,4 +1,4 @@
-"""The knowledge that a scan uses."""
+"""Catalogs: the rules and other knowledge that a scan uses."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from .results import Explanation, Rule
 
 
 class Catalog:
-    """The built-in knowledge and the given rules, which add to it or replace entries by id.
+    """The built-in knowledge plus the given rules. A rule replaces a built-in entry that has the same id.
 
-    Each of `rules` is a rule file, a folder of them, or a file's content as a dict. With `check`, their examples are
-    run. A catalog is immutable, and threads may share it.
+    Each item of `rules` is a rule file, a folder of rule files, or a file's content as a dict. With `check`, the rules'
+    examples are run. A catalog is immutable, so threads may share it.
     """
 
     def __init__(self, *rules: Path | Mapping[str, Any], check: bool = False) -> None:
@@ -34,7 +34,7 @@ class Catalog:
 
     @classmethod
     def installed(cls) -> Catalog:
-        """With the rules of installed packages: each entry point of `inferdiag.rules` names a path or a dict."""
+        """A catalog with the rules of installed packages. Each `inferdiag.rules` entry point is a path or a dict."""
         from importlib import metadata  # Slow to import.
 
         # entry_points() cannot select a group before Python 3.10.

@@ -1,4 +1,4 @@
-"""Preflight as a step of a launch: it warns or raises, and is otherwise never in the way."""
+"""Runs preflight as a step of a launch. It logs warnings, and stops the launch only in strict mode."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from . import _guest
+from . import _hook_safety
 from .answers import Preflight
 from .errors import Error
-from .questions import preflight
+from .queries import preflight
 from .results import Finding
 
 
@@ -27,30 +27,30 @@ class PreflightError(Error):
 def check_launch(
     command: str | Sequence[str] | None = None,
     *,
-    mode: _guest.Mode | None = None,
+    mode: _hook_safety.Mode | None = None,
     logger: logging.Logger | None = None,
     **arguments: Any,  # noqa: ANN401
 ) -> Preflight | None:
-    """Runs `preflight(command, **arguments)` and logs each finding, or one line if there is none.
+    """Runs `preflight(command, **arguments)`, and logs each finding, or one line if there are none.
 
-    `mode` is INFERDIAG_MODE by default. With `strict`, a launch that cannot work raises PreflightError. Returns None
-    with `off`, and if preflight itself fails, which is a warning.
+    `mode` defaults to INFERDIAG_MODE. In `strict` mode, a launch that cannot work raises PreflightError. Returns None
+    if the mode is `off`. If preflight itself fails, logs a warning and returns None.
     """
     logger = logger or logging.getLogger("inferdiag")
-    mode = mode or _guest.mode(logger)
-    if mode not in _guest.MODES:
+    mode = mode or _hook_safety.mode(logger)
+    if mode not in _hook_safety.MODES:
         raise ValueError(f"mode must be 'warn', 'strict' or 'off', not {mode!r}")
     if mode == "off":
         return None
     result = None
-    with _guest.harmless(logger, "check the launch"):
-        result = preflight(command, **{"lang": _guest.language(), **arguments})
+    with _hook_safety.errors_as_warnings(logger, "check the launch"):
+        result = preflight(command, **{"lang": _hook_safety.language(), **arguments})
     if result is not None:
-        act_on(result, mode, logger)
+        log_or_raise(result, mode, logger)
     return result
 
 
-def act_on(result: Preflight, mode: _guest.Mode, logger: logging.Logger) -> None:
+def log_or_raise(result: Preflight, mode: _hook_safety.Mode, logger: logging.Logger) -> None:
     has_problems = any(finding.severity != "note" for finding in result.findings)
     shown = Preflight.from_json(result.render("json", mask=True)) if has_problems else result
     _log(shown, logger)
@@ -60,16 +60,23 @@ def act_on(result: Preflight, mode: _guest.Mode, logger: logging.Logger) -> None
 
 
 def _log(result: Preflight, logger: logging.Logger) -> None:
-    # The built-in knowledge knows the prefix, and takes these lines for no evidence. So each finding is one line.
+    # The built-in rules ignore lines that have this prefix, so each finding must fit on one line.
     problems = [finding for finding in result.findings if finding.severity != "note"]
     for finding in problems:
-        if finding.id not in _guest.findings_already_shown():
-            advice = f" Fix: {finding.fixes[0].text}" if finding.fixes else ""
-            text = f"{finding.severity}{_headline(finding)}.{advice} More: inferdiag explain {finding.id}"
-            logger.warning("inferdiag preflight: %s", " ".join(text.split()))
+        if finding.id not in _hook_safety.findings_already_shown():
+            logger.warning("inferdiag preflight: %s", " ".join(_summary(finding, result.language).split()))
     if not problems:
         limit = " in what could be checked" if result.verdict == "unknown" else ""
         logger.info("inferdiag preflight: no problem found%s", limit)
+
+
+def _summary(finding: Finding, language: str) -> str:
+    start, command = finding.severity + _headline(finding), f"inferdiag explain {finding.id}"
+    if language == "zh":
+        advice = f"修复方法：{finding.fixes[0].text}" if finding.fixes else ""
+        return f"{start}。{advice}详情：{command}"
+    advice = f" Fix: {finding.fixes[0].text}" if finding.fixes else ""
+    return f"{start}.{advice} More: {command}"
 
 
 def _headline(finding: Finding) -> str:

@@ -1,4 +1,4 @@
-"""What the library raises. A wrong argument is a plain ValueError or TypeError."""
+"""The exceptions that inferdiag raises. A wrong argument raises a plain ValueError or TypeError."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from . import _native
 
 
 class Error(Exception):
-    """The base of inferdiag's errors. The message names the place and the cause."""
+    """The base class of inferdiag's errors. The message says what went wrong and where."""
 
 
 class FileError(Error, OSError):
@@ -14,7 +14,7 @@ class FileError(Error, OSError):
 
 
 class InputError(Error, ValueError):
-    """An empty log, or a saved report that is none."""
+    """The input is not usable, such as an empty log or a malformed saved report."""
 
 
 class RulesError(Error, ValueError):

@@ -1,4 +1,12 @@
-"""Diagnosing a program from inside it: an exception, a block of code, or a logger's records."""
+"""Diagnoses a program from the inside: an exception, a block of code, or a logger's records.
+
+    with inferdiag.FailureGuard():
+        llm = vllm.LLM("/models/acme")
+
+If this block raises "RuntimeError: Engine core initialization failed", the guard diagnoses the exception together with
+the records that were logged in the block. The exception propagates as usual. If it ends the program, the diagnosis is
+printed after the traceback.
+"""
 
 from __future__ import annotations
 
@@ -9,27 +17,28 @@ import threading
 from collections.abc import Callable, Iterable
 from types import TracebackType
 
-from . import _ending, _guest, _lines, _tap
+from . import _exit_hook, _hook_safety, _lines, _log_listener
 from ._arguments import Language
 from ._incident import Entry, diagnose_incident, is_interruption
 from .catalog import Catalog
 from .checking import PreflightError
-from .plugins import _watch
+from .plugins import _monitor
 from .results import Report
 from .scanning import Scanner
 
 _logger = logging.getLogger("inferdiag")
 
-# Where a block leaves its diagnosis. Holding the exception instead would keep its frames, and their tensors, alive.
+# The attribute in which a guard stores its diagnosis on an exception. Keeping a reference to the exception instead
+# would keep its frames alive, and their tensors too.
 _DIAGNOSIS = "_inferdiag_diagnosis"
 _KEPT_RECORDS = 1000
 
 
 def diagnose_exception(exception: BaseException, *, lang: Language = "en", catalog: Catalog | None = None) -> Report:
-    """Diagnoses an exception with its chain.
+    """Diagnoses an exception and the exceptions that led to it.
 
-    Where the vLLM or SGLang plugin is active and the exception only says that another of the engine's processes
-    failed, the cause is taken from that process.
+    An engine's exception often says only that another of its processes failed. If the vLLM or SGLang plugin is active,
+    the cause is then taken from that process.
     """
     if not isinstance(exception, BaseException):
         raise TypeError(f"expected an exception, not {type(exception).__name__}")
@@ -39,15 +48,15 @@ def diagnose_exception(exception: BaseException, *, lang: Language = "en", catal
 def _diagnose(
     entries: Iterable[Entry], exception: BaseException | None, lang: Language, catalog: Catalog | None
 ) -> Report:
-    if (watch := _watch.active()) and (watch.has_failed() if exception is None else watch.concerns(exception)):
-        return watch.diagnose(exception, lang=lang, catalog=catalog)
+    if (monitor := _monitor.active()) and (monitor.has_failed() if exception is None else monitor.concerns(exception)):
+        return monitor.diagnose(exception, lang=lang, catalog=catalog)
     return diagnose_incident(entries, exception, lang=lang, catalog=catalog)
 
 
 class DiagnosisHandler(logging.Handler):
-    """Scans the records that it is given, in bounded memory, and prints nothing.
+    """A logging handler that scans records in bounded memory, and prints nothing.
 
-    `on_failure` is called with the report when an error record gives the log a root cause, or another one.
+    `on_failure` is called with the report each time that an error record gives the log a new root cause.
     """
 
     def __init__(
@@ -75,7 +84,7 @@ class DiagnosisHandler(logging.Handler):
             self.release()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if self._reporting_thread is threading.current_thread():  # What `on_failure` logs is no evidence.
+        if self._reporting_thread is threading.current_thread():  # Do not scan what `on_failure` logs.
             return
         try:
             lines = _lines.of_record(record)
@@ -88,7 +97,7 @@ class DiagnosisHandler(logging.Handler):
             self.handleError(record)
 
     def _usable_scanner(self) -> Scanner:
-        """A child that was forked while another thread was logging starts afresh."""
+        """Returns the scanner, or a new one if the process forked while another thread was using it."""
         if self._scanner._native.is_abandoned():
             self._scanner = Scanner(catalog=self._catalog)
         return self._scanner
@@ -106,35 +115,36 @@ class DiagnosisHandler(logging.Handler):
 
 
 class FailureGuard:
-    """Diagnoses the exception that leaves a `with` block, in the light of what was logged inside it.
+    """Diagnoses an exception that leaves a `with` block, together with the records logged in the block.
 
-    The exception goes on its way, and `report` has the diagnosis. If it ends the program, that is also the last thing
-    printed. `sys.exit()` with a failing status counts, and Ctrl-C does not. `lang` is the locale's by default.
+    The exception is not suppressed, and `report` holds the diagnosis. If the exception ends the program, the diagnosis
+    is printed last. `sys.exit()` with a non-zero status counts as a failure, and Ctrl-C does not. `lang` defaults to
+    the locale's language.
     """
 
     def __init__(self, *, lang: Language | None = None, catalog: Catalog | None = None) -> None:
         self.report: Report | None = None
-        self._lang = lang or _guest.language()
+        self._lang = lang or _hook_safety.language()
         self._catalog = catalog
-        # The start of a log says what was launched, and its end what went wrong.
+        # Keep the first records, which say what was launched, and the last, which say what went wrong.
         self._first: list[Entry] = []
         self._last: collections.deque[Entry] = collections.deque(maxlen=_KEPT_RECORDS)
 
     def __enter__(self) -> FailureGuard:
         self.report = None
-        if _guest.mode() != "off":
-            _tap.add(self._keep)
+        if _hook_safety.mode() != "off":
+            _log_listener.add(self._keep)
         return self
 
     def __exit__(
         self, kind: type[BaseException] | None, exception: BaseException | None, trace: TracebackType | None
     ) -> None:
-        _tap.remove(self._keep)
+        _log_listener.remove(self._keep)
         entries = [*self._first, *self._last.copy()]
         self._first.clear()
         self._last.clear()
-        if exception is not None and _guest.mode() != "off":
-            with _guest.harmless(_logger, "diagnose the failure"):
+        if exception is not None and _hook_safety.mode() != "off":
+            with _hook_safety.errors_as_warnings(_logger, "diagnose the failure"):
                 self._on_exception(exception, entries)
 
     def _keep(self, record: logging.LogRecord) -> None:
@@ -148,20 +158,20 @@ class FailureGuard:
             return
         if not is_exit and not isinstance(exception, Exception):  # A cancelled task or a closed generator.
             return
-        # An exit is the program's answer to the exception that it was handling, or else to what it has logged.
+        # For sys.exit(), diagnose the exception that was being handled, or else what was logged.
         report = _diagnose(entries, exception.__context__ if is_exit else exception, self._lang, self._catalog)
         if not report.root_cause:
             return
         self.report = report
-        text = _guest.for_stderr(exception.preflight if isinstance(exception, PreflightError) else report)
+        text = _hook_safety.for_stderr(exception.preflight if isinstance(exception, PreflightError) else report)
         if is_exit:
-            _ending.explain_with(lambda uncaught: None if uncaught else text)
+            _exit_hook.explain_with(lambda uncaught: None if uncaught else text)
             return
         with contextlib.suppress(AttributeError):  # A frozen dataclass.
             setattr(exception, _DIAGNOSIS, text)
-        _ending.explain_with(_left_by_a_block)
+        _exit_hook.explain_with(_diagnosis_from_guard)
 
 
-def _left_by_a_block(uncaught: BaseException | None) -> str | None:
-    # An exception that was handled and then `raise`d `from` is still the cause; one that is mere context is not.
+def _diagnosis_from_guard(uncaught: BaseException | None) -> str | None:
+    # Follow `raise ... from`, which names a cause. Do not follow `__context__`, which may be unrelated.
     return getattr(uncaught, _DIAGNOSIS, None) or getattr(uncaught and uncaught.__cause__, _DIAGNOSIS, None)

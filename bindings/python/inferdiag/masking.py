@@ -1,4 +1,4 @@
-"""Masking for a program's own text."""
+"""Masks secrets in a program's own text."""
 
 from __future__ import annotations
 
@@ -7,5 +7,5 @@ from ._arguments import Data, data_bytes
 
 
 def mask_secrets(text: Data) -> str:
-    """The text with MASKED_SECRET for each key, token and password in it, found as in a report."""
+    """Returns the text with MASKED_SECRET in place of each key, token and password, as in a report."""
     return _native.mask_secrets(data_bytes(text))

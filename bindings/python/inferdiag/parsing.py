@@ -1,4 +1,4 @@
-"""Logs as records."""
+"""Parses logs into records."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from .catalog import Catalog
 from .errors import FileError, InputError
 from .results import Record
 
-# Small, since a chunk's records come at once and gzip can expand a thousandfold.
+# Use small chunks, because all of a chunk's records are in memory at once and gzip can expand 1000 times.
 _CHUNK_BYTES = 1 << 12
 
 
 def _records(json_lines: str) -> list[Record]:
-    # Not splitlines(), which also breaks at characters that a message may hold.
+    # splitlines() would also split at characters that a message may contain.
     return [Record(json.loads(line)) for line in json_lines.split("\n") if line]
 
 
@@ -25,7 +25,7 @@ _UNREAD = "a part of it could not be read; a diagnosis says why"
 
 
 class Parser:
-    """Peels the prefixes off a log's lines as it arrives. Both calls return the records that have become whole."""
+    """Splits each log line into its prefixes and its message. `feed` and `finish` return the completed records."""
 
     def __init__(self, *, catalog: Catalog | None = None) -> None:
         self._native = _native.Parser((catalog or Catalog())._native)
@@ -38,12 +38,12 @@ class Parser:
 
     @property
     def input_damaged(self) -> bool:
-        """Whether a part of the input was not read, as when it is corrupt or, once finished, cut short."""
+        """Whether part of the input was unreadable. Input that was cut short is detected only after `finish`."""
         return self._native.input_damaged()
 
 
 def parse(text: Data, *, catalog: Catalog | None = None) -> list[Record]:
-    """The records of a log."""
+    """Returns the records of a log."""
     parser = Parser(catalog=catalog)
     records = parser.feed(text) + parser.finish()
     if parser.input_damaged:
@@ -52,7 +52,7 @@ def parse(text: Data, *, catalog: Catalog | None = None) -> list[Record]:
 
 
 def parse_file(path: Path, *, catalog: Catalog | None = None) -> Iterator[Record]:
-    """The records of a file, read as they are asked for."""
+    """Yields the records of a file, reading it as they are needed."""
     parser = Parser(catalog=catalog)
     try:
         with open(path, "rb") as file:

@@ -1,4 +1,4 @@
-"""Preflight and diagnosis across the nodes of a running Ray cluster. It needs `inferdiag[ray]` on each of them."""
+"""Preflight and diagnosis across a running Ray cluster. Every node needs `inferdiag[ray]`."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Union
 
-from . import questions
+from . import queries
 from ._arguments import Language, Path, is_chinese
-from ._ray_cluster import Answer, Cluster, Node, connected
-from ._ray_logs import merge_node, share_out
+from ._ray_cluster import Cluster, Node, Reply, connected
+from ._ray_logs import assign_files, merge_node
 from ._ray_node import Listing
 from .answers import Preflight
 from .catalog import Catalog
@@ -26,7 +26,8 @@ __all__ = ["diagnose", "preflight"]
 
 Rules = Iterable[Union[Path, Mapping[str, Any]]]
 
-# What finds the model, which a file of flags that only this machine has may name.
+# The facts that locate the model. They are sent to the nodes, because they may come from a config file that only this
+# machine has.
 _MODEL_FACTS = ("model", "model_revision", "model_cache")
 
 
@@ -46,17 +47,17 @@ def preflight(
     rules: Rules = (),
     lang: Language = "en",
 ) -> Preflight:
-    """Judges a command, or the launch in a file, against the whole cluster. With neither, it compares the nodes.
+    """Checks a command, or the launch in a file, against the whole cluster. With neither, it compares the nodes.
 
-    A node that gives no answer within `timeout` seconds is in the result with its `problem`. `nodes` picks some by
-    name, address or id, and `rules` are as for `Catalog`.
+    A node that does not answer within `timeout` seconds is listed in the result with a `problem`. `nodes` selects nodes
+    by name, address or id. `rules` has the same meaning as for `Catalog`.
     """
     _check(timeout, nodes)
     documents = _read_rules(rules)
     catalog = Catalog(*documents)
 
-    def judge(described: list[dict[str, Any]], all_facts: bool) -> Preflight:
-        return questions.preflight(
+    def check(described: list[dict[str, Any]], all_facts: bool) -> Preflight:
+        return queries.preflight(
             command,
             launch=launch,
             model_config=model_config,
@@ -70,19 +71,19 @@ def preflight(
             catalog=catalog,
         )
 
-    # This also refuses a bad launch before any node is troubled.
-    known = judge([{"name": "none", "problem": "not asked yet"}], all_facts=True).facts
+    # This also rejects a malformed launch before any node is contacted.
+    known = check([{"name": "none", "problem": "not asked yet"}], all_facts=True).facts
     model = {name: known[name] for name in _MODEL_FACTS if name in known}
     request = {"command": command, "engine": engine, "facts": model, "probe_timeout": probe_timeout}
     file = None if launch is None else pathlib.Path(os.fsdecode(launch))
     shared = {"request": request, "launch_file": file and (file.name, file.read_bytes())}
     with connected(address):
         cluster = Cluster(nodes, documents)
-        answers = cluster.call("survey", {node: {"name": node.name, **shared} for node in cluster.nodes}, timeout)
-    return judge([_describe(node, cluster.resources[node], answer) for node, answer in answers.items()], all_facts)
+        answers = cluster.call("inspect_node", {node: {"name": node.name, **shared} for node in cluster.nodes}, timeout)
+    return check([_describe(node, cluster.resources[node], answer) for node, answer in answers.items()], all_facts)
 
 
-def _describe(node: Node, resources: Mapping[str, float], answer: Answer) -> dict[str, Any]:
+def _describe(node: Node, resources: Mapping[str, float], answer: Reply) -> dict[str, Any]:
     facts = {
         "scheduler": "ray",
         "node_dead": answer.dead,
@@ -100,10 +101,10 @@ def diagnose(
     lang: Language = "en",
     explain_ranking: bool = False,
 ) -> Report:
-    """Diagnoses the logs on all nodes as one incident: those of the Ray session, or else `paths`.
+    """Diagnoses the logs of all nodes as one incident: the files in `paths`, or else the Ray session's logs.
 
-    Each node expands `~`, `$NAME` and wildcards in a path for itself, and scans its own files. One that gives no answer
-    within `timeout` seconds, or has no such file, is named in the note "logs-missing".
+    Each node expands `~`, `$NAME` and wildcards itself, and scans its own files. The note "logs-missing" names each
+    node that has no such file, or does not answer within `timeout` seconds.
     """
     _check(timeout, nodes)
     is_chinese(lang)
@@ -112,17 +113,17 @@ def diagnose(
     with connected(address):
         deadline = time.monotonic() + timeout
         cluster = Cluster(nodes, documents)
-        # A node that is stuck must leave the others time to scan.
+        # Use only half the time, so that a stuck node leaves the others time to scan.
         listed = cluster.call("list_logs", {node: {"paths": wanted} for node in cluster.nodes}, timeout / 2)
         listings: dict[Node, Listing] = {node: answer.value for node, answer in listed.items() if not answer.problem}
-        if len(listings) == len(listed) and not any(it.files or it.faults for it in listings.values()):
+        if len(listings) == len(listed) and not any(it.files or it.errors for it in listings.values()):
             raise InputError(f"no node has a file at {', '.join(wanted) or 'the logs of its session'}")
-        shares = {node: {"hosts": hosts} for node, hosts in share_out(listings, len(listed)).items()}
-        scanned = cluster.call("scan_logs", shares, deadline - time.monotonic())
+        assigned = {node: {"hosts": hosts} for node, hosts in assign_files(listings, len(listed)).items()}
+        scanned = cluster.call("scan_logs", assigned, deadline - time.monotonic())
 
     scanner = Scanner(catalog=Catalog(*documents))
     for node in cluster.nodes:
-        merge_node(scanner, node, listed[node], scanned.get(node, Answer()))
+        merge_node(scanner, node, listed[node], scanned.get(node, Reply()))
     return scanner.finish(lang=lang, explain_ranking=explain_ranking)
 
 
@@ -130,13 +131,13 @@ def _check(timeout: float, nodes: Collection[str] | None) -> None:
     if not 0 < timeout < math.inf:
         raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}")
     if nodes is not None and (isinstance(nodes, str) or not nodes):
-        raise ValueError("nodes must be a list of names, and not an empty one")
+        raise ValueError("nodes must be a non-empty list of names")
 
 
 def _read_rules(rules: Rules) -> list[Mapping[str, Any]]:
-    """As they are sent to the nodes, which need not have the files."""
+    """Reads the rule files into dicts that can be sent to the nodes, which may not have the files."""
     sources = [rules] if isinstance(rules, (str, bytes, os.PathLike, Mapping)) else list(rules)
-    # Its errors name the file and the place.
+    # Validate first, because the errors from Catalog name the file and the place in it.
     Catalog(*sources)
     documents: list[Mapping[str, Any]] = []
     for source in sources:

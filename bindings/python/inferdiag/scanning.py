@@ -17,7 +17,7 @@ class Scanner:
         self._native = _native.Scanner((catalog or Catalog())._native)
 
     def feed(self, chunk: Data, source: str = "") -> None:
-        """Chunks may end anywhere, and those of different sources may alternate."""
+        """Scans the next chunk of a source. A chunk may end anywhere, and sources may alternate."""
         self._native.feed(data_bytes(chunk), path_bytes(source))
 
     def add_evidence(
@@ -34,7 +34,7 @@ class Scanner:
         missing: str | None = None,
         skipped_lines: int | None = None,
     ) -> None:
-        """Adds what the log does not say, at the place that the source has come to. inferdiag.h describes each."""
+        """Adds facts that are not in the log, at the source's current position. inferdiag.h describes each."""
         self._native.add_evidence(
             path_bytes(source),
             exit_status,
@@ -49,19 +49,19 @@ class Scanner:
         )
 
     def end_source(self, source: str) -> None:
-        """Lets go of a source's working memory. Feeding its name again begins another source."""
+        """Frees a source's working memory. Feeding the same name again starts a new source."""
         self._native.end_source(path_bytes(source))
 
     def feed_path(self, path: Path) -> None:
-        """Reads a file, or each file below a folder."""
+        """Scans a file, or every file under a folder."""
         self._native.feed_path(path_bytes(path))
 
     def export(self) -> bytes:
-        """All that has been scanned, in an opaque and compact form, for another scanner to merge."""
+        """Returns what has been scanned so far, in a compact private format, for another scanner to merge."""
         return self._native.export()
 
     def merge(self, partial: Data, name: str = "partial") -> None:
-        """Adds an export's sources as if they had been fed here. `name` stands for it in an InputError."""
+        """Adds an export's sources as if they had been fed here. `name` is its name in an InputError."""
         self._native.merge(data_bytes(partial), path_bytes(name))
 
     def snapshot(self, *, lang: Language = "en", explain_ranking: bool = False) -> Report:

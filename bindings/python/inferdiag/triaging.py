@@ -14,7 +14,7 @@ from .results import Finding, Report, Result
 
 
 class Group(View):
-    """The incidents whose root causes have one fingerprint."""
+    """The incidents whose root causes have the same fingerprint."""
 
     fingerprint: Field[str] = Field()
     count: Field[int] = Field()
@@ -38,7 +38,7 @@ class Triage(Result, kind="triage"):
 
 
 class Triager:
-    """Groups incidents as they are added. The order in which they come does not matter."""
+    """Groups incidents as they are added. Their order does not change the result."""
 
     def __init__(self, *, lang: Language = "en", catalog: Catalog | None = None) -> None:
         self._native = _native.Triager(is_chinese(lang), (catalog or Catalog())._native)
@@ -46,28 +46,28 @@ class Triager:
     def add_paths(
         self, paths: Path | Iterable[Path], *, jobs: int = 1, progress: Callable[[int, int], object] | None = None
     ) -> None:
-        """Each file, and each below a folder, is an incident. `jobs=0` takes a thread for each core.
+        """Adds each file, and each file under a folder, as one incident. `jobs=0` uses one thread for each core.
 
-        `progress(done, total)` is called on this thread, and must not use the triager. What it raises stops the work.
+        `progress(done, total)` is called on this thread, and must not use the triager. If it raises, the work stops.
         """
         listed = [paths] if isinstance(paths, (str, bytes, os.PathLike)) else paths
-        # Being in Python now and then is also what lets Ctrl-C through.
+        # Always pass a callback, because Ctrl-C is only noticed while Python code runs.
         self._native.add_paths([path_bytes(path) for path in listed], jobs, progress or (lambda _done, _total: None))
 
     def add_log(self, name: Path, log: Data) -> None:
-        """One incident whose whole log, in any form, is in memory."""
+        """Adds one incident from a complete log in memory, in any supported format."""
         self._native.add_log(path_bytes(name), data_bytes(log))
 
     def add_report(self, name: Path, report: Report) -> None:
-        """One incident that was diagnosed elsewhere. Raises InputError if its language or knowledge differs."""
+        """Adds an existing diagnosis. Raises InputError if its language or knowledge version differs."""
         self._native.add_report(path_bytes(name), json.dumps(report._data))
 
     def merge(self, other: Triage) -> None:
-        """All the incidents of a triage made elsewhere. Raises InputError if its language or knowledge differs."""
+        """Adds the incidents of another triage. Raises InputError if its language or knowledge version differs."""
         self._native.merge(json.dumps(other._data))
 
     def snapshot(self) -> Triage:
-        """The groups so far; the triager goes on."""
+        """Returns the groups so far. More incidents can still be added."""
         return Triage(json.loads(self._native.snapshot()))
 
 
@@ -79,7 +79,7 @@ def triage(
     lang: Language = "en",
     catalog: Catalog | None = None,
 ) -> Triage:
-    """Diagnoses each file, and each below a folder, as an incident of its own; by default on all cores."""
+    """Diagnoses each file, and each file under a folder, and groups them by cause. By default it uses all cores."""
     triager = Triager(lang=lang, catalog=catalog)
     triager.add_paths(paths, jobs=jobs, progress=progress)
     return triager.snapshot()

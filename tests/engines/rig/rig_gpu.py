@@ -1,4 +1,4 @@
-"""A platform with vLLM's GPU worker, which finds out that there is no GPU. vLLM's own needs the driver to import."""
+"""A platform that uses vLLM's GPU worker with no GPU. vLLM's own platform cannot be imported without a driver."""
 
 from vllm.platforms.interface import Platform, PlatformEnum
 

@@ -1,7 +1,8 @@
-"""What the processes of one launch have logged, in a file that they share.
+"""A file in which all the processes of one launch share their log records.
 
-The file has no name, so it is gone with the process that made it, even after SIGKILL. The others reach it through
-/proc, which admits only the same user. They open it for each use: no descriptor or lock has to survive a fork.
+The file has no name, so it disappears with the process that created it, even after SIGKILL. Other processes open it
+through /proc, which allows only the same user. They open it for each use, so no descriptor or lock has to survive a
+fork.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ from .._incident import Entry
 _VARIABLE = "_INFERDIAG_JOURNAL"
 _HEADER = struct.Struct("=Bd")  # The phase, and when it began.
 _LIMIT_BYTES = 8 << 20
-_START_BYTES = 1 << 20  # What stays when the journal is full. The start says what was launched.
+_START_BYTES = 1 << 20  # The part that is kept when the journal is full. It says what was launched.
 
 
 class Phase(enum.IntEnum):
@@ -30,7 +31,7 @@ class Phase(enum.IntEnum):
 
 
 class Journal:
-    """Its methods raise OSError once the process that made it has gone."""
+    """The methods raise OSError after the process that created the journal has exited."""
 
     def __init__(self, path: str, target: str) -> None:
         self._path = path
@@ -38,7 +39,7 @@ class Journal:
 
     @classmethod
     def create(cls) -> Journal:
-        """A new journal, which this process's descendants will find."""
+        """Creates a journal. This process's descendants find it through an environment variable."""
         name = f"inferdiag-{os.urandom(8).hex()}"
         try:
             descriptor = os.memfd_create(name)
@@ -48,7 +49,7 @@ class Journal:
             descriptor, temporary = tempfile.mkstemp(prefix=name)
             os.unlink(temporary)
         os.fchmod(descriptor, 0o600)
-        # /proc may belong to another PID namespace than the one that getpid() answers for.
+        # Do not use getpid(), because /proc may belong to another PID namespace.
         path = f"/proc/{os.readlink('/proc/self')}/fd/{descriptor}"
         journal = cls(path, os.readlink(path))
         journal.enter(Phase.STARTING)
@@ -85,12 +86,12 @@ class Journal:
             size = os.fstat(file).st_size
             if size > _LIMIT_BYTES and phase in (Phase.STARTING, Phase.SERVING):
                 os.ftruncate(file, _START_BYTES)
-            elif size > 2 * _LIMIT_BYTES:  # After a failure the earliest entries matter, so none makes room.
+            elif size > 2 * _LIMIT_BYTES:  # After a failure the earliest entries matter most, so drop new ones.
                 return
             lines = entry.lines
             if len(lines) > _START_BYTES:
                 lines = f"{lines[: _START_BYTES // 2]}\n{lines[-_START_BYTES // 2 :]}"
-            # One write, so that entries do not interleave; the line feed comes first, to end one that was cut.
+            # A single write keeps entries from interleaving. The leading line feed ends a truncated entry.
             os.write(file, b"\n" + json.dumps([phase, lines, entry.is_error]).encode())
 
     def entries(self) -> Iterator[tuple[Phase, Entry]]:
@@ -105,7 +106,7 @@ class Journal:
 
     @contextlib.contextmanager
     def _open(self, flags: int) -> Iterator[int]:
-        # The variable may have outlived its process or come to another host, where the path is someone else's file.
+        # The variable may have outlived its process, or been copied to another host. Then the path is another file.
         if "inferdiag-" not in self._target or os.readlink(self._path) != self._target:
             raise FileNotFoundError(self._path)
         file = os.open(self._path, flags)

@@ -1,4 +1,4 @@
-"""Puts an engine's arguments and resolved config to preflight."""
+"""Runs preflight on an engine's parsed arguments and resolved config."""
 
 # ruff: noqa: ANN401 (the engine's types are not at hand)
 
@@ -14,31 +14,31 @@ import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .. import _guest
+from .. import _hook_safety
 from ..answers import Preflight
-from ..checking import act_on
+from ..checking import log_or_raise
 from ..masking import mask_secrets
-from ..questions import preflight
+from ..queries import preflight
 
-# The engine has taken its arguments and found its model's class, so it has disproved these findings.
-_SETTLED = re.compile(r"-(?:unknown-flag|flag-re(?:moved|tired)|invalid-flag-value)$|^model-(?:architecture|needs)-")
-# Where the vendors' tools show the devices that the engine will use. ROCm and its kin are `cuda` to PyTorch.
+# The engine has already accepted its arguments and found its model's class, so these findings would be wrong.
+_DISPROVED = re.compile(r"-(?:unknown-flag|flag-re(?:moved|tired)|invalid-flag-value)$|^model-(?:architecture|needs)-")
+# The device types for which a vendor's tool lists the devices. PyTorch also calls ROCm and similar devices `cuda`.
 _PROBED_DEVICE_TYPES = ("cuda", "npu")
 
 
 class Resolved(NamedTuple):
-    """What the engine made of its arguments."""
+    """The settings that the engine worked out from its arguments."""
 
     model: str
     hf_config: Any
     is_overridden: bool  # Whether the arguments have changed the config that the model came with.
     device_type: str
-    is_local: bool  # False where Ray places the workers, perhaps none of them on this machine.
+    is_local: bool  # False if Ray places the workers, which may all be on other machines.
     facts: dict[str, Any]
 
 
 def flags(arguments: object) -> list[str]:
-    """An engine's arguments as a command line has them, without secrets, defaults and what is not plain data."""
+    """Converts an engine's arguments to command-line flags. Leaves out secrets, defaults and complex objects."""
     words = []
     for name, value in _plain(arguments).items():
         flag = name.replace("_", "-")
@@ -54,7 +54,7 @@ def flags(arguments: object) -> list[str]:
 
 
 def _plain(value: Any) -> Any:
-    """None for what is to be left out."""
+    """Converts a value to plain data, or returns None if it should be left out."""
     if isinstance(value, enum.Enum):
         return value.name
     if isinstance(value, (int, float)):
@@ -69,7 +69,7 @@ def _plain(value: Any) -> Any:
 
 
 def _is_private(name: str, value: object) -> bool:
-    """A secret inside a longer value, such as a URL's password, is masked there instead."""
+    """Whether to leave a field out. A secret inside a longer value, such as a URL, is masked in place instead."""
     first = next(iter(value), "") if isinstance(value, (list, tuple)) else value
     return name.startswith("_") or (
         isinstance(first, str) and mask_secrets(f"--{name}={first!r}").endswith("='MASKED_SECRET'")
@@ -80,7 +80,7 @@ def _changed_fields(record: Any) -> Iterator[tuple[str, object]]:
     if isinstance(record, type):
         return
     if dataclasses.is_dataclass(record):
-        # Pydantic wraps a default in an object that has it under the same name.
+        # Pydantic wraps a default in an object whose attribute is also called `default`.
         defaults = {
             field.name: getattr(field.default, "default", field.default) for field in dataclasses.fields(record)
         }
@@ -89,36 +89,36 @@ def _changed_fields(record: Any) -> Iterator[tuple[str, object]]:
         defaults = {**dict.fromkeys(names), **dict(zip(reversed(names), reversed(values)))}
     for name, default in defaults.items():
         value = getattr(record, name, None)
-        # vLLM's default model is a real one, and preflight has to be told of it.
+        # Always include the model: vLLM's default is a real model, and preflight needs its name.
         if name == "model" or not isinstance(value, (str, int, float, enum.Enum)) or value != default:
             yield name, value
 
 
 def packages(engine: str) -> str:
-    """The versions as a bug report lists them, from which a scanner learns them."""
+    """Formats the versions as a bug report does, so that a scanner can read them."""
     return "".join(f"{name}=={version}\n" for name, version in _versions(engine).items() if name != "cuda")
 
 
 def check(engine: str, command: list[str], resolved: Resolved, logger: logging.Logger) -> None:
-    """Raises PreflightError or nothing."""
+    """Runs preflight and logs its findings. The only exception that it raises is PreflightError."""
     result = None
-    with _guest.harmless(logger, "check the launch"):
+    with _hook_safety.errors_as_warnings(logger, "check the launch"):
         result = _preflight(engine, command, resolved)
     if result is None:
         return
-    mode = _guest.mode(logger)
+    mode = _hook_safety.mode(logger)
     if engine not in _versions(engine):
-        _guest.warn_once(logger, f"cannot tell which version of {engine} this is, so no launch will be stopped")
+        _hook_safety.warn_once(logger, f"cannot tell which version of {engine} this is, so no launch will be stopped")
         mode = "warn"
-    act_on(result, mode, logger)
+    log_or_raise(result, mode, logger)
 
 
 def _preflight(engine: str, command: list[str], resolved: Resolved) -> Preflight:
-    answer = preflight(command, lang=_guest.language(), **_arguments(engine, resolved)).to_dict()
-    # The command is our own making. It lacks the server's flags, so it is not for copying.
+    answer = preflight(command, lang=_hook_safety.language(), **_arguments(engine, resolved)).to_dict()
+    # We rebuilt the command, and it lacks the server's flags, so users must not copy it.
     answer["suggested_command"] = None
-    answer["skipped"] = []  # They ask for flags of the command line.
-    answer["findings"] = [finding for finding in answer["findings"] if not _SETTLED.search(finding["id"])]
+    answer["skipped"] = []  # They suggest options that only the command line has.
+    answer["findings"] = [finding for finding in answer["findings"] if not _DISPROVED.search(finding["id"])]
     severities = {finding["severity"] for finding in answer["findings"]}
     if answer["verdict"] != "unknown" and "error" not in severities:
         answer["verdict"] = "warn" if "warning" in severities else "ok"
@@ -137,19 +137,19 @@ def _arguments(engine: str, resolved: Resolved) -> dict[str, Any]:
         arguments["device"] = "remote"
     elif resolved.device_type not in _PROBED_DEVICE_TYPES:
         arguments["device"] = resolved.device_type
-    # A folder tells more than its config, such as a missing shard.
+    # Prefer the model's folder to its config, because the folder also shows problems such as a missing shard.
     if resolved.is_overridden or not os.path.isfile(os.path.join(resolved.model, "config.json")):
         arguments["model_config"] = json.loads(resolved.hf_config.to_json_string(use_diff=False))
     return arguments
 
 
 def _versions(engine: str) -> dict[str, str]:
-    """Of what is already imported: importing a device's package could initialise the device."""
+    """The versions of packages that are already imported. Importing a device's package could initialise the device."""
     found = {name: getattr(sys.modules.get(name), "__version__", None) for name in (engine, "torch", "torch_npu")}
     found["cuda"] = getattr(sys.modules.get("torch.version"), "cuda", None)
     if "vllm_ascend" in sys.modules:
         from importlib import metadata
 
         found["vllm_ascend"] = next((each.version for each in metadata.distributions(name="vllm_ascend")), None)
-    # A build from a checkout without tags calls itself 0.1.dev1 or 0.0.0, and is not that old.
+    # A build from a checkout without tags reports 0.1.dev1 or 0.0.0, which is not its real version.
     return {name: str(v) for name, v in found.items() if v and re.match(r"(?!0\.1\.dev|0\.0\.)\d+\.\d+", str(v))}

@@ -11,8 +11,8 @@ import multiprocessing
 import sys
 from typing import Any
 
-from .. import _guest
-from . import _launch, _watch
+from .. import _hook_safety
+from . import _launch, _monitor
 
 _ARGUMENTS_MODULE = "vllm.engine.arg_utils"
 
@@ -20,8 +20,8 @@ _logger = logging.getLogger("vllm.inferdiag")
 
 
 def register() -> None:
-    """vLLM calls this in each of its processes, and an exception from it would stop the launch."""
-    engine = _watch.Engine(
+    """vLLM calls this in each of its processes. It must not raise, because that would stop the launch."""
+    engine = _monitor.Engine(
         package="vllm",
         logger=_logger,
         ready=r"init engine \(profile|Application startup complete",
@@ -30,13 +30,13 @@ def register() -> None:
         r"|\w*LLMEngine (?:is already dead|has failed)",
         stopping=r"Shutting down FastAPI HTTP server|\[shutdown\] API server: shutdown triggered"
         r"|Received (?:%d signal|KeyboardInterrupt)",
-        relays=r"vllm\.(?:v1\.engine\.(?:core_client|utils)|v1\.utils|(?:v1\.)?executor|engine\.multiprocessing"
+        relay_modules=r"vllm\.(?:v1\.engine\.(?:core_client|utils)|v1\.utils|(?:v1\.)?executor|engine\.multiprocessing"
         r"|model_executor\.models\.registry|engine\.arg_utils)",
         is_helper=_is_model_inspector,
         is_front_end=lambda: multiprocessing.current_process().name.startswith("ApiServer"),
         silent_children="EngineCore",
     )
-    _watch.start(engine, _wrap_config_creation)
+    _monitor.start(engine, _wrap_config_creation)
 
 
 def _is_model_inspector() -> bool:
@@ -44,23 +44,23 @@ def _is_model_inspector() -> bool:
     return spec is not None and spec.name == "vllm.model_executor.models.registry"
 
 
-def _wrap_config_creation(watch: _watch.Watch) -> None:
-    """No public hook has the resolved config before the weights load."""
-    if _ARGUMENTS_MODULE not in sys.modules and (_watch.is_child() or _is_model_inspector()):
-        return  # It launches nothing, and the import is slow.
+def _wrap_config_creation(monitor: _monitor.LaunchMonitor) -> None:
+    """Wraps create_engine_config(), because no public hook gives the resolved config before the weights load."""
+    if _ARGUMENTS_MODULE not in sys.modules and (_monitor.is_child() or _is_model_inspector()):
+        return  # This process launches nothing, and the import is slow.
     engine_args = importlib.import_module(_ARGUMENTS_MODULE).EngineArgs
     create = engine_args.create_engine_config
 
     @functools.wraps(create)
     def create_engine_config(self: Any, *args: Any, **kwargs: Any) -> Any:
         command = resolved = None
-        with _guest.harmless(_logger, "read the engine's arguments"):
+        with _hook_safety.errors_as_warnings(_logger, "read the engine's arguments"):
             words = [*_command(self), *(["--headless"] if kwargs.get("headless") else [])]
-            if watch.begin_launch(words):
+            if monitor.begin_launch(words):
                 command = words
         config = create(self, *args, **kwargs)
         if command:
-            with _guest.harmless(_logger, "read the engine's config"):
+            with _hook_safety.errors_as_warnings(_logger, "read the engine's config"):
                 resolved = _resolved(config)
         if command and resolved:
             _launch.check("vllm", command, resolved, _logger)
@@ -70,7 +70,7 @@ def _wrap_config_creation(watch: _watch.Watch) -> None:
 
 
 def _command(engine_args: object) -> list[str]:
-    """Some releases take the model only as the first argument."""
+    """Rebuilds the command, with the model first because some releases accept it only there."""
     flags = sorted(_launch.flags(engine_args), key=lambda word: not word.startswith("--model="))
     return ["vllm", "serve", *(word.removeprefix("--model=") for word in flags)]
 
@@ -87,7 +87,7 @@ def _resolved(config: Any) -> _launch.Resolved:
         facts={
             "dtype": str(model.dtype).removeprefix("torch."),
             "quantization": model.quantization,
-            # With -1, it is cut to what fits once the weights have loaded.
+            # With -1, vLLM reduces the context to what fits after the weights have loaded.
             "context": None if getattr(model, "original_max_model_len", None) == -1 else model.max_model_len,
             "model_context": model.max_model_len,
         },

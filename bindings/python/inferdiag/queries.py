@@ -1,4 +1,4 @@
-"""What can be asked before a launch. Every call releases the GIL."""
+"""The checks before a launch: compat, devices, model and preflight. Every call releases the GIL."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from .catalog import Catalog
 
 
 def _plain(value: Any) -> Any:  # noqa: ANN401
-    """As JSON can hold it. A model's config may have endless numbers, and values such as a torch.dtype."""
+    """Converts a value to JSON types. A model's config may contain infinity, or objects such as a torch.dtype."""
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items() if item is not None}
     if isinstance(value, (list, tuple)):
@@ -27,9 +27,9 @@ def _plain(value: Any) -> Any:  # noqa: ANN401
     return value if value is None else str(value)
 
 
-def _ask(question: str, catalog: Catalog | None, **request: object) -> dict[str, Any]:
+def _query(kind: str, catalog: Catalog | None, **request: object) -> dict[str, Any]:
     text = json.dumps(_plain(request), ensure_ascii=False).encode(errors="surrogateescape")
-    answer: dict[str, Any] = json.loads(_native.ask(question, (catalog or Catalog())._native, text))
+    answer: dict[str, Any] = json.loads(_native.query(kind, (catalog or Catalog())._native, text))
     return answer
 
 
@@ -47,9 +47,9 @@ def compat(
     lang: Language = "en",
     catalog: Catalog | None = None,
 ) -> Compatibility:
-    """Whether a device, its toolkit and an engine such as "vllm@0.11.1" support a type or a feature."""
+    """Checks whether a device, its toolkit and an engine such as "vllm@0.11.1" support a data type or a feature."""
     return Compatibility(
-        _ask(
+        _query(
             "compat",
             catalog,
             device=device,
@@ -71,14 +71,14 @@ def devices(
     lang: Language = "en",
     catalog: Catalog | None = None,
 ) -> Devices:
-    """The devices that this process could use, which are not initialised; or those in a tool's saved output."""
+    """Lists the devices that this process could use, without initialising them, or those in a tool's saved output."""
     limit = math.ceil(probe_timeout * 1000)
-    return Devices(_ask("devices", catalog, devices_from=devices_from, probe_timeout_ms=limit, lang=lang))
+    return Devices(_query("devices", catalog, devices_from=devices_from, probe_timeout_ms=limit, lang=lang))
 
 
 def model(path: Path, *, all_facts: bool = False, lang: Language = "en", catalog: Catalog | None = None) -> Model:
-    """The size of a model, given its folder, its config file or its id in a hub's local cache."""
-    return Model(_ask("model", catalog, path=path, all_facts=all_facts, lang=lang))
+    """Calculates a model's size from its folder, its config file, or its id in a hub's local cache."""
+    return Model(_query("model", catalog, path=path, all_facts=all_facts, lang=lang))
 
 
 def preflight(
@@ -101,9 +101,12 @@ def preflight(
     lang: Language = "en",
     catalog: Catalog | None = None,
 ) -> Preflight:
-    """Judges a command, or the launch in a file. Given no `device`, `devices_from` or `nodes`, it looks here."""
+    """Checks whether a command, or the launch in a file, can work.
+
+    It inspects this machine, unless `device`, `devices_from` or `nodes` describes another.
+    """
     return Preflight(
-        _ask(
+        _query(
             "preflight",
             catalog,
             command=command,

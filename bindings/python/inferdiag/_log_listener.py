@@ -1,7 +1,8 @@
-"""Shows every log record of this process to listeners.
+"""Passes every log record of this process to listeners.
 
-It is a record factory and not a handler. Engines replace their handlers whenever they configure logging, vLLM's logger
-does not propagate, and a handler on the root would turn the program's own `basicConfig()` into a no-op.
+This uses a record factory, because a handler would not work. Engines replace their handlers whenever they configure
+logging, vLLM's logger does not propagate, and a handler on the root logger would make the program's own `basicConfig()`
+do nothing.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from collections.abc import Callable
 
 Listener = Callable[[logging.LogRecord], None]
 
-# A tuple, so that a thread which is logging needs no lock, and a fork cannot leave one held.
+# A tuple is replaced and never changed, so logging needs no lock, and a fork cannot leave a lock held.
 _listeners: tuple[Listener, ...] = ()
 _installed = False
 
@@ -37,6 +38,6 @@ def add(listener: Listener) -> None:
 
 
 def remove(listener: Listener) -> None:
-    # The factory stays, as others may have wrapped it since.
+    # The factory stays installed, because other code may have wrapped it.
     global _listeners
     _listeners = tuple(each for each in _listeners if each != listener)

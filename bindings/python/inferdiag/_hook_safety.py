@@ -1,4 +1,4 @@
-"""How the hooks behave in someone else's program: the operator's settings, and what becomes of their own faults."""
+"""Keeps the hooks safe inside another program: reads the operator's settings, and turns our errors into warnings."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Renderable(Protocol):
 
 
 def mode(logger: logging.Logger | None = None) -> Mode:
-    """INFERDIAG_MODE. A wrong value counts as `warn`, and `logger` is told."""
+    """Reads INFERDIAG_MODE. An invalid value means `warn`, and is reported to `logger`."""
     value = os.environ.get("INFERDIAG_MODE", "").strip().lower() or "warn"
     if value in MODES:
         return cast(Mode, value)
@@ -33,7 +33,7 @@ def mode(logger: logging.Logger | None = None) -> Mode:
 
 
 def is_supervised() -> bool:
-    """Whether `inferdiag run` is the parent, which sees more and so prints the diagnosis itself."""
+    """Whether this process runs under `inferdiag run`, which sees more and prints the diagnosis itself."""
     return os.environ.get("INFERDIAG_SUPERVISED") == "1"
 
 
@@ -42,7 +42,7 @@ def findings_already_shown() -> list[str]:
 
 
 def language() -> Language:
-    """That of the locale's name, as for the command line."""
+    """The language of the locale, chosen in the same way as on the command line."""
     name = os.environ.get("LC_ALL") or os.environ.get("LC_MESSAGES") or os.environ.get("LANG", "")
     return "zh" if name.startswith("zh") else "en"
 
@@ -60,14 +60,14 @@ def warn_once(logger: logging.Logger, text: str) -> None:
     global _has_warned
     if not _has_warned:
         _has_warned = True
-        # The built-in knowledge knows this prefix, and takes the line for no evidence.
+        # The built-in rules recognise this prefix, so the line is never mistaken for the engine's error.
         logger.warning("inferdiag hook: %s", " ".join(mask_secrets(text).split()))
 
 
 @contextlib.contextmanager
-def harmless(logger: logging.Logger, task: str) -> Iterator[None]:
-    """Turns a fault of ours into a warning. Only a process's first is logged, since the rest tend to follow from it."""
+def errors_as_warnings(logger: logging.Logger, task: str) -> Iterator[None]:
+    """Logs an exception in the block as a warning. Only the first in a process is logged, as it often causes more."""
     try:
         yield
-    except Exception as fault:
-        warn_once(logger, f"could not {task} ({type(fault).__name__}: {fault}); the engine is not affected")
+    except Exception as error:
+        warn_once(logger, f"could not {task} ({type(error).__name__}: {error}); the engine is not affected")
