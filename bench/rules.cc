@@ -19,9 +19,10 @@ namespace {
 using Json = nlohmann::json;
 
 std::vector<Json> BuiltInRules() {
-  const std::filesystem::directory_iterator folder(SOURCE_DIR "/lib/knowledge/signatures");
+  const std::filesystem::recursive_directory_iterator folder(SOURCE_DIR "/lib/knowledge/problems");
   std::vector<Json> rules;
   for (const std::filesystem::path& path : std::set<std::filesystem::path>(begin(folder), end(folder))) {
+    if (path.extension() != ".json") continue;
     for (const Json& rule : Json::parse(std::ifstream(path)).value("rules", Json::array())) rules.push_back(rule);
   }
   return rules;
@@ -30,7 +31,8 @@ std::vector<Json> BuiltInRules() {
 std::vector<std::string> WordsOfPatterns(const std::vector<Json>& rules) {
   std::vector<std::string> words;
   for (const Json& rule : rules) {
-    for (const std::string pattern : rule.value("patterns", Json::array())) {
+    for (const Json& item : rule.value("patterns", Json::array())) {
+      const std::string pattern = item.is_string() ? item.get<std::string>() : "";
       for (const absl::string_view word : absl::StrSplit(pattern, ' ', absl::SkipEmpty())) {
         if (std::ranges::all_of(word, absl::ascii_isalpha)) words.emplace_back(word);
       }

@@ -1,6 +1,6 @@
 """usage: rule_ids.py LIST
 
-Adds the built-in rules' ids and aliases to the list. It removes none, since an id is for ever."""
+Adds the built-in rules' ids and aliases to the list. It never removes an id, because ids are permanent."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Prints docs/rule-index.md from the built-in rules. Run it through `./dev index`."""
+"""Prints an index of the built-in rules. `./dev index` saves it as build/rule-index.md."""
 
 from itertools import groupby
 
@@ -8,7 +8,7 @@ INTRODUCTION = """\
 # Rule index
 
 Generated from the rules by `./dev index`. `inferdiag explain ID` gives a rule's explanation, fixes and sources, and
-[rules.md](rules.md) says what the roles mean.
+[rules.md](../docs/rules.md) says what the roles mean.
 """
 
 

@@ -124,7 +124,7 @@ def test_site_rules_are_checked_listed_explained_and_used(cli, site_rules, tmp_p
 
 @pytest.mark.parametrize(
     "arguments",
-    [["explain", "507015"], ["rules", "list"], ["rules", "check", "lib/knowledge/notices.json"], ["diagnose", "dev"]],
+    [["explain", "507015"], ["rules", "list"], ["rules", "check", "lib/knowledge/notices"], ["diagnose", "dev"]],
 )
 def test_every_json_object_has_the_versions(cli, arguments):
     assert json.loads(cli(*arguments, "--format", "json")[1]).keys() >= {"schema_version", "knowledge_version"}

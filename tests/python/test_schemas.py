@@ -197,7 +197,8 @@ def test_preflights(ask, machine):
 
 def test_the_catalogue(ask, machine, site_rules):
     site_rules["rules"][0]["aliases"] = ["acme-stuck"]
-    site = machine.write("site.json", site_rules)
+    site_rules["rules"][0]["patterns"].append(r"widget (?P<number>\d+) stuck")
+    site = machine.write("site.json", site_rules | {"disable": ["kv-cache-no-memory-left"]})
     subjects = ["acme-jam", "kv-cache-no-memory-left", "cluster-too-few-devices", "no-log-found", "507015"]
     assert_described("explain", [ask("explain", it, "--rules", site, "--lang", "zh") for it in subjects])
     assert_described("rules-list", [ask("rules", "list", "--rules", site)])
