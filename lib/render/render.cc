@@ -1,64 +1,59 @@
 #include "render/render.h"
 
-#include "render/document_phrases.h"
-#include "render/documents.h"
+#include "render/excerpt.h"
 #include "render/html/html.h"
 #include "render/markdown/markdown.h"
-#include "render/terminal/answer_text.h"
-#include "render/terminal/report_text.h"
-#include "render/terminal/triage_text.h"
-#include "render/wording.h"
+#include "render/terminal/terminal.h"
+#include "render/terminal/text.h"
+#include "render/view/view_of.h"
 
 namespace inferdiag::core {
-
 namespace {
 
-// Kubernetes keeps this much of a termination message.
-constexpr size_t kSummaryBytes = 4096;
-
-std::string TextOf(const Result& result, TerminalOptions options) {
-  return std::visit([&](const auto& it) { return ToText(it, options); }, result);
+std::string ToSummary(const Result& result) {
+  constexpr size_t kMostBytes = 4096;  // Kubernetes keeps this much of a termination message.
+  constexpr TerminalOptions kUnwrapped{.width = 1000};
+  const Report* report = std::get_if<Report>(&result);
+  std::string text = report == nullptr ? ToText(result, {}) : ToTerminalText(render::SummaryOf(*report), kUnwrapped);
+  if (text.size() <= kMostBytes) return text;
+  return std::string(Head(text, kMostBytes - kEllipsis.size() - 1)).append(kEllipsis).append("\n");
 }
 
-std::string SummaryOf(const Result& result) {
-  const Report* diagnosis = std::get_if<Report>(&result);
-  std::string text = diagnosis == nullptr ? TextOf(result, {}) : ToSummary(*diagnosis);
-  constexpr std::string_view kCut = "...\n";
-  return text.size() <= kSummaryBytes ? text : std::string(Head(text, kSummaryBytes - kCut.size())).append(kCut);
-}
-
-// JSON lets some control characters through, which a terminal obeys. They are spelt out as JSON would spell them.
+// JSON allows some control characters that a terminal would obey. This writes them as JSON escapes.
 std::string PrintableLines(std::string_view json) {
   std::string printable;
   for (const std::string_view line : Split(Trim(json), '\n')) printable.append(Printable(line)).push_back('\n');
   return printable;
 }
 
-sharing::Document DocumentOf(const Result& result, bool masked) {
-  namespace words = sharing::words;
-  const auto write = [&](const auto& it) {
-    const sharing::Wording say(it.language);
-    sharing::Document document = sharing::DocumentOf(it);
-    document.footer = sharing::Prose::Words(say(words::kMadeBy, it.knowledge_version) +
-                                            say(masked ? words::kMasked : words::kNotMasked));
-    return document;
+render::View PageOf(const Result& result, bool masked) {
+  const auto build = [&](const auto& it) {
+    const Translator translate(it.language);
+    render::View view = render::ViewOf(it, render::Medium::kPage);
+    view.footer = render::Prose::Words(translate(messages::kMadeBy, it.knowledge_version) +
+                                       translate(masked ? messages::kMasked : messages::kNotMasked));
+    return view;
   };
-  return std::visit(write, result);
+  return std::visit(build, result);
 }
 
 }  // namespace
 
+std::string ToText(const Result& result, TerminalOptions options) {
+  const auto build = [](const auto& it) { return render::ViewOf(it, render::Medium::kTerminal); };
+  return ToTerminalText(std::visit(build, result), options);
+}
+
 std::string Render(const Result& result, const Output& output) {
-  const bool masked = output.Masks();
   switch (output.format) {
     case Format::kText:
-      return TextOf(result, output.terminal);
+      return ToText(result, output.terminal);
     case Format::kSummary:
-      return SummaryOf(result);
+      return ToSummary(result);
     case Format::kMarkdown:
-      return ToMarkdown(DocumentOf(result, masked));
+      return ToMarkdown(PageOf(result, output.Masks()));
     case Format::kHtml:
-      return ToHtml(DocumentOf(result, masked));
+      return ToHtml(PageOf(result, output.Masks()));
     case Format::kJson:
       break;
   }

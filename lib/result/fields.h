@@ -37,7 +37,7 @@ struct EntryOfMap {};      // The map's entry for this key, or null.
 // For an enumeration to which a later release may add values: the value to read when the name is not known.
 template <NamedEnum Enum>
 struct IfUnknown {
-  explicit IfUnknown(Enum value) : value(value) {}
+  explicit IfUnknown(Enum fallback) : value(fallback) {}
   Enum value;
 };
 

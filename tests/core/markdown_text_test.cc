@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace inferdiag::core::sharing::markdown {
+namespace inferdiag::core::render::markdown {
 namespace {
 
 std::string Words(std::string_view text) { return Line(Prose::Words(text)); }
@@ -18,17 +18,29 @@ TEST(Markdown, EscapesMarkup) {
   EXPECT_EQ(Words("/close"), R"(\/close)");
 }
 
-TEST(Markdown, MakesCodeOfWhatAForgeWouldLink) {
+TEST(Markdown, MakesCodeOfWhatGitHubWouldLink) {
   EXPECT_EQ(Words("(@all) #12, GH-3 http://a.example www.a.example :smile: $x$ &lt;"),
             "(`@all`) `#12`, `GH-3` `http://a.example` `www.a.example` `:smile:` `$x$` `&lt`;");
 }
 
 TEST(Markdown, KeepsCodeInsideItsBackticks) {
-  EXPECT_EQ(Line(Prose::Code("`a`` <b>")), "``` `a`` <b> ```");
-  EXPECT_EQ(Line(Prose::Code(std::string(300, '`'))).find(std::string(10, '`')), std::string::npos);
+  EXPECT_EQ(Line(Prose::Quote("`a`` <b>")), "``` `a`` <b> ```");
+  EXPECT_EQ(Line(Prose::Quote(std::string(300, '`'))).find(std::string(10, '`')), std::string::npos);
   EXPECT_EQ(Words("`a``b`@c"), "`a` `b` `@c`");
-  EXPECT_EQ(Cell(Prose::Code(R"(a\|<b>)")), R"(`a\`\|`<b>`)");
+  EXPECT_EQ(Cell(Prose::Quote(R"(a\|<b>)")), R"(`a\`\|`<b>`)");
   EXPECT_EQ(Fenced("text", "````\n\r~~~", "  "), "  `````text\n  ````\n  \\u000d~~~\n  `````\n");
+}
+
+TEST(Markdown, MakesCodeOnlyOfTextBetweenTwoBackticks) {
+  const auto code_in = [](std::string_view text) {
+    std::string code;
+    const Prose prose = Prose::Words(text);
+    for (const Prose::Run& run : prose.runs())
+      code += run.kind == Prose::Run::Kind::kCode ? "<" + run.text + ">" : run.text;
+    return code;
+  };
+  EXPECT_EQ(code_in("set `a` or `b"), "set <a> or `b");
+  EXPECT_EQ(code_in("``a`` ``"), "`<a>< >`");
 }
 
 TEST(Markdown, LinksOnlyToTheWeb) {
@@ -38,4 +50,4 @@ TEST(Markdown, LinksOnlyToTheWeb) {
 }
 
 }  // namespace
-}  // namespace inferdiag::core::sharing::markdown
+}  // namespace inferdiag::core::render::markdown

@@ -11,7 +11,7 @@ std::string Wrapped(std::string_view text, size_t width) {
   return std::move(terminal).Take();
 }
 
-TEST(Terminal, SpellsOutWhatWouldActOnIt) {
+TEST(Terminal, EscapesControlCharacters) {
   EXPECT_EQ(Printable("a\x1b]0;x\x07\r\xC2\x9B\xFF错"), R"(a\u001b]0;x\u0007\u000d\u009b�错)");
 }
 

@@ -18,7 +18,7 @@ inline constexpr const char* kExport = R"({"events": [
 {"timestamp": 1767322801000, "message": "KeyError: 'late' with api_key=open5esame"},
 {"timestamp": 1767322800000, "message": "RuntimeError: CUDA out of memory."}]})";
 
-// Uses both halves of a catalog, and much of what it makes only when first needed.
+// Uses a catalog's log rules and its launch rules, and many of the parts that a catalog loads only on first use.
 inline std::string Work(const Catalog& catalog = {}) {
   const PreflightRequest launch{.command = {"A=1 vllm serve m --dtype bfloat16"}, .device = "T4"};
   return Diagnose(kCrash, Language::kEnglish, catalog).Render({Format::kMarkdown}) +

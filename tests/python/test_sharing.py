@@ -1,3 +1,4 @@
+import copy
 import json
 import re
 import shlex
@@ -57,13 +58,43 @@ def test_markdown_is_in_the_reports_language(render, report, headings):
 def test_preflight_names_the_nodes_and_their_differences(render):
     out = render(preflight(), "markdown")
     assert "| `node-1` | not inspected: it gave no answer |" in out
-    assert "| `env.NCCL_SOCKET_IFNAME` | `eth1` (node-1); not set (node-0) |" in out
+    assert "| `env.NCCL_SOCKET_IFNAME` | `eth1` on node-1; not set on node-0 |" in out
 
 
 @pytest.mark.parametrize("form", ["markdown", "html"])
-def test_the_other_answers_are_shown_as_text(cli, form):
-    _, out, _ = cli("compat", "--device", "V100", "--dtype", "bfloat16", "--format", form)
-    assert "has no bfloat16 arithmetic" in out
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("compat --device V100 --dtype bfloat16", "has no bfloat16 arithmetic"),
+        ("devices --from tests/golden/inputs/nvidia-smi.csv", "15260 MiB free"),
+        ("model tests/golden/inputs/model", "13.5 GiB"),
+    ],
+)
+def test_compat_devices_and_model_are_pages_and_not_terminal_text(cli, form, command, expected):
+    _, out, _ = cli(*command.split(), "--format", form)
+    assert expected in out
+    assert not re.search("```|<pre>", out)
+
+
+@pytest.mark.parametrize("kind", ["compat", "devices", "model"])
+def test_hostile_text_in_compat_devices_and_model_stays_text(root, render, kind):
+    report = json.loads((root / "tests" / "golden" / "expected" / kind / "en.json").read_bytes())
+    hostile = with_every_text(report, "<evil>\x1b\n# x")
+    assert "&lt;evil&gt;" in render(hostile, "html", "--no-mask")
+    assert "<evil>" not in render(hostile, "html", "--no-mask")
+    assert "\n# x" not in render(hostile, "markdown", "--no-mask")
+    assert not ACTS_ON_A_TERMINAL.search(render(hostile, "text", "--no-mask"))
+
+
+def test_the_terminal_has_no_empty_remark_for_a_process_without_a_name(render):
+    report = incident()
+    nameless = copy.deepcopy(report["processes"][-1]) | {"origin": {}, "part": "failed"}
+    for moment in nameless["moments"]:
+        moment["evidence"]["file"] = None
+    report["processes"] = [it for it in report["processes"] if it["part"] != "failed"] + [nameless]
+    out = render(report, "text")
+    assert "= first:" in out
+    assert "= failed:" not in out
 
 
 @pytest.mark.parametrize("report", REPORTS)

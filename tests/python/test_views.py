@@ -82,3 +82,14 @@ def test_a_ranking_is_none_unless_it_was_asked_for(crash):
     assert with_ranking([]).ranking == []
     (candidate,) = with_ranking([saved_reports.CANDIDATE]).ranking
     assert (candidate.id, candidate.evidence.line, candidate.origin.rank) == ("acme-jam", 7, 3)
+
+
+@pytest.mark.parametrize(
+    ("form", "reason"), [("text", "<first>"), ("markdown", r"\<first\>"), ("html", "&lt;first&gt;")]
+)
+def test_each_format_shows_the_ranking(form, reason):
+    output = with_ranking([saved_reports.CANDIDATE]).render(form, mask=False)
+    for expected in ("acme-jam", "gadget 3 jammed", "Worker_TP3", "some-priority", "some-disposition", "acme-stuck"):
+        assert expected in output
+    assert f"it came {reason}" in output
+    assert "no error was a candidate" in with_ranking([]).render(form)

@@ -1,12 +1,13 @@
 #include "render/html/html.h"
 
-#include "base/formatted.h"
+#include <absl/strings/str_format.h>
+
 #include "render/html/html_figures.h"
 #include "render/html/html_script.h"
 #include "render/html/html_style.h"
 #include "render/html/markup.h"
 
-namespace inferdiag::core::sharing {
+namespace inferdiag::core::render {
 namespace {
 
 constexpr size_t kBulletsUnfolded = 10;
@@ -21,21 +22,21 @@ Markup QuoteOf(const Listing::Line& line) {
 
 class HtmlWriter {
  public:
-  explicit HtmlWriter(Language language) : say_(language) {}
+  explicit HtmlWriter(Language language) : translate_(language) {}
 
-  Markup operator()(const Prose& prose) const { return Tag("p", "", {prose}); }
+  Markup operator()(const Paragraph& paragraph) const { return Tag("p", "", {paragraph.text}); }
 
   Markup operator()(const Bullets& bullets) const {
     std::vector<Markup> items;
     items.reserve(bullets.items.size());
     for (const Prose& item : bullets.items) items.push_back(Tag("li", "", {item}));
-    return Folded("ul", items, kBulletsUnfolded, say_);
+    return Folded("ul", items, kBulletsUnfolded, translate_);
   }
 
   Markup operator()(const Pairs& pairs) const {
     Markup items;
-    for (const auto& [name, value] : pairs.items)
-      items += Tag("div", "", {Tag("dt", "", {name}), Tag("dd", "", {value})});
+    for (const Pairs::Pair& it : pairs.items)
+      items += Tag("div", "", {Tag("dt", "", {it.name}), Tag("dd", "", {it.value})});
     return Tag("dl", "", {items});
   }
 
@@ -46,26 +47,20 @@ class HtmlWriter {
       for (const Prose& cell : row) cells += Tag("td", "", {cell});
       rows += Tag("tr", "", {cells});
     }
-    return Tag("table", "", {HeaderOf(table.header), Tag("tbody", "", {rows})});
+    return Tag("table", "", {HeaderOf(table.header, translate_), Tag("tbody", "", {rows})});
   }
 
-  Markup operator()(const Verbatim& verbatim) const {
-    if (verbatim.is_command) return Tag("pre", "command", {verbatim.text});
-    Markup lines;
-    for (const std::string_view line : Split(Trim(verbatim.text, "\n"), '\n')) {
-      lines += std::string(line);
-      lines += Markup::Raw("\n");
-    }
-    return Tag("pre", "", {lines});
-  }
+  Markup operator()(const Command& command) const { return Tag("pre", "command", {command.text}); }
 
   Markup operator()(const Steps& steps) const {
     Markup items;
-    for (const Steps::Step& step : steps.items) {
-      Markup item = step.text;
-      if (!step.cost.empty()) item += Tag("p", "quiet", {step.cost});
-      for (const auto& [label, command] : step.commands) {
-        item += Tag("div", "labelled", {Tag("span", "quiet", {label}), (*this)(command)});
+    for (const Fix& fix : steps.fixes) {
+      Markup item = Prose::Words(fix.text);
+      if (!fix.cost.empty()) item += Tag("p", "quiet", {Prose::Words(translate_(messages::kCostOnPage, fix.cost))});
+      for (const Command& it :
+           {Command{messages::kRunOnPage, fix.command}, Command{messages::kCheckOnPage, fix.check}}) {
+        if (!it.text.empty())
+          item += Tag("div", "labelled", {Tag("span", "quiet", {translate_(it.label)}), (*this)(it)});
       }
       items += Tag("li", "", {item});
     }
@@ -83,23 +78,24 @@ class HtmlWriter {
                    {Tag("span", "", {number ? std::to_string(*number) : ""}), Tag("samp", "", {QuoteOf(line)})});
       previous = number;
     }
-    return Tag("figure", "listing", {listing.file.empty() ? Markup() : Tag("figcaption", "", {listing.file}), lines});
+    return Tag("figure", "listing",
+               {listing.caption.empty() ? Markup() : Tag("figcaption", "", {listing.caption}), lines});
   }
 
-  Markup operator()(const Timeline& timeline) const { return FigureOf(timeline, say_); }
-  Markup operator()(const MemoryBars& memory) const { return FigureOf(memory, say_); }
-  Markup operator()(const Causes& causes) const { return FigureOf(causes, say_); }
+  Markup operator()(const Timeline& timeline) const { return FigureOf(timeline, translate_); }
+  Markup operator()(const MemoryBars& memory) const { return FigureOf(memory, translate_); }
+  Markup operator()(const Causes& causes) const { return FigureOf(causes, translate_); }
 
  private:
-  Wording say_;
+  Translator translate_;
 };
 
-Markup HeadOf(const Document& document) {
+Markup HeadOf(const View& view) {
   const std::string policy =
-      Formatted("default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'", kStyleHash,
-                kScriptHash);
+      absl::StrFormat("default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'",
+                      kStyleHash, kScriptHash);
   std::string title = "inferdiag: ";
-  for (const Prose::Run& run : document.title.runs()) title += run.text;
+  for (const Prose::Run& run : view.title.runs()) title += run.text;
   return Tag("head", "",
              {Markup::Raw(R"(<meta charset="utf-8">)"),
               Markup::VoidElement("meta", {{"http-equiv", "Content-Security-Policy"}, {"content", policy}}),
@@ -108,32 +104,32 @@ Markup HeadOf(const Document& document) {
               Tag("style", "", {Markup::Raw(kStyle)})});
 }
 
-Markup BannerOf(const Document& document) {
+Markup BannerOf(const View& view) {
   Markup badges;
-  for (const Prose& badge : document.badges) badges += Tag("li", "", {badge});
-  return Tag("header", NameOf(document.tone),
-             {Markup::Raw(R"(<p class="brand">inferdiag</p>)"), Tag("h1", "", {document.title}),
-              Tag("p", "quiet", {document.subtitle}), Tag("ul", "badges", {badges})});
+  for (const Prose& badge : view.badges) badges += Tag("li", "", {badge});
+  return Tag("header", NameOf(view.tone),
+             {Markup::Raw(R"(<p class="brand">inferdiag</p>)"), Tag("h1", "", {view.title}),
+              Tag("p", "quiet", {view.subtitle}), Tag("ul", "badges", {badges})});
 }
 
 }  // namespace
 
-std::string ToHtml(const Document& document) {
-  const HtmlWriter write(document.language);
+std::string ToHtml(const View& view) {
+  const HtmlWriter write(view.language);
   Markup sections;
-  for (const Section& section : document.sections) {
+  for (const Section& section : view.sections) {
     if (section.blocks.empty()) continue;
     Markup blocks = section.heading.empty() ? Markup() : Tag("h2", "", {section.heading});
     for (const Block& block : section.blocks) blocks += std::visit(write, block);
     sections += Tag("section", NameOf(section.tone), {blocks});
   }
   const Markup body = Tag("body", "",
-                          {BannerOf(document), Tag("main", "", {sections}), Tag("footer", "quiet", {document.footer}),
+                          {BannerOf(view), Tag("main", "", {sections}), Tag("footer", "quiet", {view.footer}),
                            Tag("script", "", {Markup::Raw(kScript)})});
   Markup page = Markup::Raw("<!DOCTYPE html>\n");
-  page += Markup::Element("html", {{"lang", document.language == Language::kChinese ? "zh-CN" : "en"}},
-                          {HeadOf(document), body});
+  page +=
+      Markup::Element("html", {{"lang", view.language == Language::kChinese ? "zh-CN" : "en"}}, {HeadOf(view), body});
   return page.html() + "\n";
 }
 
-}  // namespace inferdiag::core::sharing
+}  // namespace inferdiag::core::render

@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "render/document.h"
+#include "render/view/view.h"
 
-namespace inferdiag::core::sharing {
+namespace inferdiag::core::render {
 
-// One file, which fetches nothing and runs no script but its own.
-std::string ToHtml(const Document& document);
+// The HTML back end. Its output is one file, which fetches nothing and runs only its own script.
+std::string ToHtml(const View& view);
 
-}  // namespace inferdiag::core::sharing
+}  // namespace inferdiag::core::render

@@ -3,20 +3,20 @@
 #include <span>
 #include <string>
 
-#include "render/document.h"
 #include "render/html/markup.h"
-#include "render/wording.h"
+#include "render/translator.h"
+#include "render/view/view.h"
 
-namespace inferdiag::core::sharing {
+namespace inferdiag::core::render {
 
-// The drawings are SVG with positions in percent, so they follow the page's width with no script or style of their own.
-Markup FigureOf(const Timeline& timeline, const Wording& say);
-Markup FigureOf(const MemoryBars& memory, const Wording& say);
-// A chart of the largest, and a table of all that the page's script filters.
-Markup FigureOf(const Causes& causes, const Wording& say);
+// The figures are SVG with positions in percent, so they follow the page's width without a script.
+Markup FigureOf(const Timeline& timeline, const Translator& translate);
+Markup FigureOf(const MemoryBars& memory, const Translator& translate);
+// A chart of the largest groups, and a table of all groups, which the page's script can filter.
+Markup FigureOf(const Causes& causes, const Translator& translate);
 
-// The items in an element. Those past the first few are in a second one, which opens on a click.
-Markup Folded(Literal name, std::span<const Markup> items, size_t unfolded, const Wording& say);
-Markup HeaderOf(std::span<const std::string> columns);
+// Puts the first `unfolded` items in an element called `name`. The other items are hidden until the reader clicks.
+Markup Folded(Literal name, std::span<const Markup> items, size_t unfolded, const Translator& translate);
+Markup HeaderOf(std::span<const Message> columns, const Translator& translate);
 
-}  // namespace inferdiag::core::sharing
+}  // namespace inferdiag::core::render

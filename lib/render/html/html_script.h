@@ -4,7 +4,7 @@
 
 #include "render/html/markup.h"
 
-namespace inferdiag::core::sharing {
+namespace inferdiag::core::render {
 
 // A browser runs kScript only if it has this hash. After a change, tests/python/test_html.py prints the new one.
 inline constexpr std::string_view kScriptHash = "sha256-QPA3XUcrqQ0PwFTsIDTSb0ZYyCILGMupEULKWeIfhg4=";
@@ -31,4 +31,4 @@ if (filter) {
 }
 )js";
 
-}  // namespace inferdiag::core::sharing
+}  // namespace inferdiag::core::render

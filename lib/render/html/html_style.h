@@ -4,7 +4,7 @@
 
 #include "render/html/markup.h"
 
-namespace inferdiag::core::sharing {
+namespace inferdiag::core::render {
 
 // A browser applies kStyle only if it has this hash. After a change, tests/python/test_html.py prints the new one.
 inline constexpr std::string_view kStyleHash = "sha256-p++ehv4EHrU8KsHXz1pyqKFOnLZ3WZyKx/g0addVwTY=";
@@ -174,4 +174,4 @@ input { flex: 1 1 16rem; min-width: 0; }
 }
 )css";
 
-}  // namespace inferdiag::core::sharing
+}  // namespace inferdiag::core::render

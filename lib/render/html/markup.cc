@@ -4,7 +4,7 @@
 
 #include "render/terminal/terminal.h"
 
-namespace inferdiag::core::sharing {
+namespace inferdiag::core::render {
 namespace {
 
 std::string Escaped(std::string_view text) {
@@ -21,7 +21,7 @@ Markup::Markup(const Prose& prose) {
     if (kind == Prose::Run::Kind::kLink) {
       *this += Element("a", {{"href", text}, {"rel", "noopener noreferrer"}}, {text});
     } else {
-      *this += kind == Prose::Run::Kind::kCode ? Element("code", {}, {text}) : Markup(text);
+      *this += kind == Prose::Run::Kind::kWords ? Markup(text) : Element("code", {}, {text});
     }
   }
 }
@@ -60,4 +60,4 @@ Markup Tag(Literal name, std::string_view classes, std::initializer_list<Markup>
   return Markup::Element(name, {{"class", std::string(classes)}}, children);
 }
 
-}  // namespace inferdiag::core::sharing
+}  // namespace inferdiag::core::render

@@ -5,11 +5,11 @@
 #include <string>
 #include <string_view>
 
-#include "render/prose.h"
+#include "render/view/prose.h"
 
-namespace inferdiag::core::sharing {
+namespace inferdiag::core::render {
 
-// Text from the source code, and so not from a log.
+// A string literal. It comes from our source code, so it cannot be text from a log.
 class Literal {
  public:
   template <size_t kSize>
@@ -21,8 +21,8 @@ class Literal {
   std::string_view text_;
 };
 
-// A piece of HTML. Strings are escaped on their way in, and only a Literal can name an element or an attribute or go in
-// as it is, so no text can become markup.
+// A piece of HTML. Every string that is added is escaped. Only a Literal can be added unescaped, or be the name of an
+// element or an attribute. So text from a log can never become markup.
 class Markup {
  public:
   struct Attribute {
@@ -37,7 +37,7 @@ class Markup {
   static Markup Raw(Literal html);
   static Markup Element(Literal name, std::initializer_list<Attribute> attributes,
                         std::initializer_list<Markup> children = {});
-  // One that has no end tag.
+  // An element that has no end tag, such as <meta>.
   static Markup VoidElement(Literal name, std::initializer_list<Attribute> attributes);
 
   Markup& operator+=(const Markup& more);
@@ -47,7 +47,7 @@ class Markup {
   std::string html_;
 };
 
-// An element with no attribute but its classes, if any.
+// An element whose only attribute is `class`. `classes` may be empty.
 Markup Tag(Literal name, std::string_view classes, std::initializer_list<Markup> children);
 
-}  // namespace inferdiag::core::sharing
+}  // namespace inferdiag::core::render

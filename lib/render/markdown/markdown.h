@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "render/document.h"
+#include "render/view/view.h"
 
-namespace inferdiag::core::sharing {
+namespace inferdiag::core::render {
 
-// Short enough to paste into a bug report.
-std::string ToMarkdown(const Document& document);
+// The Markdown back end. Its output is short enough to paste into a bug report.
+std::string ToMarkdown(const View& view);
 
-}  // namespace inferdiag::core::sharing
+}  // namespace inferdiag::core::render

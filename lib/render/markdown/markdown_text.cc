@@ -8,15 +8,15 @@
 #include "match/pattern.h"
 #include "render/terminal/terminal.h"
 
-namespace inferdiag::core::sharing::markdown {
+namespace inferdiag::core::render::markdown {
 namespace {
 
-// Parsers count backticks only so far, so a very long run is broken up.
+// Parsers have a limit on the length of a run of backticks, so a very long run is broken up.
 std::string WithShortRuns(std::string_view text) {
   return absl::StrReplaceAll(std::string(text), {{"````````", "```````` "}});
 }
 
-// Longer than any run of them in the text.
+// At least `least` backticks, and more than any run of backticks in the text.
 std::string Backticks(std::string_view text, size_t least) {
   size_t run = 0;
   for (const char byte : text) {
@@ -36,17 +36,18 @@ class Inline {
       const std::string text = WithShortRuns(Printable(run.text));
       if (run.kind == Prose::Run::Kind::kWords) {
         Words(text);
-      } else if (run.kind == Prose::Run::Kind::kCode) {
-        Code(text);
-      } else {
+      } else if (run.kind == Prose::Run::Kind::kLink) {
         written_.append("<").append(text).append(">");
+      } else {
+        Code(text);
       }
     }
     return std::string(Trim(written_));
   }
 
  private:
-  // No backslash stops a forge from making a link, a mention, a reference, an emoji or a formula, but code does.
+  // GitHub and GitLab turn some words into links, mentions, references, emoji or formulas, even after a backslash.
+  // Such words are written as code, which they leave alone.
   void Words(std::string_view text) {
     static const auto& live = *new Pattern(
         R"((?i)[!-~]*(?:://|www\.|[@`$]|[#!%&~^]\w|\bGH-\d|:[a-z_+-][\w+-]*:|\w\.[a-z]{2,}/|mailto:|xmpp:)[!-~]*)");
@@ -71,7 +72,7 @@ class Inline {
   }
 
   void Code(std::string_view text) {
-    // Parsers differ on an escaped bar in code, so the bar goes between two pieces of code.
+    // Parsers disagree about an escaped "|" in code in a table, so the "|" goes between two pieces of code.
     for (size_t bar = text.find('|'); in_cell_ && bar != std::string_view::npos; bar = text.find('|')) {
       CodeSpan(text.substr(0, bar));
       written_ += "\\|";
@@ -82,7 +83,7 @@ class Inline {
 
   void CodeSpan(std::string_view text) {
     if (text.empty()) return;
-    // Next to another span, the backticks of the two would be one run.
+    // Without a space, the backticks of two spans in a row would be read as one run.
     if (written_.ends_with('`')) written_ += ' ';
     const std::string backticks = Backticks(text, 1);
     const std::string_view padding = backticks.size() > 1 ? " " : "";
@@ -96,7 +97,7 @@ class Inline {
 }  // namespace
 
 std::string Line(const Prose& prose) {
-  // What would start a list, a rule or, on GitLab, a quick action.
+  // Text that would start a list, a horizontal rule or a GitLab quick action.
   static const auto& starts_block = *new Pattern(R"([-+=/:]|\d+[.)](?: |$))");
   std::string line = Inline(false).Write(prose);
   if (starts_block.MatchStartOf(line)) line.insert(line.find_first_not_of("0123456789"), "\\");
@@ -113,4 +114,4 @@ std::string Fenced(std::string_view language, std::string_view text, std::string
   return block.append(fence).append("\n");
 }
 
-}  // namespace inferdiag::core::sharing::markdown
+}  // namespace inferdiag::core::render::markdown

@@ -1,12 +1,13 @@
 #include "render/terminal/terminal.h"
 
+#include <absl/strings/str_format.h>
+
 #include <utf8.h>
 
 #include <algorithm>
 #include <array>
 #include <iterator>
 
-#include "base/formatted.h"
 #include "base/text.h"
 
 namespace inferdiag::core {
@@ -19,7 +20,7 @@ bool IsIn(const std::array<Range, kCount>& ranges, char32_t code) {
   return std::ranges::any_of(ranges, [&](const Range& range) { return range.first <= code && code <= range.second; });
 }
 
-// wcwidth() would read the locale, which is the host's.
+// wcwidth() is not used, because it depends on the locale of the host program.
 bool IsWide(char32_t code) {
   constexpr auto kWide = std::to_array<Range>(
       {{0x1100, 0x115F}, {0x2E80, 0xA4CF}, {0xAC00, 0xD7A3}, {0xF900, 0xFAFF}, {0xFF00, 0xFF60}, {0x1F300, 0x3FFFD}});
@@ -31,7 +32,7 @@ bool IsControl(char32_t code) {
   return IsIn(kControls, code);
 }
 
-// What must not start a line in Chinese.
+// In Chinese, these marks must not start a line.
 bool IsClosingMark(char32_t code) {
   return std::u32string_view(U"，。；：、）！？”").find(code) != std::u32string_view::npos;
 }
@@ -61,7 +62,7 @@ std::string Printable(std::string_view text) {
     if (code == '\t') {
       printable += ' ';
     } else if (IsControl(code)) {
-      printable += Formatted("\\u%04x", static_cast<uint32_t>(code));
+      printable += absl::StrFormat("\\u%04x", static_cast<uint32_t>(code));
     } else {
       utf8::unchecked::append(code, std::back_inserter(printable));
     }
@@ -82,7 +83,7 @@ Terminal& Terminal::Write(std::string_view text, Style style) {
   const std::string printable = Printable(text);
   column_ += Columns(printable);
   if (options_.color && style != Style::kPlain) {
-    text_ += Formatted("\x1b[%sm%s\x1b[0m", kColors.at(static_cast<size_t>(style)), printable);
+    text_ += absl::StrFormat("\x1b[%sm%s\x1b[0m", kColors.at(static_cast<size_t>(style)), printable);
   } else {
     text_ += printable;
   }

@@ -7,13 +7,13 @@
 
 namespace inferdiag::core {
 
-// Valid UTF-8 in which whatever could move the cursor or reorder the text is spelt out.
+// Returns valid UTF-8. A character that could move the cursor or reorder the text becomes an escape such as \u001b.
 std::string Printable(std::string_view text);
 
-// The columns that valid UTF-8 takes.
+// The number of columns that valid UTF-8 takes in a terminal.
 size_t Columns(std::string_view text);
 
-// Builds text for a terminal. All that it is given is made printable, so nothing from a log can act on the terminal.
+// Builds text for a terminal. All text is made printable, so nothing from a log can control the terminal.
 class Terminal {
  public:
   enum class Style { kPlain, kStrong, kError, kWarning, kGood, kMargin };
@@ -21,7 +21,7 @@ class Terminal {
   explicit Terminal(TerminalOptions options) : options_(options) {}
 
   Terminal& Write(std::string_view text, Style style = Style::kPlain);
-  // Breaks between words, and goes on at column `indent`. What is between backticks is kept whole, to be copied.
+  // Breaks lines between words, and continues at column `indent`. Code between backticks is never broken.
   Terminal& Wrap(std::string_view text, size_t indent, Style style = Style::kPlain);
   Terminal& PadTo(size_t column);
   Terminal& EndLine();

@@ -1,13 +1,14 @@
-#include "render/html/lanes.h"
+#include "render/view/timeline.h"
+
+#include <absl/strings/str_format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "base/formatted.h"
-#include "render/document_parts.h"
-#include "render/document_phrases.h"
+#include "render/describe.h"
+#include "render/excerpt.h"
 
-namespace inferdiag::core::sharing {
+namespace inferdiag::core::render {
 namespace {
 
 using Moment = Process::Moment;
@@ -17,8 +18,8 @@ bool IsError(const Moment& moment) {
          moment.kind == Moment::Kind::kConsequence;
 }
 
-// The root cause, or else its first error, or else the last that was heard of it.
-const Moment& TellingMoment(const Process& process) {
+// The root cause if the process has it, or else the process's first error, or else its last line.
+const Moment& MainMoment(const Process& process) {
   const std::vector<Moment>& moments = process.moments;
   auto found = std::ranges::find(moments, Moment::Kind::kRootCause, &Moment::kind);
   if (found == moments.end() && process.part != Process::Part::kFellSilent)
@@ -30,16 +31,16 @@ std::string Offset(double seconds) {
   constexpr double kMinute = 60;
   constexpr double kHour = 3600;
   if (seconds == 0) return "0";
-  if (std::abs(seconds) >= kHour) return Formatted("%+.3g h", seconds / kHour);
-  if (std::abs(seconds) >= kMinute) return Formatted("%+.3g min", seconds / kMinute);
-  return Formatted("%+.3g s", seconds);
+  if (std::abs(seconds) >= kHour) return absl::StrFormat("%+.3g h", seconds / kHour);
+  if (std::abs(seconds) >= kMinute) return absl::StrFormat("%+.3g min", seconds / kMinute);
+  return absl::StrFormat("%+.3g s", seconds);
 }
 
-// Places moments by their seconds, or by their lines.
+// Gives each moment a position: by its time if the times are good enough, and otherwise by its line number.
 class Axis {
  public:
   explicit Axis(std::span<const Process> processes) {
-    const Moment& first_failure = TellingMoment(processes.front());
+    const Moment& first_failure = MainMoment(processes.front());
     bool errors_have_times = true;
     bool time_passes = false;
     for (const Process& process : processes) {
@@ -90,16 +91,16 @@ class Axis {
     return by_time_ || one_file_ ? std::optional(Position(0)) : std::nullopt;
   }
 
-  const Phrase& Caption() const {
-    if (by_time_) return words::kByTime;
-    return one_file_ ? words::kByLine : words::kByLinesOfFiles;
+  const Message& Caption() const {
+    if (by_time_) return messages::kAxisByTime;
+    return one_file_ ? messages::kAxisByLine : messages::kAxisByLinesOfFiles;
   }
 
  private:
   static double Stretched(double offset) { return std::asinh(offset); }
 
   std::optional<double> ValueOf(const Moment& moment) const {
-    // Far beyond any log, and small enough that no difference overflows.
+    // Larger than any real time or line number, and small enough that a difference cannot overflow.
     constexpr double kLargest = 1e12;
     const std::optional<double> value = by_time_ ? moment.seconds : std::optional<double>(moment.evidence.place.line);
     return value ? std::optional(std::clamp(*value, -kLargest, kLargest)) : std::nullopt;
@@ -110,7 +111,7 @@ class Axis {
   }
 
   Timeline::Tick TickAt(double offset) const {
-    return {Position(offset), by_time_ ? Offset(offset) : Formatted("%.0f", zero_ + offset)};
+    return {Position(offset), by_time_ ? Offset(offset) : absl::StrFormat("%.0f", zero_ + offset)};
   }
 
   bool one_file_ = true;
@@ -120,40 +121,43 @@ class Axis {
   double high_ = 0;
 };
 
-std::string WhenOf(const Moment& moment, const Axis& axis, const Wording& say) {
+std::string WhenOf(const Moment& moment, const Axis& axis, const Translator& translate) {
   const std::string offset = axis.When(moment);
-  return moment.time.empty() || offset.empty() ? moment.time + offset : moment.time + say(words::kAside, offset);
+  return moment.time.empty() || offset.empty() ? moment.time + offset
+                                               : moment.time + translate(messages::kInBrackets, offset);
 }
 
-Timeline::Lane LaneOf(const Process& process, const Axis& axis, const Wording& say) {
+Timeline::Lane LaneOf(const Process& process, const Axis& axis, const Translator& translate) {
   constexpr std::array kTones = {Tone::kError, Tone::kError, Tone::kWarning, Tone::kWarning, Tone::kNeutral};
   static_assert(kTones.size() == NamesOf(Process::Part{}).size());
-  const Moment& telling = TellingMoment(process);
-  Timeline::Lane lane{.who = say.Who(process.process_id),
-                      .part = say(words::kParts, process.part),
+  const Moment& main_moment = MainMoment(process);
+  Timeline::Lane lane{.process = DescribeProcess(process.process_id, translate),
+                      .part = translate(messages::kParts, process.part),
                       .tone = kTones.at(static_cast<size_t>(process.part)),
-                      .when = WhenOf(telling, axis, say),
-                      .where = say.Where(telling.evidence.place),
-                      .quote = Brief(telling.evidence)};
-  if (lane.who.empty()) lane.who = telling.evidence.place.file;
-  if (lane.who.empty()) lane.who = say(words::kProcess);
+                      .when = WhenOf(main_moment, axis, translate),
+                      .where = DescribePlace(main_moment.evidence.place, translate),
+                      .quote = Shortened(main_moment.evidence)};
+  if (lane.process.empty()) lane.process = main_moment.evidence.place.file;
+  if (lane.process.empty()) lane.process = translate(messages::kProcessHeading);
   for (const Moment& moment : process.moments) {
     const std::optional<double> position = axis.PositionOf(moment);
     if (!position) continue;
     const std::string about =
-        say.Join({say(words::kMoments, moment.kind), WhenOf(moment, axis, say), say.Where(moment.evidence.place)});
-    lane.marks.push_back({moment.kind, *position, say.Join({about, Brief(moment.evidence)}, words::kColon)});
+        translate.Join({translate(messages::kMoments, moment.kind), WhenOf(moment, axis, translate),
+                        DescribePlace(moment.evidence.place, translate)});
+    lane.points.push_back(
+        {moment.kind, *position, translate.Join({about, Shortened(moment.evidence)}, messages::kColon)});
   }
   return lane;
 }
 
 }  // namespace
 
-Timeline TimelineOf(std::span<const Process> processes, const Wording& say) {
+Timeline TimelineOf(std::span<const Process> processes, const Translator& translate) {
   const Axis axis(processes);
-  Timeline timeline{.ticks = axis.Ticks(), .first_failure = axis.FirstFailure(), .caption = say(axis.Caption())};
-  for (const Process& process : processes) timeline.lanes.push_back(LaneOf(process, axis, say));
+  Timeline timeline{.ticks = axis.Ticks(), .first_failure = axis.FirstFailure(), .caption = translate(axis.Caption())};
+  for (const Process& process : processes) timeline.lanes.push_back(LaneOf(process, axis, translate));
   return timeline;
 }
 
-}  // namespace inferdiag::core::sharing
+}  // namespace inferdiag::core::render

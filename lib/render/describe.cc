@@ -1,0 +1,55 @@
+#include "render/describe.h"
+
+#include "render/excerpt.h"
+
+namespace inferdiag::core {
+
+std::string DescribeProcess(const ProcessId& process_id, const Translator& translate) {
+  const bool name_has_rank = process_id.process.find("rank") != std::string::npos;
+  return translate.Join({process_id.ProcessLabel(),
+                         process_id.rank && !name_has_rank ? translate(messages::kRank, *process_id.rank) : "",
+                         process_id.device ? translate(messages::kDevice, *process_id.device) : "",
+                         process_id.container.empty() ? "" : translate(messages::kContainer, process_id.container),
+                         process_id.host.empty() ? "" : translate(messages::kHost, process_id.host)});
+}
+
+std::string ShortNameOf(const Process& process, Language language) {
+  const Translator translate(language);
+  const ProcessId& id = process.process_id;
+  const std::string& node = id.host.empty() ? id.container : id.host;
+  const std::string name = id.rank ? translate(messages::kRank, *id.rank) : id.ProcessLabel();
+  if (!name.empty()) return node.empty() ? name : translate(messages::kOnHost, name, node);
+  return node.empty() ? process.moments.front().evidence.place.file : node;
+}
+
+std::string DescribePlace(const Place& place, const Translator& translate) {
+  if (!place.line) return place.file;
+  return place.file.empty() ? translate(messages::kLine, *place.line) : place.file + ":" + std::to_string(*place.line);
+}
+
+std::string DescribeSetup(const NameMap<Fact>& facts, const Translator& translate) {
+  constexpr size_t kValueBytes = 80;
+  const auto fact = [&](std::string_view name, const std::string& label = "") {
+    const auto found = facts.find(name);
+    const bool has_value = found != facts.end() && TextOf(found->second) != "none";
+    return has_value ? label + Shortened({.text = TextOf(found->second)}, kValueBytes) : "";
+  };
+  const std::string device = fact("device");
+  return translate.Join({fact("engine") + fact("engine_version", " "), device.empty() ? fact("vendor") : device,
+                         fact("model"), fact("dtype"), fact("quantization", translate(messages::kQuantization)),
+                         fact("tensor_parallel", "TP ")});
+}
+
+std::string DescribeFileCount(size_t count, const Translator& translate) {
+  return count == 1 ? translate(messages::kOneFile) : translate(messages::kFiles, count);
+}
+
+std::string NodeList(const std::vector<std::string>& names, Language language) {
+  constexpr ptrdiff_t kMostNamed = 4;
+  const Translator translate(language);
+  if (std::ssize(names) <= kMostNamed + 1) return translate.Join(names);
+  return translate(messages::kMoreNodes, translate.Join({names.begin(), names.begin() + kMostNamed}),
+                   std::ssize(names) - kMostNamed);
+}
+
+}  // namespace inferdiag::core
