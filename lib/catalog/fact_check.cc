@@ -1,13 +1,12 @@
 #include "catalog/fact_check.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 #include <array>
 #include <set>
 
 #include "base/formatted.h"
 #include "base/lists.h"
+#include "expr/expr.h"
 #include "rules/text_template.h"
 
 namespace inferdiag::core {
@@ -61,17 +60,14 @@ class KnownNames {
   std::set<std::string> families_;
 };
 
-// The words of a formula, apart from quoted text, numbers, functions and the language's own words.
+void AddFactsIn(const Expr& expr, std::vector<std::string>& facts) {
+  if (expr.fact) facts.emplace_back(expr.fact->text());
+  for (const Expr& operand : expr.operands) AddFactsIn(operand, facts);
+}
+
 std::vector<std::string> FactsInFormula(std::string_view formula) {
-  constexpr auto kKeywords =
-      std::to_array<std::string_view>({"and", "or", "not", "in", "true", "false", "KiB", "MiB", "GiB"});
-  static const auto& word = *new Pattern(R"('[^']*'|(?P<name>[\w.]+)\s*(?P<call>\()?)");
   std::vector<std::string> facts;
-  for (auto match = word.Find(formula); match; match = word.Find(formula, match->end)) {
-    const std::string_view name = (*match)["name"];
-    if (name.empty() || absl::ascii_isdigit(name.front()) || !(*match)["call"].empty()) continue;
-    if (std::ranges::count(kKeywords, name) == 0) facts.emplace_back(name);
-  }
+  if (!formula.empty()) AddFactsIn(ParseFormula(formula, false), facts);
   return facts;
 }
 
@@ -86,11 +82,12 @@ std::vector<std::string> PlaceholdersIn(const Advice& fix) {
 class FactChecker {
  public:
   explicit FactChecker(const Knowledge& knowledge) {
+    AddFactsOfLogs(knowledge);
+    all_facts_ = log_facts_;
     for (const FactDeclaration& fact : knowledge.All(&KnowledgeFile::fact_declarations)) {
-      (fact.source == FactDeclaration::Source::kLog ? log_facts_ : all_facts_).Add(fact.id);
+      if (fact.source == FactDeclaration::Source::kLog) log_facts_.Add(fact.id);
       all_facts_.Add(fact.id);
     }
-    AddFactsOfLogs(knowledge);
     AddFactsOfLaunches(knowledge);
   }
 
@@ -137,15 +134,12 @@ class FactChecker {
 
  private:
   void AddFactsOfLogs(const Knowledge& knowledge) {
-    for (KnownNames* facts : {&log_facts_, &all_facts_}) {
-      for (const FactRule& rule : knowledge.All(&KnowledgeFile::facts)) {
-        facts->AddCaptures(rule.patterns);
-        for (const auto& [name, value] : rule.sets) facts->Add(name);
-      }
+    for (const FactRule& rule : knowledge.All(&KnowledgeFile::facts)) {
+      log_facts_.AddCaptures(rule.patterns);
+      for (const auto& [name, value] : rule.sets) log_facts_.Add(name);
     }
     for (const Setting& setting : knowledge.All(&KnowledgeFile::settings)) {
       if (!setting.fact.empty()) log_facts_.Add(setting.fact);
-      if (!setting.fact.empty()) all_facts_.Add(setting.fact);
       settings_.Add(setting.id);
       for (const std::string& alias : setting.aliases) settings_.Add(alias);
     }

@@ -30,6 +30,18 @@ auto FindOutline(std::vector<RuleSet::Outline>& rules, std::string_view id_or_al
   return std::ranges::find_if(rules, [&](const auto& it) { return std::ranges::count(it.aliases, id_or_alias) > 0; });
 }
 
+// A site's constraints come first. Pointers are sorted, since a Constraint is slow to move.
+std::vector<Constraint> InReportingOrder(std::vector<Constraint> constraints) {
+  std::vector<Constraint*> pointers;
+  pointers.reserve(constraints.size());
+  for (Constraint& constraint : constraints) pointers.push_back(&constraint);
+  std::ranges::stable_sort(pointers, {}, [](const Constraint* it) { return std::pair(it->is_built_in, it->order); });
+  std::vector<Constraint> sorted;
+  sorted.reserve(constraints.size());
+  for (Constraint* constraint : pointers) sorted.push_back(std::move(*constraint));
+  return sorted;
+}
+
 bool NeedsLog(const Advice& fix) { return !fix.condition.when.empty() || !fix.condition.unless.empty() || fix.upgrade; }
 
 }  // namespace
@@ -137,9 +149,8 @@ std::vector<Constraint> Knowledge::Constraints() const {
       constraint.wording = Lazy<Constraint::Wording>(Resolve(*constraint.wording, false, place));
     }
   }
-  std::ranges::stable_sort(constraints, {}, [](const Constraint& it) { return std::pair(it.is_built_in, it.order); });
   DisableConstraints(constraints);
-  return constraints;
+  return InReportingOrder(std::move(constraints));
 }
 
 // A disabled rule loses its patterns but keeps its id, so that other entries can still refer to it.

@@ -62,6 +62,21 @@ void CheckChineseIsPresent(const JsonOut& json, const std::string& file) {
   for (const JsonOut& member : json) CheckChineseIsPresent(member, file);
 }
 
+// Replaces each formula that is written as clauses with its text, so that the library need not join them at start-up.
+void JoinFormulas(JsonOut& json) {
+  if (!json.is_structured()) return;
+  for (const auto& [key, value] : json.items()) {
+    if ((key != "if" && key != "is") || !value.is_structured()) {
+      JoinFormulas(value);
+      continue;
+    }
+    std::string text;
+    ReadJson(key, value.dump(), Error::Kind::kBadRules,
+             [&](const Json& clauses) { text = ReadFormulaText(clauses, PatternReader()); });
+    value = text;
+  }
+}
+
 // Writes the tables of a PackedKnowledge. Data that is read together is stored together, to touch fewer memory pages.
 class Packer {
  public:
@@ -83,6 +98,7 @@ class Packer {
       // The patterns of a pattern list are packed with the rules that use it.
       if (!entries.is_array() || key == "rules" || key == "pattern_lists") continue;
       JsonOut lean = entries;
+      JoinFormulas(lean);
       for (JsonOut& entry : lean) Strip(key, entry);
       lists_ += Formatted("{%s, %s, %s},\n", Store(key), Store(file), Store(lean.dump()));
     }

@@ -51,6 +51,15 @@ def test_both_languages_use_the_same_values():
     assert [text for text in texts(list(FILES.values())) if names(text["en"]) != names(text["zh"])] == []
 
 
+def test_the_build_refuses_a_built_in_text_without_chinese(root, tmp_path, site_rules):
+    del site_rules["rules"][0]["explanation"]["zh"]
+    (tmp_path / "acme.json").write_text(json.dumps(site_rules))
+    (tmp_path / "review-date.txt").write_text("2027-01-01\n")
+    packer = root / "build" / "lib" / "inferdiag_pack_knowledge"
+    done = subprocess.run([packer, tmp_path, tmp_path / "packed.cc"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (1, 'acme.json: the text "It needs oil." needs a "zh"\n')
+
+
 def test_no_example_leaves_a_placeholder_or_a_cause_without_a_fix():
     stock = inferdiag.explain("unrecognized-error").rule.fixes[0].text[:20]
     faults = []

@@ -8,11 +8,14 @@
 namespace inferdiag::core {
 namespace {
 
-// Joins the clauses with "and" or "or".
+// Joins the clauses with "and" or "or". Only a clause with a looser operator gets brackets, because a Formula parses
+// each part between the outermost "and"s separately, when the part is first needed.
 std::string JoinClauses(const Json& list, std::string_view word, const PatternReader& reader) {
   const std::vector<std::string> clauses = list.List([&](const Json& clause) {
     if (!clause) clause.Fail("must be a formula");
-    return "(" + ReadFormulaText(clause, reader) + ")";
+    static const auto& looser = *new Pattern(R"(\bor\b|[^?]\?[^?])");
+    const std::string text = ReadFormulaText(clause, reader);
+    return looser.OccursIn(text) ? "(" + text + ")" : text;
   });
   if (clauses.empty()) list.Fail("needs at least one clause");
   return Join(clauses, word);
@@ -150,26 +153,26 @@ Derivation ReadDerivation(const Json& json, PatternReader& patterns) {
 Constraint ReadConstraint(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "rule", "if", "says", "order", "about", "layer", "category", "explains", "title", "explanation",
               "fixes", "sources", "examples"});
-  const Json examples = json["examples"];
-  examples.Allow({"match", "no_match"});
-  const auto read_examples = [&](std::string_view key) {
-    return patterns.checks() ? examples[key].List(ReadLaunchExample) : std::vector<Request>();
-  };
   Constraint constraint{.id = ReadId(json),
-                        .rule = json["rule"].String(json["id"].String()),
+                        .rule = json["rule"].String(""),
                         .is_built_in = !patterns.checks(),
                         .condition = Formula(ReadRequiredFormula(json["if"], patterns), false),
-                        .formula = patterns.checks() ? ReadFormulaText(json["if"], patterns) : "",
                         .order = json["order"].Integer(0),
                         .says = json["says"].OneOf<Constraint::Says>(),
                         .about = json["about"].OneOf<Constraint::About>(Constraint::About::kLaunch),
                         .layer = json["layer"].OneOf<Constraint::Layer>(Constraint::Layer::kEngine),
                         .category = json["category"].OneOf<Category>(Category::kUnknown),
                         .explains = json["explains"].Strings(),
-                        .wording = ReadLazily(json, patterns, ReadWording),
-                        .matches = read_examples("match"),
-                        .near_misses = read_examples("no_match")};
-  if (patterns.checks()) CheckConstraint(constraint, json);
+                        .wording = ReadLazily(json, patterns, ReadWording)};
+  if (constraint.rule.empty()) constraint.rule = constraint.id;
+  if (!patterns.checks()) return constraint;
+
+  const Json examples = json["examples"];
+  examples.Allow({"match", "no_match"});
+  constraint.matches = examples["match"].List(ReadLaunchExample);
+  constraint.near_misses = examples["no_match"].List(ReadLaunchExample);
+  constraint.formula = ReadFormulaText(json["if"], patterns);
+  CheckConstraint(constraint, json);
   return constraint;
 }
 
