@@ -11,7 +11,7 @@ import time
 # Only a failing test waits this long.
 DEADLINE = 60
 # Long enough for the program to take a snapshot of a quiet log. Only tests that expect no report wait this long.
-A_LOOK = 2.5
+SNAPSHOT_SECONDS = 2.5
 
 CAUSE = "kv-cache-smaller-than-context"
 HEADLINE = f"error[{CAUSE}]".encode()
@@ -101,7 +101,7 @@ class Running:
     def expect(self, text):
         self.until(lambda: text in self.err or text in self.out)
 
-    def listen(self, seconds=A_LOOK):
+    def listen(self, seconds=SNAPSHOT_SECONDS):
         end = time.monotonic() + seconds
         self.until(lambda: time.monotonic() > end)
 

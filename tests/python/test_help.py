@@ -43,6 +43,7 @@ ASKING = {
     [
         ("dia", ["diagnose"]),
         ("rules ch", ["check"]),
+        ("diagnose --expl", ["--explain-ranking"]),
         ("preflight --model-c", ["--model-config"]),
         ("diagnose a.log --format ma", ["markdown"]),
         ("rules list --lang z", ["zh"]),
