@@ -107,8 +107,8 @@ class CommandLine {
     CLI::App& added = Add(app_, name, description, command, {"text", "json", "markdown", "html"});
     added.add_flag_function(
         "--mask,!--no-mask", [this](std::int64_t votes) { arguments_.mask = votes >= 0; },
-        "--mask hides secrets, free text, public addresses and user names; --no-mask hides nothing. By default, "
-        "markdown, html and run hide all of these, and other output hides only secrets");
+        "--mask masks secrets, free text, public addresses and user names; --no-mask masks nothing. By default, "
+        "markdown, html and run mask all of these, and other output masks only secrets");
     return added;
   }
 

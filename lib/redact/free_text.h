@@ -15,8 +15,9 @@ namespace inferdiag::core {
 //   \_ code _/  \__ engine's words _/ \ code /            \___ free text ____/
 //
 // A line is split into clauses at punctuation. A clause is kept if its plain words are in EngineWords, and enough pairs
-// of adjacent words are there too. Numbers, paths and names in code are always kept. When a clause fails this test, the
-// text from there to the end of the line, or to the closing quote, is masked.
+// of adjacent words are there too. Numbers, paths and names in code are not plain words, and never fail this test. When
+// a clause fails, the text from there to the end of the line, or to the closing quote, is masked. Hashes and lists of
+// token ids are masked wherever they are.
 //
 // TextKind says where the text comes from, which sets how strict the test is.
 enum class TextKind {
