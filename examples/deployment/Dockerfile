@@ -12,8 +12,6 @@ RUN cmake -S /source -B /build -G Ninja -DCMAKE_BUILD_TYPE=Release -DINFERDIAG_S
     && cmake --build /build --target inferdiag_cli
 
 FROM ${ENGINE_IMAGE}
-# The program finds its library in ../lib.
 COPY --from=build /build/bin/inferdiag /usr/local/bin/
-COPY --from=build /build/lib/libinferdiag.so.1 /usr/local/lib/
 # With this form of ENTRYPOINT, inferdiag is PID 1, so it receives the signals and reaps orphaned processes.
 ENTRYPOINT ["inferdiag", "run", "--termination-log", "--", "vllm", "serve"]
