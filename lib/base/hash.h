@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 // Abseil's hash differs from process to process, and a call to it costs more than the rest of most lines' handling.
 namespace inferdiag::core {
@@ -67,6 +68,12 @@ template <typename Blur>
 }
 
 }  // namespace hashing
+
+// For a hash table whose keys are good hashes already.
+struct KeyIsHash {
+  size_t operator()(uint64_t key) const { return key; }
+  size_t operator()(const std::pair<uint64_t, size_t>& key) const { return key.first; }
+};
 
 // The same in every process and on every machine.
 inline uint64_t StableHash(std::string_view text, uint64_t seed = kHashSeed) {

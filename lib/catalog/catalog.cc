@@ -15,10 +15,10 @@ Catalog::~Catalog() = default;
 
 Catalog::LogRules::LogRules(const Knowledge& knowledge)
     : formats(knowledge.All(&KnowledgeFile::prefixes), knowledge.All(&KnowledgeFile::shapes),
-              knowledge.All(&KnowledgeFile::quotes), bank),
+              knowledge.All(&KnowledgeFile::quotes), patterns),
       facts(knowledge.All(&KnowledgeFile::facts), knowledge.All(&KnowledgeFile::settings),
-            knowledge.All(&KnowledgeFile::milestones), bank),
-      rules(knowledge.Rules(), bank) {}
+            knowledge.All(&KnowledgeFile::milestones), patterns),
+      rules(knowledge.Rules(), patterns) {}
 
 const LaunchRules& Catalog::launch_rules() const {
   return compat_.Get([this] {

@@ -36,7 +36,7 @@ class Catalog {
   struct LogRules {
     explicit LogRules(const Knowledge& knowledge);
 
-    PatternBank bank;
+    PatternSet patterns;
     LogFormats formats;
     FactRules facts;
     RuleSet rules;

@@ -38,7 +38,7 @@ struct KnowledgeFile {
   std::vector<std::string> disable;
   std::vector<FactDeclaration> fact_declarations;
   std::vector<Prefix> prefixes;
-  std::vector<Shape> shapes;
+  std::vector<LineKindRule> shapes;
   std::vector<Quote> quotes;
   std::vector<FactRule> facts;
   std::vector<Setting> settings;

@@ -15,7 +15,7 @@
 #include "base/limits.h"
 #include "catalog/catalog.h"
 #include "catalog/knowledge.h"
-#include "match/pattern_analysis.h"
+#include "match/required_literals.h"
 #include "redact/engine_words.h"
 
 namespace inferdiag::core {
@@ -80,15 +80,16 @@ void JoinFormulas(JsonOut& json) {
 // Writes the tables of a PackedKnowledge. Data that is read together is stored together, to touch fewer memory pages.
 class Packer {
  public:
-  explicit Packer(const NameMap<std::string>& patterns) {
-    std::vector<std::string> literals;
-    for (const auto& [source, found] : patterns) literals.push_back(Store(found));
-    for (const auto& [source, found] : patterns) {
-      const size_t number = numbers_.emplace(source, numbers_.size()).first->second;
-      const std::optional<uint8_t> gaps = MostGapsOf(source);
-      patterns_ +=
-          Formatted("{%s, %s, %s, %s, %s, {%s}},\n", Store(source), literals[number], Store(NeedsOf(source)),
-                    Store(DigitContextsOf(source)), Store(PhrasesOf(source)), gaps ? std::to_string(*gaps) : "");
+  Packer(const std::set<std::string>& patterns, std::string_view common_lines) {
+    // Every scan reads all the keys, so they are stored together.
+    std::vector<std::pair<std::string, RequiredLiterals<std::string>>> found;
+    for (const std::string& source : patterns) {
+      RequiredLiterals<std::string> literals = FindRequiredLiterals(source, common_lines);
+      found.emplace_back(Store(literals.key), std::move(literals));
+    }
+    for (const std::string& source : patterns) {
+      const auto& [key, literals] = found[numbers_.emplace(source, numbers_.size()).first->second];
+      patterns_ += Formatted("{%s, {%s, %s, %s}},\n", Store(source), key, Store(literals.clauses), literals.reads_digits ? "true" : "false");
     }
   }
 
@@ -225,7 +226,7 @@ std::string Pack(const std::string& folder) {
   const PackedKnowledge nothing;
   Catalog(nothing, documents, date).CheckReferences();
 
-  Packer packer(patterns.checked());
+  Packer packer(patterns.checked(), ReadWhole(PathIn(folder, "common-lines.txt"), limits::kJsonBytes));
   for (size_t left = documents.size(); left > 0; --left) packer.AddLists(documents[left - 1].name, originals[left - 1]);
   return std::move(packer).Write(Knowledge(nothing, std::move(documents)).Rules(), date, hash,
                                  WordsOfEngines(folder, originals));

@@ -18,11 +18,7 @@ struct PackedKnowledge {
   };
   struct PatternEntry {
     Slice source;
-    Slice literals;
-    Slice needs;
-    Slice digit_contexts;
-    Slice phrases;
-    std::optional<uint8_t> most_gaps;
+    RequiredLiterals<Slice> literals;
   };
   // One list of one file, as JSON.
   struct List {
@@ -53,8 +49,8 @@ struct PackedKnowledge {
 
   std::string_view operator[](Slice slice) const { return text.substr(slice.offset, slice.size); }
   Pattern PatternOf(const PatternEntry& entry) const {
-    return Pattern(Pattern::Packed{(*this)[entry.source], (*this)[entry.literals], (*this)[entry.needs],
-                                   (*this)[entry.digit_contexts], (*this)[entry.phrases], entry.most_gaps});
+    const auto& [key, clauses, reads_digits] = entry.literals;
+    return Pattern::Packed((*this)[entry.source], {(*this)[key], (*this)[clauses], reads_digits});
   }
 };
 

@@ -74,11 +74,10 @@ Incident::Incident(std::span<const ScannedSource* const> given, const Catalog& c
 }
 
 void Incident::MakeRunContexts(std::span<const ScannedSource* const> sources, const Catalog& catalog) {
-  Forms forms;
   const auto is_log = [](const ScannedSource* source) { return source->has_log && !source->post; };
   const ptrdiff_t logs = std::ranges::count_if(sources, is_log);
   for (const ScannedSource* source : sources) {
-    const SourceInfo& source_info = source_infos_.emplace_back(SourceInfoOf(*source, catalog, forms));
+    const SourceInfo& source_info = source_infos_.emplace_back(SourceInfoOf(*source, catalog));
     std::vector<RunContext>& runs = runs_.emplace_back();
     for (const Run& run : source->runs) {
       runs.push_back({.source = source,

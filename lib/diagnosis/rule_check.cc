@@ -36,8 +36,8 @@ void NoteExercised(const Rule& rule, const Event& event, ExercisedPatterns& exer
 // Each FaultIn() says how the example came out wrong, or returns an empty text if it came out right.
 std::string FaultIn(const Example& example, bool should_match, const Rule& rule, const Catalog& catalog,
                     ExercisedPatterns& exercised) {
-  Forms forms;
-  SourceScanner scanner(catalog, forms, "");
+  LineParser parser(catalog.formats());
+  SourceScanner scanner(catalog, parser, "");
   // In an example, a line that starts with "observed: " stands for evidence from outside the log.
   for (const std::string_view line : Split(example.log, '\n')) {
     if (line.starts_with(kObserved)) {

@@ -24,12 +24,12 @@ using SourceList = std::vector<ScannedSource>;
 // A file or stream that is being read, in whatever form. A copy goes on by itself from the same place.
 class OpenSource {
  public:
-  OpenSource(const Catalog& catalog, Forms& forms, const std::string& name)
+  OpenSource(const Catalog& catalog, LineParser& parser, const std::string& name)
       : catalog_(&catalog),
-        forms_(&forms),
+        parser_(&parser),
         name_(name),
-        reader_(catalog.formats(), forms, ExportReader::Order::kOldestFirst),
-        scanner_(catalog, forms, name) {}
+        reader_(parser, ExportReader::Order::kOldestFirst),
+        scanner_(catalog, parser, name) {}
 
   const std::string& host() const { return scanner_.host(); }
 
@@ -67,7 +67,7 @@ class OpenSource {
  private:
   void AddMembers(absl::FunctionRef<void(ArchiveSink)> read, SourceList& sources) const {
     const auto member = [&](const std::string& name, ArchiveSink::Pull pull) {
-      OpenSource source(*catalog_, *forms_, name);
+      OpenSource source(*catalog_, *parser_, name);
       source.AddEvidence({.host = sources.front().host});
       for (std::string_view chunk; !(chunk = pull()).empty();) source.Feed(chunk);
       std::ranges::move(std::move(source).Finish(), std::back_inserter(sources));
@@ -77,7 +77,7 @@ class OpenSource {
   }
 
   const Catalog* catalog_;
-  Forms* forms_;
+  LineParser* parser_;
   std::string name_;
   InputReader reader_;
   SourceScanner scanner_;
@@ -93,7 +93,7 @@ struct Scanner::State {
   };
 
   std::shared_ptr<const Catalog> catalog;
-  std::shared_ptr<Forms> forms;
+  std::shared_ptr<LineParser> parser;
   NameMap<Opened> open;
   std::vector<SourceList> ended;  // In order of first feeding; empty while open.
   int64_t bytes = 0;
@@ -101,7 +101,7 @@ struct Scanner::State {
   OpenSource& Open(std::string_view name) {
     auto found = open.find(name);
     if (found == open.end()) {
-      Opened opened{ended.size(), OpenSource(*catalog, *forms, std::string(name))};
+      Opened opened{ended.size(), OpenSource(*catalog, *parser, std::string(name))};
       ended.emplace_back();
       found = open.emplace(name, std::move(opened)).first;
     }
@@ -124,10 +124,10 @@ struct Scanner::State {
   }
 };
 
-Scanner::Scanner(std::shared_ptr<const Catalog> catalog, std::shared_ptr<Forms> forms)
+Scanner::Scanner(std::shared_ptr<const Catalog> catalog, std::shared_ptr<LineParser> parser)
     : state_(std::make_unique<State>()) {
   state_->catalog = std::move(catalog);
-  state_->forms = std::move(forms);
+  state_->parser = parser != nullptr ? std::move(parser) : std::make_shared<LineParser>(state_->catalog->formats());
 }
 Scanner::Scanner(Scanner&&) noexcept = default;
 Scanner& Scanner::operator=(Scanner&&) noexcept = default;
@@ -153,7 +153,7 @@ void Scanner::FeedFile(const std::string& path, const std::string& host, absl::F
   // An archive on disk is read in place, so that its size does not matter.
   const std::optional<int64_t> size = SizeOfFile(path);
   if (size && FormatOf(ReadStart(path, FileFormat::kOpeningBytes)).kind == FileFormat::Kind::kArchive) {
-    OpenSource archive(*state_->catalog, *state_->forms, path);
+    OpenSource archive(*state_->catalog, *state_->parser, path);
     archive.AddEvidence({.host = host});
     state_->ended.push_back(std::move(archive).FinishArchiveFile());
     state_->bytes += *size;
@@ -186,7 +186,7 @@ void Scanner::FeedPath(const std::string& path, absl::FunctionRef<void()> pause)
     }
   }
   if (unread.empty()) return;
-  state_->ended.push_back(OpenSource(*state_->catalog, *state_->forms, path).Finish());
+  state_->ended.push_back(OpenSource(*state_->catalog, *state_->parser, path).Finish());
   state_->ended.back().front().unread = std::move(unread);
 }
 
@@ -205,7 +205,7 @@ Report Scanner::Snapshot(const ReportOptions& options) const {
   std::deque<SourceList> copies;
   std::vector<const ScannedSource*> sources = state_->SourcesSoFar(copies);
   if (sources.empty())
-    sources.push_back(copies.emplace_back(OpenSource(*state_->catalog, *state_->forms, "").Finish()).data());
+    sources.push_back(copies.emplace_back(OpenSource(*state_->catalog, *state_->parser, "").Finish()).data());
   Report report = ReportOn(sources, *state_->catalog, options);
   report.bytes_scanned = state_->bytes;
   return report;

@@ -17,8 +17,8 @@ namespace inferdiag::core {
 // thread-safe: use one for each incident and share the Catalog.
 class Scanner {
  public:
-  // Scanners of one catalogue that take turns on one thread may share their forms.
-  explicit Scanner(std::shared_ptr<const Catalog> catalog, std::shared_ptr<Forms> forms = std::make_shared<Forms>());
+  // Scanners of one catalogue that take turns on one thread may share a parser, and so its caches.
+  explicit Scanner(std::shared_ptr<const Catalog> catalog, std::shared_ptr<LineParser> parser = nullptr);
   Scanner(Scanner&&) noexcept;
   Scanner& operator=(Scanner&&) noexcept;
   ~Scanner();

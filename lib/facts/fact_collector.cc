@@ -16,77 +16,56 @@ bool NamesModel(std::string_view value) {
 
 }  // namespace
 
-void FactCollector::Examine(const Record& record, Logged& logged) {
+void FactCollector::Feed(const Record& record, LoggedFacts& logged) {
   const bool in_command = flag_reader_ && !record.has_header && flag_reader_->GoesOnWith(record.message);
   if (flag_reader_ && !in_command) EndCommand();
   bool in_launch = launches_.is_open() && launches_.Continue(record);
-  rules_->facts().ForEachMatch(record.sifted(), [&](const FactRules::Wording& wording, const Trial& trial) {
-    const FactRule* rule = wording.rule;
-    if (rule->then < FactRule::Then::kCommand) {
-      Consider(wording, trial, record, logged);
-    } else if (!in_launch) {
-      launches_.Begin(
-          record, trial.Where().begin(),
-          rule->then == FactRule::Then::kBlock ? LaunchExcerpts::Kind::kBlock : LaunchExcerpts::Kind::kCommand);
-      in_launch = true;
-    }
+
+  rules_->fact_patterns().ForEachIn(record.matches, [&](const FactRule* rule, const Pattern& pattern) {
+    if (rule->then < FactRule::Then::kCommand) return Apply(*rule, pattern, record, logged);
+    if (std::exchange(in_launch, true)) return;
+    launches_.Begin(
+        record, pattern.Find(record.message).value_or(Match()).begin,
+        rule->then == FactRule::Then::kBlock ? LaunchExcerpts::Kind::kBlock : LaunchExcerpts::Kind::kCommand);
   });
   // The line may have begun another command instead.
   if (in_command && commands_.back().position != record.position) AddFlags(flag_reader_->Read(record.message), record);
 }
 
-void FactCollector::Finish() { EndCommand(); }
-
-// Paths give the same facts on every frame, which is worth neither a search nor a look at the tables.
-void FactCollector::Consider(const FactRules::Wording& wording, const Trial& trial, const Record& record,
-                             Logged& logged) {
-  const FactRule& rule = *wording.rule;
+void FactCollector::Apply(const FactRule& rule, const Pattern& pattern, const Record& record, LoggedFacts& logged) {
+  const Observation seen{"", rule.priority, record.position, record.line};
   if (rule.priority == FactPriority::kLogged && rule.then != FactRule::Then::kFlags) {
-    constexpr size_t kMostUnreadBytes = 128 * limits::kKiB;
-    if (logged.unread_bytes > kMostUnreadBytes) Settle(logged);
-    logged.unread_bytes += sizeof(Logged::Line) + record.message.size();
-    logged.unread.push_back(
-        {&rule, &trial.pattern(), std::string(record.message), {"", rule.priority, record.position, record.line}});
+    constexpr size_t kMostPendingBytes = 128 * limits::kKiB;
+    if (logged.pending_bytes > kMostPendingBytes) ReadPending(logged);
+    logged.pending_bytes += sizeof(LoggedFacts::PendingLine) + record.message.size();
+    logged.pending.push_back({&rule, &pattern, std::string(record.message), seen});
     return;
   }
-  if (rule.then != FactRule::Then::kNothing) return Apply(rule, trial, record);
 
-  const Spans* found = wording.captures ? &trial.Where() : nullptr;
-  if (found != nullptr && !found->Group("variable", record.message).empty()) return Apply(rule, trial, record);
-  const size_t matched = found == nullptr ? 1 : StableHash(found->Whole(record.message));
-  const auto stamp = [&] { return matched + everywhere_.facts.revision() + everywhere_.settings.revision(); };
-  if (applied_.size() <= wording.number) applied_.resize(wording.number + 1);
-  if (applied_[wording.number] == stamp()) return;
-
-  const auto known = [&](const auto& fact) { return everywhere_.facts.Has(fact.first, fact.second, rule.priority); };
-  if (wording.captures || !std::ranges::all_of(rule.sets, known)) Apply(rule, trial, record);
-  applied_[wording.number] = stamp();
-}
-
-void FactCollector::Settle(Logged& logged) const {
-  logged.unread_bytes = 0;
-  for (const Logged::Line& line : std::exchange(logged.unread, {})) {
-    Read(*line.rule, *line.pattern, line.pattern->Find(line.message).value_or(Match()), line.message, line.seen,
-         logged.observations);
-  }
-}
-
-void FactCollector::Apply(const FactRule& rule, const Trial& trial, const Record& record) {
-  const Spans& found = trial.Where();
-  Read(rule, trial.pattern(), found.In(record.message), record.message,
-       {"", rule.priority, record.position, record.line}, everywhere_);
+  const size_t end = Read(rule, pattern, record.message, seen, everywhere_);
   if (rule.then != FactRule::Then::kFlags || (flag_reader_ && commands_.back().position == record.position)) return;
   EndCommand();
   if (commands_.size() == limits::kCommands) commands_.erase(commands_.begin() + 1);
   commands_.push_back({record.position, {}});
-  AddFlags(flag_reader_.emplace().Read(record.message.substr(found.end())), record);
+  AddFlags(flag_reader_.emplace().Read(record.message.substr(end)), record);
 }
 
-void FactCollector::Read(const FactRule& rule, const Pattern& pattern, Match match, std::string_view text,
-                         const Observation& seen, Observations& into) const {
+void FactCollector::ReadPending(LoggedFacts& logged) const {
+  logged.pending_bytes = 0;
+  for (const LoggedFacts::PendingLine& line : std::exchange(logged.pending, {})) {
+    Read(*line.rule, *line.pattern, line.message, line.seen, logged.observations);
+  }
+}
+
+size_t FactCollector::Read(const FactRule& rule, const Pattern& pattern, std::string_view text, const Observation& seen,
+                           Observations& into) const {
   for (const auto& [name, value] : rule.sets) into.facts.Add(name, {value, seen.priority, seen.position, seen.line});
+  if (rule.then == FactRule::Then::kNothing && !pattern.MayCapture()) return 0;
+
+  Match match = pattern.Find(text).value_or(Match());
+  const size_t end = match.end;
   AddCaptures(match, seen, into);
-  text.remove_prefix(match.end);
+  text.remove_prefix(end);
   if (rule.then == FactRule::Then::kSettings) {
     for (const Assignment& assignment : ReadPrintedSettings(text)) AddSetting(assignment, seen, into);
   }
@@ -96,6 +75,7 @@ void FactCollector::Read(const FactRule& rule, const Pattern& pattern, Match mat
     AddCaptures(match, seen, into);
     text.remove_prefix(match.end);
   }
+  return end;
 }
 
 void FactCollector::AddCaptures(const Match& match, Observation seen, Observations& into) const {

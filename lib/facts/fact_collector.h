@@ -10,14 +10,14 @@
 #include "facts/launch_syntax.h"
 #include "facts/observations.h"
 #include "facts/setup.h"
-#include "log/parse/record.h"
+#include "log/records/record.h"
 
 namespace inferdiag::core {
 
-// What an engine logged in one run. Its settings come in long lines, and most runs of a crash loop are dropped, so the
-// lines are kept until FactCollector::Settle().
-struct Logged {
-  struct Line {
+// What an engine logged about itself in one run. It prints its settings in lines of many kilobytes, and most runs of a
+// crash loop are dropped. So those lines are only copied, until FactCollector::ReadPending().
+struct LoggedFacts {
+  struct PendingLine {
     const FactRule* rule;
     const Pattern* pattern;
     std::string message;
@@ -25,22 +25,24 @@ struct Logged {
   };
 
   Observations observations;
-  std::vector<Line> unread;
-  size_t unread_bytes = 0;
+  std::vector<PendingLine> pending;
+  size_t pending_bytes = 0;
 };
 
-// Reads facts and settings from the records of one source. What an engine logs belongs to one run, so the caller keeps
-// that; the rest holds for the whole text and is kept here.
+// Reads facts and settings from the records of one source:
+//
+//   vLLM API server version 0.10.1            engine=vllm, vllm_version=0.10.1   holds for one run
+//   $ vllm serve acme/model --dtype half      model=acme/model, dtype=half       holds near that command
+//   File "/opt/rocm/lib/x.py", line 3         vendor=amd                         holds for the whole source
+//
+// The caller keeps the facts of each run, as LoggedFacts. The others are kept here.
 class FactCollector {
  public:
   explicit FactCollector(const FactRules& rules) : rules_(&rules) {}
 
-  void Feed(const Record& record, Logged& logged) {
-    if (!is_at_rest() || rules_->facts().Matches(record.sifted())) Examine(record, logged);
-  }
-  bool is_at_rest() const { return !flag_reader_ && !launches_.is_open(); }
-  void Settle(Logged& logged) const;
-  void Finish();
+  void Feed(const Record& record, LoggedFacts& logged);
+  void ReadPending(LoggedFacts& logged) const;
+  void Finish() { EndCommand(); }
 
   // The setup as it was at `position`.
   Setup SetupAt(int64_t position, const Observations& logged, const std::string& file) const;
@@ -49,18 +51,17 @@ class FactCollector {
  private:
   friend struct PartialFields;
 
-  // Flags of different commands must not mix: one may be the launch that worked.
+  // The flags of different commands must not mix, because one of them may be the launch that worked.
   struct Command {
     int64_t position;
     Observations observations;
     bool has_flag = false;
   };
 
-  void Examine(const Record& record, Logged& logged);
-  void Consider(const FactRules::Wording& wording, const Trial& trial, const Record& record, Logged& logged);
-  void Apply(const FactRule& rule, const Trial& trial, const Record& record);
-  void Read(const FactRule& rule, const Pattern& pattern, Match match, std::string_view text, const Observation& seen,
-            Observations& into) const;
+  void Apply(const FactRule& rule, const Pattern& pattern, const Record& record, LoggedFacts& logged);
+  // Gives the offset at which the pattern's match ends, if the rule needs that.
+  size_t Read(const FactRule& rule, const Pattern& pattern, std::string_view text, const Observation& seen,
+              Observations& into) const;
   void AddCaptures(const Match& match, Observation seen, Observations& into) const;
   void AddSetting(const Assignment& assignment, Observation seen, Observations& into) const;
   void AddFlags(const std::vector<Assignment>& flags, const Record& record);
@@ -68,7 +69,6 @@ class FactCollector {
 
   const FactRules* rules_;
   Observations everywhere_;
-  std::vector<size_t> applied_;  // For each wording, a hash of what it last matched and of the revision that this left.
   std::vector<Command> commands_;
   std::optional<FlagReader> flag_reader_;
   Observation last_command_line_;

@@ -5,26 +5,16 @@
 namespace inferdiag::core {
 
 FactRules::FactRules(std::vector<FactRule> facts, std::vector<Setting> settings, std::vector<Milestone> milestones,
-                     PatternBank& bank)
-    : facts_(std::move(facts)),
-      settings_(std::move(settings)),
-      milestones_(std::move(milestones)),
-      fact_index_(bank),
-      milestone_index_(bank) {
-  size_t number = 0;
+                     PatternSet& patterns)
+    : facts_(std::move(facts)), settings_(std::move(settings)), milestones_(std::move(milestones)) {
   for (const FactRule& rule : facts_) {
-    for (const Pattern& pattern : rule.patterns) {
-      fact_index_.Add(pattern, {&rule, number++, pattern.MayCapture()});
-    }
+    for (const Pattern& pattern : rule.patterns) fact_patterns_.Add(pattern, &rule);
   }
+  fact_patterns_.JoinSet(patterns);
   for (const Milestone& milestone : milestones_) {
-    using enum Milestone::Kind;
-    // These three begin and end things, and the others only show how far the engine has come.
-    const bool each_counts = milestone.kind == kStart || milestone.kind == kReady || milestone.kind == kShutdown;
-    for (const Pattern& pattern : milestone.patterns) {
-      milestone_index_.Add(pattern, &milestone, each_counts ? Counting::kEach : Counting::kFirstAndLast);
-    }
+    for (const Pattern& pattern : milestone.patterns) milestone_patterns_.Add(pattern, &milestone);
   }
+  milestone_patterns_.JoinSet(patterns, PatternSet::Skips::kRestOfGroup);
   for (const Setting& setting : settings_) {
     settings_by_name_.emplace(setting.id, &setting);
     for (const std::string& alias : setting.aliases) settings_by_name_.emplace(alias, &setting);

@@ -4,42 +4,35 @@
 #include <vector>
 
 #include "facts/fact_entries.h"
-#include "log/parse/pattern_index.h"
+#include "match/pattern_set.h"
 
 namespace inferdiag::core {
 
-// All that is known of how to read facts from lines. Immutable.
+// All that is known about reading facts and milestones from lines. Immutable.
 class FactRules {
  public:
-  // One of a fact rule's patterns.
-  struct Wording {
-    const FactRule* rule;
-    size_t number;
-    bool captures;
-  };
-
+  // Adds its patterns to `patterns`.
   FactRules(std::vector<FactRule> facts, std::vector<Setting> settings, std::vector<Milestone> milestones,
-            PatternBank& bank);
-  // The indexes point into the lists.
+            PatternSet& patterns);
+
+  // The groups point into the lists.
   FactRules(const FactRules&) = delete;
   FactRules& operator=(const FactRules&) = delete;
 
-  const PatternIndex<Wording>& facts() const { return fact_index_; }
+  const PatternGroup<const FactRule*>& fact_patterns() const { return fact_patterns_; }
+  const PatternGroup<const Milestone*>& milestone_patterns() const { return milestone_patterns_; }
   const std::vector<Milestone>& milestones() const { return milestones_; }
 
-  bool HasMilestoneIn(const Sifted& message) const { return milestone_index_.Matches(message); }
-  // Both are null if there is none.
-  const Milestone* MilestoneOf(const Sifted& message) const { return milestone_index_.FirstMatch(message); }
+  // Null if there is none.
   const Setting* SettingNamed(std::string_view name) const;
-
   bool IsInteger(std::string_view fact) const;
 
  private:
   std::vector<FactRule> facts_;
   std::vector<Setting> settings_;
   std::vector<Milestone> milestones_;
-  PatternIndex<Wording> fact_index_;
-  PatternIndex<const Milestone*> milestone_index_;
+  PatternGroup<const FactRule*> fact_patterns_;
+  PatternGroup<const Milestone*> milestone_patterns_;
   NameMap<const Setting*> settings_by_name_;
 };
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "log/parse/record.h"
+#include "log/records/record.h"
 
 namespace inferdiag::core {
 

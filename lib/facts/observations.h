@@ -28,14 +28,10 @@ class ObservationTable {
   // `position`, or else the first after it.
   NameMap<Observation> At(int64_t position) const;
 
-  // Rises with each change.
-  size_t revision() const { return revision_; }
-
  private:
   friend struct PartialFields;
 
   NameMap<std::vector<Observation>> by_name_;
-  size_t revision_ = 0;
 };
 
 struct Observations {

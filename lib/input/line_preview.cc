@@ -15,41 +15,48 @@ std::string FirstLineOf(std::string_view text) {
 }  // namespace
 
 LinePreview LinePreviewer::operator()(std::string_view text) const {
-  forms_->KeepInBounds();
+  parser_->ClearIfFull();
   LinePreview preview;
-  std::string line = FirstLineOf(text);
+  std::string unpacked = FirstLineOf(text);
+  std::string_view line = unpacked;
+  ParsedLine* parsed = &parser_->Parse(line);
   bool after_header = false;
-  for (size_t count = 0; count < limits::kPrefixesPerLine; ++count) {
-    const Peeling* peeling = formats_->prefixes().PeelingOf(forms_->OfLine(line), after_header, *forms_);
-    if (peeling == nullptr || IsMessage(*peeling, line)) break;
-    const Prefix& prefix = *peeling->prefix;
-    std::string time(peeling->time.In(line));
+  for (size_t count = 0, next = 0; count < limits::kPrefixesPerLine && next < parsed->prefixes.size(); ++count) {
+    const ParsedPrefix& found = *parsed->prefixes[next++];
+    if (found.IsMessageOf(line)) break;
+    const Prefix& prefix = *found.prefix;
+    after_header = after_header || prefix.kind == Prefix::Kind::kHeader;
+    std::string time(found.time.In(line));
     if (prefix.json_fields.empty()) {
-      for (const Peeling::Name& name : peeling->names) preview.writer.append(name.value.In(line)) += ' ';
-      line = std::string(peeling->RestOf(line));
+      for (const ParsedPrefix::Name& name : found.names) preview.writer.append(name.value.In(line)) += ' ';
+      line = found.RestOf(line);
     } else {
-      const JsonRecords found = ReadJsonRecords(ValidUtf8(line), prefix.json_fields);
-      if (found.records.empty() || found.records.back().is_guessed || found.records.back().is_nested) break;
-      time = found.records.back().Field(MemberRole::kTime);
-      preview.is_record = preview.is_record || (count == 0 && found.is_whole && (!time.empty() || prefix.Tags()));
-      line = FirstLineOf(found.records.back().passages.front().text);
+      const JsonRecords json = ReadJsonRecords(ValidUtf8(line), prefix.json_fields);
+      if (json.records.empty() || json.records.back().is_guessed || json.records.back().is_nested) break;
+      time = json.records.back().Field(MemberRole::kTime);
+      const bool is_log_record = json.is_whole && (!time.empty() || prefix.IsOnlyPrintedByPrograms());
+      preview.is_record = preview.is_record || (count == 0 && is_log_record);
+      line = unpacked = FirstLineOf(json.records.back().passages.front().text);
+      parsed = &parser_->Parse(line, after_header);
+      next = 0;
     }
     if (preview.time.empty() && !time.empty()) {
       preview.time = std::move(time);
       preview.has_transport_time = prefix.kind == Prefix::Kind::kTransport;
     }
-    after_header = after_header || prefix.kind == Prefix::Kind::kHeader;
-    preview.is_tagged = preview.is_tagged || prefix.Tags();
+    preview.is_tagged = preview.is_tagged || prefix.IsOnlyPrintedByPrograms();
   }
-  if (const Form::Fit* fit = Trim(line).empty() ? nullptr : formats_->FitOf(forms_->Of(Trim(line)), *forms_)) {
+  line = Trim(line);
+  if (const auto* rule = line.empty() ? nullptr : parser_->formats().kinds().FirstIn(parser_->Match(line, parsed))) {
     preview.has_shape = true;
-    preview.kind = fit->shape->kind;
+    preview.kind = (*rule)->kind;
   }
   return preview;
 }
 
 bool LinePreviewer::HasQuoteIn(std::string_view line) const {
-  return formats_->HasQuoteIn(formats_->Sift(forms_->Of(line.substr(0, limits::kLineBytes)), *forms_));
+  const LogFormats& formats = parser_->formats();
+  return formats.quotes().FirstIn(formats.patterns().Match(line.substr(0, limits::kLineBytes))) != nullptr;
 }
 
 }  // namespace inferdiag::core

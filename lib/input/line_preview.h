@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "log/parse/forms.h"
+#include "log/parse/line_parser.h"
 #include "log/parse/log_formats.h"
 
 namespace inferdiag::core {
@@ -16,11 +16,11 @@ struct LinePreview {
   bool is_tagged = false;
   bool is_record = false;  // A complete JSON record with a time. The scan reads such a line directly.
   bool has_shape = false;
-  Shape::Kind kind = Shape::Kind::kPlain;
+  LineKind kind = LineKind::kPlain;
 
   // Whether the line looks like a program's output, and not like something that a person wrote.
   bool IsLogLine() const {
-    using enum Shape::Kind;
+    using enum LineKind;
     const bool is_printed = kind == kPlain || kind == kTraceback || kind == kFrame || kind == kException ||
                             kind == kCrash || kind == kBlock || kind == kError;
     return is_tagged || !time.empty() || (has_shape && is_printed);
@@ -29,16 +29,15 @@ struct LinePreview {
 
 class LinePreviewer {
  public:
-  LinePreviewer(const LogFormats& formats, Forms& forms) : formats_(&formats), forms_(&forms) {}
+  explicit LinePreviewer(LineParser& parser) : parser_(&parser) {}
 
   // Previews the first line of `text`.
   LinePreview operator()(std::string_view text) const;
   bool HasQuoteIn(std::string_view line) const;
-  const MemberNames& json_fields() const { return formats_->prefixes().json_fields(); }
+  const MemberNames& json_fields() const { return parser_->formats().json_fields(); }
 
  private:
-  const LogFormats* formats_;
-  Forms* forms_;
+  LineParser* parser_;
 };
 
 }  // namespace inferdiag::core

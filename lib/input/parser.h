@@ -6,7 +6,7 @@
 
 #include "base/json_writer.h"
 #include "input/input_reader.h"
-#include "log/parse/record_reader.h"
+#include "log/records/record_reader.h"
 
 namespace inferdiag::core {
 
@@ -14,7 +14,7 @@ namespace inferdiag::core {
 class Parser {
  public:
   // Every output line starts with the members of `envelope`.
-  Parser(const LogFormats& formats, JsonOut envelope) : formats_(&formats), envelope_(std::move(envelope)) {}
+  Parser(const LogFormats& formats, JsonOut envelope) : envelope_(std::move(envelope)), parser_(std::make_unique<LineParser>(formats)) {}
 
   // Both return the records that are now complete. All the records of an archive come from Finish().
   [[nodiscard]] std::string Feed(std::string_view chunk);
@@ -35,9 +35,8 @@ class Parser {
   void Finish(File& file, std::string& lines);
   void Write(const File& file, const Record& record, std::string& lines) const;
 
-  const LogFormats* formats_;
   JsonOut envelope_;
-  std::unique_ptr<Forms> forms_ = std::make_unique<Forms>();
+  std::unique_ptr<LineParser> parser_;
   File input_ = Open("");
   bool damaged_ = false;
 };

@@ -2,8 +2,12 @@
 
 #include <optional>
 #include <string_view>
+#include "base/short_text.h"
 
 namespace inferdiag::core {
+
+// A time as a log printed it, such as "03-14 09:20:01".
+using PrintedTime = ShortText<47>;
 
 enum class Fractions { kIfBothHaveOne, kAlways };
 

@@ -10,12 +10,13 @@
 #include <vector>
 
 #include "base/text.h"
+#include "match/required_literals.h"
 
 namespace inferdiag::core {
 
 using Captures = NameMap<std::string>;
 
-// Where a pattern matched. Its views are of the pattern and of the text that was searched.
+// Where a pattern matched. It points into the pattern and into the text that was searched.
 struct Match {
   struct Group {
     std::string_view name;
@@ -24,65 +25,50 @@ struct Match {
 
   size_t begin = 0;
   size_t end = 0;
-  absl::InlinedVector<Group, 8> groups;  // The named ones that took part.
+  absl::InlinedVector<Group, 8> groups;  // The named groups that captured something.
 
   // Empty if there is no such group.
   std::string_view operator[](std::string_view name) const;
-  // Leaves names that `captures` already has.
+  // Adds the groups whose names `captures` does not have yet.
   void AddTo(Captures& captures) const;
-  // Each cut to at most `bytes`.
+  // The groups, each cut to at most `bytes`.
   Captures CapturesWithin(size_t bytes) const;
 };
 
-// An RE2 pattern over bytes, compiled on first use. Copies share the compiled form, and threads may share a copy.
+// An RE2 pattern over bytes. Copies share the compiled form, and threads may share a copy.
+//
+// Compiling takes about a tenth of a millisecond, and most patterns never match in a given process. So a pattern is
+// compiled on first use, and one that knows its required literals waits for a text that has them.
 class Pattern {
  public:
-  // A pattern with what pattern_analysis.h says of it. The text is not copied.
-  struct Packed {
-    std::string_view source;
-    std::string_view literals;
-    std::string_view needs;
-    std::string_view digit_contexts;
-    std::string_view phrases;
-    std::optional<uint8_t> most_gaps;
-  };
+  using Literals = RequiredLiterals<std::string_view>;
 
-  // `literals` are its RequiredLiterals(), and may be left out.
-  explicit Pattern(std::string_view source, std::string_view literals = {});
-  // It is not compiled until a text meets its needs.
-  explicit Pattern(const Packed& packed);
+  explicit Pattern(std::string_view source);
 
-  // One that stands for many, and so has the memory for a larger automaton.
-  static Pattern Roomy(std::string source);
+  static Pattern WithLiterals(std::string_view source);
+  // For the built-in patterns, whose literals the build has found. The text is not copied.
+  static Pattern Packed(std::string_view source, Literals literals);
+  // A pattern that joins many others, and so is allowed a larger automaton.
+  static Pattern Joined(std::string_view source);
 
   std::string_view source() const;
-  std::string_view literals() const;
-  std::string_view needs() const;
-  std::string_view digit_contexts() const;
+  // Empty unless the pattern was made with its literals.
+  const Literals& literals() const;
 
-  // Empty if the pattern is valid. An invalid one matches nothing.
+  // Empty if the pattern is valid. An invalid pattern matches nothing.
   std::string SyntaxError() const;
   std::vector<std::string> GroupNames() const;
-  // If not, it has no named group. This compiles nothing.
+  // False if it has no named group. This compiles nothing.
   bool MayCapture() const;
 
   bool OccursIn(std::string_view text) const;
   bool OccursAtStartOf(std::string_view text) const;
-  // `part` lies within `text`, the rest of which still counts for ^, $ and \b.
-  bool OccursInPart(std::string_view text, std::string_view part) const;
   bool MatchesAllOf(std::string_view text) const;
-  // What comes before `from` still counts for ^ and \b.
+  // The text before `from` still counts for ^ and \b.
   std::optional<Match> Find(std::string_view text, size_t from = 0) const;
   std::optional<Match> MatchStartOf(std::string_view text) const;
-  // Of that match, found much sooner than its groups.
+  // The length of that match, which is much cheaper to find than its groups.
   std::optional<size_t> LengthAtStartOf(std::string_view text) const;
-
-  // The part of `text` that holds every match that takes in the bytes from `begin` to `end`.
-  std::string_view ReachFrom(std::string_view text, size_t begin, size_t end) const;
-
-  bool IsBlindToDigits() const { return digit_contexts().empty(); }
-  // See WithAnyDigits(). It finds the longest match, and no groups.
-  const Pattern& ForForms() const;
 
  private:
   struct State;

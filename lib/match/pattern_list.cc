@@ -1,51 +1,53 @@
 #include "match/pattern_list.h"
 
-#include <numeric>
-#include <string>
+#include <algorithm>
 
-#include "match/pattern_analysis.h"
+#include "match/pattern_syntax.h"
 
 namespace inferdiag::core {
-namespace {
 
-// Whether it seems able to run on over any text. A few such patterns multiply an automaton's states.
-bool Roams(const Pattern& pattern) {
-  static const auto& open_start = *new Pattern(R"((?:^\^?|\|)(?:\(\?(?::|P<\w+>))*(?:\.[*+]|\[\^))");
-  return open_start.OccursIn(pattern.source());
+const PatternList::Joined* PatternList::JoinedIfWorthIt() const {
+  constexpr int kTextsBeforeJoining = 1500;
+  if (const Joined* joined = joined_.Peek()) return joined;
+  if (texts_seen_.fetch_add(1, std::memory_order_relaxed) < kTextsBeforeJoining) return nullptr;
+  return &joined_.Get([this] { return Join(); });
 }
 
-}  // namespace
-
-PatternList::PatternList(std::vector<Pattern> patterns) : patterns_(std::move(patterns)), all_(patterns_.size()) {
-  std::iota(all_.begin(), all_.end(), 0);
+bool PatternList::MayMatchStartOf(std::string_view text) const {
+  const Joined* joined = JoinedIfWorthIt();
+  return joined == nullptr || !joined->left_out.empty() || joined->pattern.OccursAtStartOf(text);
 }
 
-PatternList::Glance PatternList::GlanceAt(std::string_view text) const {
-  // That is faster for each text, but takes milliseconds to get going.
-  constexpr int kTextsWorthIt = 500;
-  if (parts_.Peek() == nullptr && texts_.fetch_add(1, std::memory_order_relaxed) < kTextsWorthIt) return {};
-  const std::optional<size_t> length = parts().together.LengthAtStartOf(text);
-  return {length ? Glance::Kind::kMatch : Glance::Kind::kNoMatch, length.value_or(0)};
+std::optional<size_t> PatternList::LengthAtStartOf(std::string_view text, const FoldedText& folded) const {
+  if (const Joined* joined = JoinedIfWorthIt()) {
+    const auto matches = [&](const Pattern& it) { return MayOccurIn(folded, it) && it.OccursAtStartOf(text); };
+    if (std::ranges::none_of(joined->left_out, matches)) return joined->pattern.LengthAtStartOf(text);
+  }
+  for (const Pattern& pattern : patterns_) {
+    if (!MayOccurIn(folded, pattern)) continue;
+    if (const std::optional<size_t> length = pattern.LengthAtStartOf(text)) return length;
+  }
+  return std::nullopt;
 }
 
-const PatternList::Parts& PatternList::parts() const {
-  return parts_.Get([this] {
-    constexpr std::string_view kNothing = R"([^\x00-\xFF])";
-    std::string together(kNothing);
-    std::vector<size_t> apart;
-    for (const size_t index : all_) {
-      const Pattern& pattern = patterns_[index];
-      if (Roams(pattern) || !pattern.IsBlindToDigits()) {
-        apart.push_back(index);
-      } else {
-        together.append("|(?:").append(WithoutNames(pattern.source())).append(")");
-      }
+PatternList::Joined PatternList::Join() const {
+  constexpr std::string_view kMatchesNothing = R"([^\x00-\xFF])";
+  std::string source(kMatchesNothing);
+  std::vector<Pattern> left_out;
+  for (const Pattern& pattern : patterns_) {
+    // Joined to the others, such a pattern would make the automaton read every line to its end.
+    if (BeginsWithWildcard(pattern.source())) {
+      left_out.push_back(pattern);
+      continue;
     }
-    Pattern choice = Pattern::Roomy(together);
-    // Too many patterns are an error.
-    if (!choice.SyntaxError().empty()) return Parts{Pattern(kNothing), all_};
-    return Parts{std::move(choice), std::move(apart)};
-  });
+    source += "|(?:";
+    for (const std::string_view token : TokensOf(pattern.source())) source += token.starts_with("(?P<") ? "(?:" : token;
+    source += ')';
+  }
+  Pattern joined = Pattern::Joined(source);
+  // A site may add more patterns than RE2 can compile as one.
+  if (!joined.SyntaxError().empty()) return {Pattern(kMatchesNothing), patterns_};
+  return {std::move(joined), std::move(left_out)};
 }
 
 }  // namespace inferdiag::core

@@ -2,46 +2,45 @@
 
 #include <atomic>
 #include <optional>
-#include <span>
-#include <string_view>
 #include <vector>
 
 #include "base/lazy.h"
+#include "match/folded_text.h"
 #include "match/pattern.h"
 
 namespace inferdiag::core {
 
-// Patterns that are tried in order at the start of a text. Most can be tried all at once. Threads may share a list.
+// Patterns that are tried in order at the start of a text, such as the prefixes of log lines. Threads may share a list.
+//
+// A short log is matched pattern by pattern, which compiles only those whose literals it has. For a long log the
+// patterns are joined into one, "(?:a)|(?:b)|...", which is faster for each text but takes milliseconds to prepare.
 class PatternList {
  public:
-  // What trying those at once showed.
-  struct Glance {
-    enum class Kind { kNotTaken, kNoMatch, kMatch };
+  explicit PatternList(std::vector<Pattern> patterns) : patterns_(std::move(patterns)) {}
 
-    Kind kind = Kind::kNotTaken;
-    size_t length = 0;  // Of the first that matches.
-  };
-
-  explicit PatternList(std::vector<Pattern> patterns);
-
-  Glance GlanceAt(std::string_view text) const;
-
-  // Both are indices, in ascending order. A glance says nothing of those apart.
-  std::span<const size_t> all() const { return all_; }
-  std::span<const size_t> apart() const { return parts().apart; }
+  // The length that the first matching pattern matches. Nothing if no pattern matches.
+  std::optional<size_t> LengthAtStartOf(std::string_view text, const FoldedText& folded) const;
+  // False only if no pattern matches. It tries no pattern by itself.
+  bool MayMatchStartOf(std::string_view text) const;
 
  private:
-  struct Parts {
-    Pattern together;
-    std::vector<size_t> apart;
+  struct Joined {
+    Pattern pattern;
+    std::vector<Pattern> left_out;
   };
 
-  const Parts& parts() const;
+  const Joined* JoinedIfWorthIt() const;
+  Joined Join() const;
 
   std::vector<Pattern> patterns_;
-  std::vector<size_t> all_;
-  mutable std::atomic<int> texts_ = 0;
-  Once<Parts> parts_;
+  mutable std::atomic<int> texts_seen_ = 0;
+  Once<Joined> joined_;
 };
+
+// False if the text lacks the pattern's required literals.
+inline bool MayOccurIn(const FoldedText& text, const Pattern& pattern) {
+  const Pattern::Literals& literals = pattern.literals();
+  return text.Satisfies(literals.clauses) && text.Satisfies(literals.key);
+}
 
 }  // namespace inferdiag::core

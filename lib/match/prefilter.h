@@ -1,52 +1,62 @@
 #pragma once
 
+#include <absl/container/inlined_vector.h>
+
 #include <cstdint>
 #include <span>
-#include <string_view>
 #include <vector>
 
-#include "match/lower_form.h"
+#include "match/folded_text.h"
 #include "match/pattern.h"
 
 namespace inferdiag::core {
 
-// Finds the patterns that have a literal in a text, ignoring ASCII case. Each literal is filed under one of its
-// windows, so a search costs one table look-up a byte however many there are, and building costs next to nothing.
+// A pattern that may match a text, because a literal of its key is in the text.
+struct PatternCandidate {
+  uint32_t pattern = 0;  // An index.
+  // The literal and its offset in the FoldedText, if the literal asks for particular digits. Otherwise empty.
+  uint32_t offset = 0;
+  std::string_view literal;
+
+  // The FoldedText had 0 for each digit. This checks the real digits.
+  bool DigitsAgreeWith(std::string_view original) const;
+};
+
+// Finds the key literals of thousands of patterns in one pass over a text.
+//
+// Each literal is filed under a hash of eight of its bytes, its *window*. The pass hashes the eight bytes at each
+// offset of the text and tests one bit in a table. Only where that bit is set are literals compared. So the cost of a
+// search hardly grows with the number of patterns. A literal of under eight bytes is filed under four of them.
 class Prefilter {
  public:
-  struct Occurrence {
-    uint32_t key;  // The pattern's index.
-    uint32_t begin;
-    uint32_t end;
-    bool exact;  // If not, the text has other digits there than the literal has.
+  struct Result {
+    absl::InlinedVector<PatternCandidate, 32> candidates;  // A pattern may occur several times.
+    // If so, these are the candidates of every text that differs only in its digits. A text with very many numbers
+    // would have too many, so it gets only its own.
+    bool for_any_digits = true;
   };
 
-  // The patterns must outlive it.
+  // The patterns must outlive the prefilter. Those that have no key are never found.
   explicit Prefilter(std::span<const Pattern> patterns);
 
-  // All that the text has, and at least one for each key that any text of its form has, in order of key and then of
-  // place. Where a key has very many, one stands for them all and covers the text.
-  std::vector<Occurrence> In(std::string_view text, const LowerForm& form) const;
+  Result Search(std::string_view text, const FoldedText& folded) const;
 
  private:
   struct Literal {
-    uint32_t window_hash;  // Of half a window, if it is shorter than a whole one.
-    uint32_t next;         // In its bucket; like the buckets, one more than an index.
-    uint32_t window_offset;
-    uint32_t size;
-    uint32_t key;
-    uint32_t first_digit;
     const char* text;
-
-    bool HasDigits() const { return first_digit < size; }
+    uint32_t window_hash;
+    uint32_t next;  // In the same bucket. Like a bucket's value, it is an index plus one, or zero for none.
+    uint32_t pattern;
+    uint8_t size;
+    uint8_t window_offset;
+    bool has_exact_digit;
   };
 
-  static constexpr uint32_t kAnySecondHalf = UINT32_MAX;
+  void Add(std::string_view literal, uint32_t pattern);
 
-  void Add(std::string_view literal, uint32_t key);
-
-  unsigned shift_;  // From a hash to an index of these two.
-  std::vector<uint32_t> filter_;
+  size_t pattern_count_;
+  unsigned shift_;  // Turns a hash into an index of `bits_` or `buckets_`.
+  std::vector<uint32_t> bits_;
   std::vector<uint32_t> buckets_;
   std::vector<Literal> literals_;
 };

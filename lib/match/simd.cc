@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "match/literal.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -18,9 +19,9 @@
 namespace inferdiag::core {
 namespace {
 
-// Each pass is written once, in the compilers' vector types, and compiled for each width. These have what those types
-// lack: BitsOf() gives a bit for each lane that a comparison found true, and MultiplyHalves() each lane's two halves'
-// product.
+// Each loop is written once, in the compilers' vector types, and compiled for each width. Narrow and Wide add the two
+// operations that those types lack. BitsOf() gives a bit for each lane in which a comparison was true, and
+// MultiplyHalves() replaces each 64-bit lane by the product of its two halves.
 struct Narrow {
   using Bytes = uint8_t __attribute__((vector_size(16)));
   using Words = uint32_t __attribute__((vector_size(16)));
@@ -56,12 +57,12 @@ struct Wide {
     return static_cast<uint32_t>(_mm256_movemask_epi8(_mm256_loadu_si256(static_cast<const __m256i*>(lanes))));
   }
 };
-bool HasWide(Lanes lanes) {
-  return lanes == Lanes::kWidest && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
+bool HasWide(VectorWidth width) {
+  return width == VectorWidth::kWidest && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
 }
 #else
 using Wide = Narrow;
-bool HasWide(Lanes /*lanes*/) { return false; }
+bool HasWide(VectorWidth /*width*/) { return false; }
 #endif
 
 template <typename Vectors>
@@ -77,7 +78,7 @@ template <typename Vectors>
       const auto breaks = (bytes == '\n') | (bytes == '\r');
       lanes |= Vectors::BitsOf(&breaks) << part * Vectors::kBitsPerLane;
     }
-    // A few are written whether or not they are there, since no branch could foresee that.
+    // Two offsets are written even if there are fewer breaks, because a branch on the count would be mispredicted.
     uint16_t* out = offsets + count;
     count += std::popcount(lanes);
     do {
@@ -94,9 +95,9 @@ template <typename Vectors>
 
 inline constexpr size_t kHashStride = 64;
 
-// Like XXH3's loop: each word is keyed by its place, and its halves are multiplied.
+// As in XXH3, each word is mixed with a key for its offset, and then its halves are multiplied.
 template <typename Vectors>
-[[gnu::always_inline]] inline uint64_t HashOfLongForm(std::string_view text, uint64_t seed) {
+[[gnu::always_inline]] inline uint64_t HashLongText(std::string_view text, uint64_t seed) {
   using Longs = typename Vectors::Longs;
   constexpr size_t kLanes = sizeof(Longs) / sizeof(uint64_t);
   Longs steps;
@@ -127,145 +128,130 @@ template <typename Vectors>
 }
 
 template <typename Vectors>
-[[gnu::always_inline]] inline void HashFormsWith(std::span<const std::string_view> texts, uint64_t seed,
-                                                 uint64_t* hashes) {
-  const auto blur = [](hashing::Block block) { return (block ^ '0') > 9 ? block ^ '0' : 9; };
-  for (const std::string_view text : texts) {
-    *hashes++ = text.size() < kHashStride ? hashing::Of(text, seed, blur) : HashOfLongForm<Vectors>(text, seed);
-  }
-}
-
-template <typename Vectors>
-[[gnu::always_inline]] inline bool WriteLowerFormWith(std::string_view text, char* form) {
+[[gnu::always_inline]] inline void FoldDigitsWith(std::string_view text, char* folded) {
   using Bytes = typename Vectors::Bytes;
   Bytes bytes;
-  Bytes all{};
   for (size_t next = 0; next < text.size(); next += sizeof bytes) {
     const size_t at = std::min(next, text.size() - sizeof bytes);  // The last block overlaps the one before.
     std::memcpy(&bytes, text.data() + at, sizeof bytes);
-    const Bytes values = bytes - '0';
-    bytes -= values & reinterpret_cast<Bytes>(values <= 9);
-    bytes += reinterpret_cast<Bytes>(bytes - 'A' <= 'Z' - 'A') & ('a' - 'A');
-    std::memcpy(form + at, &bytes, sizeof bytes);
-    all |= bytes;
+    bytes = bytes - '0' <= 9 ? kAnyDigit : bytes;
+    std::memcpy(folded + at, &bytes, sizeof bytes);
   }
-  const auto wide = all > 0x7F;
-  return Vectors::BitsOf(&wide) == 0;
 }
 
-// Three of the literal's bytes are compared at every place at once, and the rest only where those agree.
+// Three of the literal's bytes are compared at many offsets at once, and the rest only where those three agree.
 template <typename Vectors>
-[[gnu::always_inline]] inline bool HoldsWith(std::string_view text, std::string_view literal) {
+[[gnu::always_inline]] inline bool ContainsLiteralWith(std::string_view text, std::string_view literal) {
   using Bytes = typename Vectors::Bytes;
-  static_assert(sizeof(Bytes) <= kOverreadBytes);
+  static_assert(sizeof(Bytes) <= kPaddingBytes);
   const size_t last = literal.size() - 1;
   const size_t middle = last / 2;
-  const auto wanted = [&](size_t offset) { return static_cast<uint8_t>(literal[offset]); };
+  const auto wanted = [&](size_t offset) { return static_cast<uint8_t>(FoldDigit(literal[offset])); };
+  const auto case_bit = [&](size_t offset) { return static_cast<uint8_t>(CaseBit(literal[offset])); };
   std::array<Bytes, 3> bytes;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   for (size_t at = 0; at + last < text.size(); at += sizeof(Bytes)) {
     std::memcpy(&bytes[0], text.data() + at, sizeof(Bytes));
     std::memcpy(&bytes[1], text.data() + at + middle, sizeof(Bytes));
     std::memcpy(&bytes[2], text.data() + at + last, sizeof(Bytes));
-    const auto agree = (bytes[0] == wanted(0)) & (bytes[1] == wanted(middle)) & (bytes[2] == wanted(last));
+    const auto agree = ((bytes[0] | case_bit(0)) == wanted(0)) & ((bytes[1] | case_bit(middle)) == wanted(middle)) &
+                       ((bytes[2] | case_bit(last)) == wanted(last));
     for (uint64_t lanes = Vectors::BitsOf(&agree); lanes != 0; lanes &= lanes - 1) {
-      const size_t place = at + std::countr_zero(lanes) / Vectors::kBitsPerLane;
-      if (place < text.size() && text.substr(place).starts_with(literal)) return true;
+      const size_t offset = at + std::countr_zero(lanes) / Vectors::kBitsPerLane;
+      if (offset < text.size() && StartsWithLiteral(text.substr(offset), literal)) return true;
     }
   }
   return false;
 }
 
 template <typename Vectors>
-[[gnu::always_inline]] inline void FindWindowsWith(std::string_view text, std::span<const uint32_t> filter,
-                                                   unsigned shift_to_word, std::vector<uint32_t>& offsets) {
+[[gnu::always_inline]] inline size_t FindWindowsWith(std::string_view text, std::span<const uint32_t> table,
+                                                     unsigned shift_to_word, uint32_t* offsets) {
   using Words = typename Vectors::Words;
-  static_assert(sizeof(Words) + kWindowBytes <= kOverreadBytes);
+  static_assert(sizeof(Words) + kWindowBytes <= kPaddingBytes);
+  size_t count = 0;
   for (size_t at = 0; at < text.size(); at += sizeof(Words)) {
-    // A lane has the windows that begin at its four bytes, and gets a byte for each.
+    // Each 32-bit lane tests the four windows that begin at its four bytes, and sets a byte for each.
     Words found{};
     for (size_t phase = 0; phase < kHalfWindowBytes; ++phase) {
       Words words;
       Words bits;
       std::memcpy(&words, text.data() + at + phase, sizeof words);
       std::memcpy(&bits, text.data() + at + phase + kHalfWindowBytes, sizeof bits);
-      words = words * kWindowMix >> shift_to_word;
-      for (size_t lane = 0; lane < sizeof words / kHalfWindowBytes; ++lane) words[lane] = filter[words[lane]];
-      found |= -(words >> (bits * kWindowMix >> kShiftToBit) & 1U) & 0xFFU << 8 * phase;
+      words = (words | kCaseBits) * kWindowMix >> shift_to_word;
+      for (size_t lane = 0; lane < sizeof words / kHalfWindowBytes; ++lane) words[lane] = table[words[lane]];
+      found |= -(words >> ((bits | kCaseBits) * kWindowMix >> kShiftToBit) & 1U) & 0xFFU << 8 * phase;
     }
     for (uint64_t lanes = Vectors::BitsOf(&found); lanes != 0; lanes &= lanes - 1) {
-      const size_t place = at + std::countr_zero(lanes) / Vectors::kBitsPerLane;
-      if (place < text.size()) offsets.push_back(place);
+      const size_t offset = at + std::countr_zero(lanes) / Vectors::kBitsPerLane;
+      if (offset < text.size()) offsets[count++] = offset;
     }
   }
+  return count;
 }
 
 INFERDIAG_WIDE size_t FindBreaksWide(std::string_view text, uint16_t* offsets) {
   return FindBreaksWith<Wide>(text, offsets);
 }
 
-INFERDIAG_WIDE void HashFormsWide(std::span<const std::string_view> texts, uint64_t seed, uint64_t* hashes) {
-  HashFormsWith<Wide>(texts, seed, hashes);
+INFERDIAG_WIDE uint64_t HashLongTextWide(std::string_view text, uint64_t seed) {
+  return HashLongText<Wide>(text, seed);
 }
 
-INFERDIAG_WIDE bool WriteLowerFormWide(std::string_view text, char* form) {
-  return WriteLowerFormWith<Wide>(text, form);
+INFERDIAG_WIDE void FoldDigitsWide(std::string_view text, char* folded) { FoldDigitsWith<Wide>(text, folded); }
+
+INFERDIAG_WIDE bool ContainsLiteralWide(std::string_view text, std::string_view literal) {
+  return ContainsLiteralWith<Wide>(text, literal);
 }
 
-INFERDIAG_WIDE bool HoldsWide(std::string_view text, std::string_view literal) {
-  return HoldsWith<Wide>(text, literal);
-}
-
-INFERDIAG_WIDE void FindWindowsWide(std::string_view text, std::span<const uint32_t> filter, unsigned shift_to_word,
-                                    std::vector<uint32_t>& offsets) {
-  FindWindowsWith<Wide>(text, filter, shift_to_word, offsets);
+INFERDIAG_WIDE size_t FindWindowsWide(std::string_view text, std::span<const uint32_t> table, unsigned shift_to_word,
+                                      uint32_t* offsets) {
+  return FindWindowsWith<Wide>(text, table, shift_to_word, offsets);
 }
 
 }  // namespace
 
-size_t FindBreaks(std::string_view text, uint16_t* offsets, Lanes lanes) {
-  return HasWide(lanes) ? FindBreaksWide(text, offsets) : FindBreaksWith<Narrow>(text, offsets);
+size_t FindBreaks(std::string_view text, uint16_t* offsets, VectorWidth width) {
+  return HasWide(width) ? FindBreaksWide(text, offsets) : FindBreaksWith<Narrow>(text, offsets);
 }
 
-void HashForms(std::span<const std::string_view> texts, uint64_t seed, uint64_t* hashes, Lanes lanes) {
-  return HasWide(lanes) ? HashFormsWide(texts, seed, hashes) : HashFormsWith<Narrow>(texts, seed, hashes);
+uint64_t HashIgnoringDigits(std::string_view text, uint64_t seed, VectorWidth width) {
+  const auto mask_digits = [](hashing::Block block) { return (block ^ '0') > 9 ? block ^ '0' : 9; };
+  if (text.size() < kHashStride) return hashing::Of(text, seed, mask_digits);
+  return HasWide(width) ? HashLongTextWide(text, seed) : HashLongText<Narrow>(text, seed);
 }
 
-Survey SurveyOf(std::string_view text) {
-  Survey survey;
+ByteCounts CountBytes(std::string_view text) {
+  ByteCounts counts{.characters = static_cast<uint32_t>(text.size())};
   Narrow::Bytes bytes;
-  const auto add = [&](std::string_view part) {
+  const auto count_one_by_one = [&](std::string_view part) {
     for (const char byte : part) {
-      survey.has_odd_byte = survey.has_odd_byte || static_cast<int8_t>(byte) < ' ' || byte == '&';
-      survey.continuations += IsUtf8Continuation(byte) ? 1 : 0;
+      counts.has_unusual_byte = counts.has_unusual_byte || static_cast<int8_t>(byte) < ' ' || byte == '&';
+      counts.characters -= IsUtf8Continuation(byte) ? 1 : 0;
     }
   };
-  if (text.size() < sizeof bytes) add(text);
+  if (text.size() < sizeof bytes) count_one_by_one(text);
   for (size_t next = 0; next < text.size() && text.size() >= sizeof bytes; next += sizeof bytes) {
     std::memcpy(&bytes, text.data() + std::min(next, text.size() - sizeof bytes), sizeof bytes);
-    const auto odd = (bytes - ' ' > 0x7F - ' ') | (bytes == '&');
-    if (Narrow::BitsOf(&odd) != 0) add(text.substr(next, sizeof bytes));
+    const auto unusual = (bytes - ' ' > 0x7F - ' ') | (bytes == '&');
+    if (Narrow::BitsOf(&unusual) != 0) count_one_by_one(text.substr(next, sizeof bytes));
   }
-  return survey;
+  return counts;
 }
 
-bool WriteLowerForm(std::string_view text, char* form, Lanes lanes) {
-  if (text.size() >= sizeof(Wide::Bytes) && HasWide(lanes)) return WriteLowerFormWide(text, form);
-  if (text.size() >= sizeof(Narrow::Bytes)) return WriteLowerFormWith<Narrow>(text, form);
-  std::array<char, sizeof(Narrow::Bytes)> block{};
-  std::ranges::copy(text, block.begin());
-  const bool is_ascii = WriteLowerFormWith<Narrow>({block.data(), block.size()}, block.data());
-  std::copy_n(block.begin(), text.size(), form);
-  return is_ascii;
+void FoldDigits(std::string_view text, char* folded, VectorWidth width) {
+  if (text.size() >= sizeof(Wide::Bytes) && HasWide(width)) return FoldDigitsWide(text, folded);
+  if (text.size() >= sizeof(Narrow::Bytes)) return FoldDigitsWith<Narrow>(text, folded);
+  for (const char byte : text) *folded++ = FoldDigit(byte);
 }
 
-bool Holds(std::string_view text, std::string_view literal, Lanes lanes) {
-  return HasWide(lanes) ? HoldsWide(text, literal) : HoldsWith<Narrow>(text, literal);
+bool ContainsLiteral(std::string_view folded, std::string_view literal, VectorWidth width) {
+  return HasWide(width) ? ContainsLiteralWide(folded, literal) : ContainsLiteralWith<Narrow>(folded, literal);
 }
 
-void FindWindows(std::string_view text, std::span<const uint32_t> filter, unsigned shift_to_word,
-                 std::vector<uint32_t>& offsets, Lanes lanes) {
-  if (HasWide(lanes)) return FindWindowsWide(text, filter, shift_to_word, offsets);
-  FindWindowsWith<Narrow>(text, filter, shift_to_word, offsets);
+size_t FindWindows(std::string_view folded, std::span<const uint32_t> table, unsigned shift_to_word, uint32_t* offsets,
+                   VectorWidth width) {
+  return HasWide(width) ? FindWindowsWide(folded, table, shift_to_word, offsets)
+                        : FindWindowsWith<Narrow>(folded, table, shift_to_word, offsets);
 }
 
 }  // namespace inferdiag::core

@@ -4,32 +4,29 @@
 
 namespace inferdiag::core {
 
-void ContextLog::AddFirst(uint32_t number, const Trial& trial, const Record& record) {
-  if (number >= last_.size()) last_.resize(number + 1);
-  ContextMatch context_match{.first = record.position,
-                             .line = {record.line, std::string(Head(record.message, limits::kEvidenceBytes))}};
-  if (trial.pattern().MayCapture())
-    context_match.captures = trial.Where().In(record.message).CapturesWithin(limits::kValueBytes);
-  firsts_.push_back({number, trial.pattern().source(), std::move(context_match)});
+void ContextLog::Add(uint32_t number, const Pattern& pattern, const Record& record) {
+  const auto [entry, is_new] = entries_.try_emplace(number);
+  ContextMatch& match = entry->second.match;
+  match.last = record.position;
+  if (!is_new) return;
+  entry->second.pattern = &pattern;
+  match.first = record.position;
+  match.line = {record.line, std::string(Head(record.message, limits::kEvidenceBytes))};
+  if (pattern.MayCapture()) match.captures = pattern.Find(record.message).value_or(Match()).CapturesWithin(limits::kValueBytes);
 }
 
 ContextLog ContextLog::After(int64_t position) const {
   ContextLog later;
-  later.last_.resize(last_.size());
-  for (const First& first : firsts_) {
-    if (last_[first.number] <= position) continue;
-    later.last_[first.number] = last_[first.number];
-    later.firsts_.push_back(first);
+  for (const auto& [number, entry] : entries_) {
+    if (entry.match.last > position) later.entries_.emplace(number, entry);
   }
   return later;
 }
 
 ContextMatches ContextLog::ByPattern() const {
-  ContextMatches context_matches;
-  for (const First& first : firsts_) {
-    context_matches.emplace(first.pattern, first.context_match).first->second.last = last_[first.number];
-  }
-  return context_matches;
+  ContextMatches matches;
+  for (const auto& [number, entry] : entries_) matches.emplace(entry.pattern->source(), entry.match);
+  return matches;
 }
 
 }  // namespace inferdiag::core

@@ -1,37 +1,30 @@
 #pragma once
 
-#include <cstdint>
-#include <string_view>
-#include <vector>
+#include <absl/container/flat_hash_map.h>
 
-#include "log/parse/record.h"
+#include <cstdint>
+
+#include "log/records/record.h"
 #include "rules/condition.h"
 
 namespace inferdiag::core {
 
-// A run's Neighbours while it is being scanned, by the numbers of their patterns.
+// Collects the ContextMatches of one run while it is being scanned. Patterns are known here by their numbers.
 class ContextLog {
  public:
-  void Add(uint32_t number, const Trial& trial, const Record& record) {
-    if (number >= last_.size() || last_[number] == 0) AddFirst(number, trial, record);
-    last_[number] = record.position;
-  }
+  void Add(uint32_t number, const Pattern& pattern, const Record& record);
 
-  // Those that were last seen after `position`.
+  // The matches that were last seen after `position`.
   ContextLog After(int64_t position) const;
   ContextMatches ByPattern() const;
 
  private:
-  struct First {
-    uint32_t number;
-    std::string_view pattern;
-    ContextMatch context_match;
+  struct Entry {
+    const Pattern* pattern;
+    ContextMatch match;
   };
 
-  void AddFirst(uint32_t number, const Trial& trial, const Record& record);
-
-  std::vector<int64_t> last_;  // Positions; zero for one that has not been seen.
-  std::vector<First> firsts_;
+  absl::flat_hash_map<uint32_t, Entry> entries_;
 };
 
 }  // namespace inferdiag::core

@@ -23,26 +23,18 @@ void Hit::LocateIn(const Event& event) {
   captures = match.CapturesWithin(limits::kValueBytes);
 }
 
-RuleSet::RuleSet(Contents contents, PatternBank& bank)
-    : bank_(bank),
-      contents_(std::move(contents)),
-      rules_(contents_.outlines.size()),
-      line_patterns_(bank),
-      dump_patterns_(bank),
-      context_patterns_(bank) {
+RuleSet::RuleSet(Contents contents, PatternSet& patterns) : contents_(std::move(contents)), rules_(contents_.outlines.size()) {
   by_id_.reserve(rules_.size());
   for (uint32_t index = 0; index < rules_.size(); ++index) {
     const Outline& outline = contents_.outlines[index];
     by_id_[outline.id] = index;  // An id outranks another rule's alias.
     for (const std::string_view alias : outline.aliases) by_id_.emplace(alias, index);
     for (const Pattern& pattern : outline.patterns) line_patterns_.Add(pattern, index);
-  }
-  for (uint32_t index = 0; index < rules_.size(); ++index) {
-    for (const Pattern& pattern : contents_.outlines[index].dump_patterns) dump_patterns_.Add(pattern, index);
+    for (const Pattern& pattern : outline.dump_patterns) dump_patterns_.Add(pattern, index);
   }
   uint32_t number = 0;
-  for (const Pattern& pattern : contents_.context_patterns)
-    context_patterns_.Add(pattern, number++, Counting::kFirstAndLast);
+  for (const Pattern& pattern : contents_.context_patterns) context_patterns_.Add(pattern, number++);
+  for (PatternGroup<uint32_t>* group : {&line_patterns_, &dump_patterns_, &context_patterns_}) group->JoinSet(patterns);
 }
 
 const Rule& RuleSet::At(uint32_t index) const {
@@ -63,22 +55,18 @@ Rule RuleSet::Read(const Outline& outline) const {
   return rule;
 }
 
-void RuleSet::AddHits(const Sifted& text, bool on_frame, size_t index, std::vector<Hit>& hits) const {
-  (on_frame ? dump_patterns_ : line_patterns_).ForEachMatch(text, [&](uint32_t rule, const Trial& trial) {
-    if (std::ranges::count(hits, rules_[rule].Peek(), &Hit::rule) > 0) return;
-    constexpr size_t kUsualHits = 4;
-    hits.reserve(kUsualHits);
-    hits.push_back({&At(rule), &trial.pattern(), on_frame, index});
+void RuleSet::AddHits(const PatternMatches& matches, bool on_frame, size_t index, std::vector<Hit>& hits) const {
+  (on_frame ? dump_patterns_ : line_patterns_).ForEachIn(matches, [&](uint32_t number, const Pattern& pattern) {
+    const Rule* rule = &At(number);
+    if (std::ranges::count(hits, rule, &Hit::rule) == 0) hits.push_back({rule, &pattern, on_frame, index});
   });
 }
 
-std::vector<Hit> RuleSet::HitsIn(const Event& event, Formed headline, Forms& forms) const {
-  const auto sift = [&](std::string_view text) { return bank_.Sift(forms.Of(text), forms); };
+std::vector<Hit> RuleSet::HitsIn(const Event& event, LineParser& parser) const {
   std::vector<Hit> hits;
-  AddHits(bank_.Sift(headline, forms), false, 0, hits);
-  for (size_t at = 1; at < event.lines.size(); ++at) AddHits(sift(event.lines[at].text), false, at, hits);
+  for (size_t at = 0; at < event.lines.size(); ++at) AddHits(parser.Match(event.lines[at].text), false, at, hits);
   if (event.kind == Event::Kind::kDump || event.kind == Event::Kind::kCrash) {
-    for (size_t at = 0; at < event.frames.size(); ++at) AddHits(sift(event.frames[at].text), true, at, hits);
+    for (size_t at = 0; at < event.frames.size(); ++at) AddHits(parser.Match(event.frames[at].text), true, at, hits);
   }
   return hits;
 }

@@ -7,8 +7,7 @@
 
 #include "base/lazy.h"
 #include "log/events/event.h"
-#include "log/parse/pattern_index.h"
-#include "log/parse/record.h"
+#include "log/records/record.h"
 #include "rules/code_table.h"
 #include "rules/condition.h"
 #include "rules/context_log.h"
@@ -50,15 +49,14 @@ class RuleSet {
     Lazy<std::vector<CodeTable>> code_tables;
   };
 
-  RuleSet(Contents contents, PatternBank& bank);
+  RuleSet(Contents contents, PatternSet& patterns);
 
   // The first hit of each rule.
-  std::vector<Hit> HitsIn(const Event& event, Formed headline, Forms& forms) const;
-  bool HasHitIn(const Sifted& message) const { return line_patterns_.Matches(message); }
-  bool HasContextMatchIn(const Sifted& message) const { return context_patterns_.Matches(message); }
+  std::vector<Hit> HitsIn(const Event& event, LineParser& parser) const;
+  bool HasHitIn(const PatternMatches& matches) const { return line_patterns_.FirstIn(matches) != nullptr; }
+
   void NoteContextMatches(const Record& record, ContextLog& log) const {
-    context_patterns_.ForEachMatch(record.sifted(),
-                                   [&](uint32_t number, const Trial& trial) { log.Add(number, trial, record); });
+    context_patterns_.ForEachIn(record.matches, [&](uint32_t number, const Pattern& pattern) { log.Add(number, pattern, record); });
   }
 
   // Both take an id or an alias. Find() returns null for an unknown id, and throws if the rule has a bad reference.
@@ -74,15 +72,14 @@ class RuleSet {
  private:
   const Rule& At(uint32_t index) const;
   Rule Read(const Outline& outline) const;
-  void AddHits(const Sifted& text, bool on_frame, size_t index, std::vector<Hit>& hits) const;
+  void AddHits(const PatternMatches& matches, bool on_frame, size_t index, std::vector<Hit>& hits) const;
 
-  const PatternBank& bank_;
   Contents contents_;
   std::vector<Once<Rule>> rules_;
   std::unordered_map<std::string_view, uint32_t> by_id_;
-  PatternIndex<uint32_t> line_patterns_;
-  PatternIndex<uint32_t> dump_patterns_;
-  PatternIndex<uint32_t> context_patterns_;
+  PatternGroup<uint32_t> line_patterns_;
+  PatternGroup<uint32_t> dump_patterns_;
+  PatternGroup<uint32_t> context_patterns_;
 };
 
 }  // namespace inferdiag::core

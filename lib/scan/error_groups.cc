@@ -13,10 +13,9 @@
 namespace inferdiag::core {
 namespace {
 
-constexpr size_t kUsualErrorGroups = 16;
-// Output is delayed by buffers and collectors, but not by this much: a larger gap is another zone or another day.
+// Buffers and collectors delay output, but not by this much. A larger gap means another time zone or another day.
 constexpr double kLongestDelaySeconds = 600;
-// Between hosts, more than this is as likely the error of a clock.
+// Between hosts, a larger gap may as well come from a clock that is wrong.
 constexpr double kLongestDelayBetweenHostsSeconds = 20;
 
 uint64_t OccurrenceOf(const Event& event) {
@@ -34,9 +33,11 @@ bool ShowsItBetter(const Event& repeat, const Event& held) {
 
 }  // namespace
 
-uint64_t ErrorGroup::KeyOf(const Event& event, const std::vector<Hit>& hits, Formed headline) {
-  uint64_t key = GistOf(headline);
-  // "AssertionError" alone does not say which.
+uint64_t ErrorGroup::KeyOf(const Event& event, const std::vector<Hit>& hits) {
+  constexpr size_t kComparedBytes = 300;
+  const EventLine& headline = event.headline();
+  uint64_t key = StableHash(MaskNumbers(Head(headline.text, kComparedBytes)));
+  // "AssertionError" alone does not say which assertion failed.
   if (event.lines.size() > 1 && headline.text.find(' ') == std::string_view::npos)
     key = StableHash(event.lines[1].text, key);
   for (const Hit& hit : hits) key = StableHash(hit.rule->id, key);
@@ -71,8 +72,7 @@ ErrorGroup& ErrorGroups::Add(uint64_t key, const Event& event, std::vector<Hit> 
                              int64_t last_success) {
   auto held = std::ranges::find(all_, key, &ErrorGroup::key);
   if (held == all_.end()) {
-    Keep(limits::kErrorGroupsPerRun - 1, last_success);
-    all_.reserve(kUsualErrorGroups);
+    Limit(limits::kErrorGroupsPerRun - 1, last_success);
     held = all_.insert(all_.end(), {.key = key});
   }
   ErrorGroup& error_group = *held;
@@ -95,11 +95,10 @@ ErrorGroup& ErrorGroups::Add(uint64_t key, const Event& event, std::vector<Hit> 
   return error_group;
 }
 
-void ErrorGroups::AddContext(int64_t number, std::string_view text) {
+void ErrorGroups::AddContext(const EventLine& line) {
   for (ErrorGroup& error_group : all_) {
-    const int64_t last = error_group.packed_context.last_number();
-    if (last == 0 || last >= number || number - last > RecentLines::kLinesBefore + RecentLines::kLinesAfter) continue;
-    if (RecentLines::IsNear(number, error_group.event.headline().number)) error_group.packed_context.Add(number, text);
+    if (error_group.context.empty() || error_group.context.back().number >= line.number) continue;
+    if (RecentLines::IsNear(line.number, error_group.event.headline().number)) error_group.context.push_back(line);
   }
 }
 
@@ -112,13 +111,13 @@ void ErrorGroups::AddCounts(const ErrorGroups& other) {
 
 void ErrorGroups::Finish() {
   for (ErrorGroup& error_group : all_) {
-    error_group.context = std::exchange(error_group.packed_context, {}).Unpacked();
     for (Hit& hit : error_group.hits) hit.LocateIn(error_group.event);
   }
 }
 
-void ErrorGroups::Keep(size_t most, int64_t last_success) {
-  // Among equals the middle goes: a failed start-up's cause is near the beginning, and an old server's near the end.
+void ErrorGroups::Limit(size_t most, int64_t last_success) {
+  // Among equals, drop from the middle. A failed start has its cause near the beginning, and an old server near the
+  // end.
   const auto worth = [&](const ErrorGroup& error_group) {
     const ptrdiff_t from_middle = std::abs(&error_group - all_.data() - std::ssize(all_) / 2);
     return std::tuple(!error_group.IsBare() && !error_group.event.IsTolerated(),

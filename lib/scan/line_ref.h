@@ -2,34 +2,30 @@
 
 #include <cstdint>
 
-#include "base/clipped.h"
+#include "base/short_text.h"
 #include "log/events/event.h"
-#include "log/parse/record.h"
+#include "log/records/record.h"
 
 namespace inferdiag::core {
 
-// A line, cut short, and when it was printed.
+// A copy of the start of one line, with where and when it was printed.
 struct LineRef {
   static constexpr uint8_t kBytes = 200;
 
   int64_t line = 0;
-  int64_t position = 0;  // Zero if there is no such line.
+  int64_t position = 0;  // Zero if no line has been set.
   PrintedTime time;
-  bool timed = false;  // If not, the time is that of a line nearby.
-  Clipped<kBytes> text;
+  bool timed = false;  // The line has a time of its own. Otherwise `time` is that of an earlier line.
+  ShortText<kBytes> text;
 
-  // Until Keep(), which must come before the record's chunk ends.
-  [[gnu::always_inline]] void Borrow(const Record& record) {
+  void Set(const Record& record) {
     line = record.line;
     position = record.position;
-    time.Borrow(record.time);
+    time = record.time;
     timed = !record.time.empty();
-    text.Borrow(record.message, record.lasts);
+    text = record.message;
   }
-  void Keep() {
-    time.Keep();
-    text.Keep();
-  }
+
   void Set(const Event& event) {
     line = event.headline().number;
     position = event.position;

@@ -34,7 +34,7 @@ struct FieldWriter {
     return bytes == ValidUtf8(bytes) ? JsonOut(bytes) : JsonOut{{"base64", absl::Base64Escape(bytes)}};
   }
   template <uint8_t kMostBytes>
-  static JsonOut Write(const Clipped<kMostBytes>& bytes) {
+  static JsonOut Write(const ShortText<kMostBytes>& bytes) {
     return Write(bytes.str());
   }
   template <typename Value>
@@ -79,7 +79,7 @@ class FieldReader {
     }
   }
   template <uint8_t kMostBytes>
-  static void Read(const Json& json, Clipped<kMostBytes>& bytes) {
+  static void Read(const Json& json, ShortText<kMostBytes>& bytes) {
     std::string whole;
     Read(json, whole);
     bytes = whole;

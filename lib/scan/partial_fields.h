@@ -31,7 +31,7 @@ struct PartialFields {
   }
   static auto Of(MaybeConst<Run> auto& it) {
     return std::tie(it.error_groups_, it.process_table_, it.timeline_, it.logged_.observations, it.context_matches_,
-                    it.ranks_, it.progress_before_hang_, it.end_position_, it.launches_);
+                    it.progress_before_hang_, it.end_position_, it.launches_);
   }
   static auto Of(MaybeConst<Progress> auto& it) { return std::tie(it.process_id, it.line_ref); }
   static auto Of(MaybeConst<ErrorGroups> auto& it) { return std::tie(it.all_, it.dropped_any_); }
@@ -44,7 +44,9 @@ struct PartialFields {
   }
   static auto Of(MaybeConst<ContextMatch> auto& it) { return std::tie(it.first, it.last, it.line, it.captures); }
 
-  static auto Of(MaybeConst<ProcessTable> auto& it) { return std::tie(it.activities_, it.clocks_, it.success_time_); }
+  static auto Of(MaybeConst<ProcessTable> auto& it) {
+    return std::tie(it.activities_, it.clocks_, it.ranks_by_identity_, it.success_time_);
+  }
   static auto Of(MaybeConst<ProcessActivity> auto& it) {
     return std::tie(it.process_id, it.first, it.ready, it.last, it.troubles);
   }

@@ -1,6 +1,10 @@
 #include "scan/process_table.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "base/hash.h"
 #include "base/limits.h"
@@ -9,106 +13,165 @@ namespace inferdiag::core {
 namespace {
 
 constexpr size_t kTroublesPerActivity = 16;
-// Ranks pass their barriers while they start, so only the beginning of a log is searched for landmarks.
+// Ranks wait for each other while they start, so only the beginning of a log is searched for sync points.
 constexpr int64_t kSyncPointLines = 4000;
 constexpr size_t kSyncPoints = 128;
 
-auto FindClock(auto& clocks, const ProcessId& process_id) {
+auto ClockAmong(auto& clocks, const ProcessId& process_id) {
   return std::ranges::find_if(clocks, [&](const HostClock& clock) {
     return clock.host == process_id.host && clock.container == process_id.container;
   });
 }
 
-}  // namespace
+uint64_t HashOfWording(std::string_view message) {
+  std::array<char, 48> start{};
+  size_t size = 0;
+  for (size_t at = 0; at < message.size() && size < start.size(); ++at) {
+    start[size] = message[at];
+    size += absl::ascii_isdigit(message[at]) ? 0 : 1;
+  }
+  return StableHash({start.data(), size});
+}
 
-void ProcessTable::AddSyncPoint(const Record& record, size_t activity, HostClock& clock) {
-  const uint64_t form = OpeningOf(record.formed());
-  if (const size_t* seen = clock.sync_points_by_form.Find(form)) {
-    HostClock::SyncPoint& sync_point = clock.sync_points[*seen];
+void AddSyncPoint(const Record& record, size_t activity, HostClock& clock) {
+  const uint64_t form = HashOfWording(record.message);
+  if (const auto seen = clock.sync_points_by_form.find(form); seen != clock.sync_points_by_form.end()) {
+    HostClock::SyncPoint& sync_point = clock.sync_points[seen->second];
     sync_point.recurs = sync_point.recurs || sync_point.activity == activity;
   } else if (clock.sync_points.size() < kSyncPoints) {
-    clock.sync_points_by_form.Set(form, clock.sync_points.size());
+    clock.sync_points_by_form[form] = clock.sync_points.size();
     const uint64_t text = StableHash(Head(record.message, LineRef::kBytes));
     clock.sync_points.push_back({form, text, record.position, record.time, activity});
   }
 }
 
+}  // namespace
+
+void ProcessTable::Add(const Record& record) {
+  Indexes& indexes = IndexesOf(*record.process);
+  if (record.message.empty() || record.overflow || record.line == 0 || record.IsByPerson()) return;
+  if (!indexes.activity && !indexes.has_no_room) indexes.activity = FindActivity(record.process_id());
+  indexes.has_no_room = !indexes.activity;
+  if (indexes.has_no_room) return;
+
+  ProcessActivity& activity = activities_[*indexes.activity];
+  activity.last.Set(record);
+  FillTime(activity.last, record.process_id());
+  if (activity.first.position == 0) activity.first = activity.last;
+  if (record.time.empty()) return;
+
+  if (!indexes.clock) indexes.clock = FindClock(record);
+  HostClock& clock = clocks_[*indexes.clock];
+  clock.latest = record.time;
+  if (record.position < clock.sync_points_until && record.kind_rule == nullptr && record.level < Level::kWarning) {
+    AddSyncPoint(record, *indexes.activity, clock);
+  }
+}
+
+void ProcessTable::AddProgress(const Record& record) {
+  const ProcessTags& tags = *record.process;
+  if (!record.tagged || tags.identity.empty() || record.ImpliedLevel() > Level::kInfo) return;
+  std::optional<size_t>& index = IndexesOf(tags).progress;
+  if (!index) index = FindProgress(tags.identity);
+  if (!index) return;
+  Progress& progress = progress_[*index];
+  if (std::exchange(progress.tags_key, tags.key) != tags.key) progress.process_id = tags.id;
+  progress.line_ref.Set(record);
+}
+
+void ProcessTable::AddProgress(const Event& event) {
+  if (event.kind != Event::Kind::kMessage || event.level > Level::kInfo || !event.tagged) return;
+  if (const std::optional<size_t> index = FindProgress(event.process_id.Identity())) {
+    progress_[*index] = {event.process_id};
+    progress_[*index].line_ref.Set(event);
+  }
+}
+
 void ProcessTable::AddSuccess(const Record& record, bool ready) {
   const HostClock* clock = record.time.empty() ? ClockOf(record.process_id()) : nullptr;
-  success_time_.Borrow(clock != nullptr ? clock->latest : record.time);
-  ProcessActivity* activity = ready ? ActivityOf(record.process_id()) : nullptr;
-  if (activity == nullptr || activity->ready.position != 0) return;
-  activity->ready.Borrow(record);
-  LendTime(activity->ready, record.process_id());
-  activity->ready.Keep();
+  success_time_ = clock != nullptr ? clock->latest : record.time;
+  const std::optional<size_t> index = ready ? FindActivity(record.process_id()) : std::nullopt;
+  if (!index || activities_[*index].ready.position != 0) return;
+  activities_[*index].ready.Set(record);
+  FillTime(activities_[*index].ready, record.process_id());
 }
 
 void ProcessTable::AddTrouble(const Event& event, uint64_t key, int64_t last_success) {
-  ProcessActivity* activity = ActivityOf(event.process_id);
-  if (activity == nullptr) return;
-  std::vector<ProcessActivity::Trouble>& troubles = activity->troubles;
-  const auto is_outlived = [&](const ProcessActivity::Trouble& it) { return it.line_ref.position < last_success; };
-  auto held = std::ranges::find(troubles, key, &ProcessActivity::Trouble::key);
-  if (held == troubles.end() && troubles.size() < kTroublesPerActivity) {
-    troubles.reserve(kTroublesPerActivity / 4);
-    held = troubles.emplace(troubles.end());
-  } else if (held == troubles.end()) {
-    // The first troubles tell what began it and the last one how it ended.
-    held = std::ranges::find_if(troubles.begin(), troubles.end() - 1, is_outlived);
-  } else if (!is_outlived(*held)) {
+  const std::optional<size_t> index = FindActivity(event.process_id);
+  if (!index) return;
+  ProcessActivity& activity = activities_[*index];
+  std::vector<ProcessActivity::Trouble>& troubles = activity.troubles;
+  const auto was_survived = [&](const ProcessActivity::Trouble& it) { return it.line_ref.position < last_success; };
+  auto trouble = std::ranges::find(troubles, key, &ProcessActivity::Trouble::key);
+  if (trouble == troubles.end() && troubles.size() < kTroublesPerActivity) {
+    trouble = troubles.emplace(troubles.end());
+  } else if (trouble == troubles.end()) {
+    // The list is full. Replace an error that was survived, or else the last: the first errors tell how it began.
+    trouble = std::ranges::find_if(troubles.begin(), troubles.end() - 1, was_survived);
+  } else if (!was_survived(*trouble)) {
     return;
   }
-  held->key = key;
-  held->line_ref.Set(event);
-  LendTime(held->line_ref, event.process_id);
-  held->line_ref.Keep();
-  // What was observed from outside is no line of the log, and may be all there is.
-  if (activity->first.position == 0) activity->first = activity->last = held->line_ref;
+  trouble->key = key;
+  trouble->line_ref.Set(event);
+  FillTime(trouble->line_ref, event.process_id);
+  // Outside evidence does not pass through Add(), and may be all that is known of the process.
+  if (activity.first.position == 0) activity.first = activity.last = trouble->line_ref;
 }
 
-void ProcessTable::Keep() {
-  for (ProcessActivity& activity : activities_) activity.last.Keep();
-  for (HostClock& clock : clocks_) clock.latest.Keep();
-  success_time_.Keep();
+const HostClock* ProcessTable::ClockOf(const ProcessId& process_id) const {
+  if (clocks_.empty()) return nullptr;
+  const auto own = clocks_.size() == 1 ? clocks_.begin() : ClockAmong(clocks_, process_id);
+  return own == clocks_.end() ? &clocks_.front() : &*own;
 }
 
-const HostClock& ProcessTable::OneOfSeveralClocks(const ProcessId& process_id) const {
-  const auto own = FindClock(clocks_, process_id);
-  return own == clocks_.end() ? clocks_.front() : *own;
+std::optional<int64_t> ProcessTable::RankOf(const ProcessId& process_id) const {
+  const auto rank = ranks_by_identity_.find(process_id.Identity());
+  return rank == ranks_by_identity_.end() ? std::nullopt : std::optional(rank->second);
 }
 
 bool ProcessTable::is_full() const { return activities_.size() >= limits::kProcesses; }
 
-[[gnu::noinline]] ProcessActivity* ProcessTable::ActivityOf(const ProcessId& process_id) {
+ProcessTable::Indexes& ProcessTable::IndexesOf(const ProcessTags& tags) {
+  if (const auto known = indexes_.find(tags.key); known != indexes_.end()) return known->second;
+  if (tags.id.rank && tags.id.pid && ranks_by_identity_.size() < limits::kProcesses) {
+    ranks_by_identity_.try_emplace(tags.identity, *tags.id.rank);
+  }
+  if (indexes_.size() >= 4 * limits::kProcesses) indexes_.clear();
+  return indexes_[tags.key];
+}
+
+std::optional<size_t> ProcessTable::FindActivity(const ProcessId& process_id) {
   const auto known =
-      std::ranges::find_if(activities_, [&](const ProcessActivity& activity) { return activity.IsNamed(process_id); });
+      std::ranges::find_if(activities_, [&](const ProcessActivity& it) { return it.IsNamed(process_id); });
   if (known != activities_.end()) {
     known->process_id.CompleteFrom(process_id);
-    return &*known;
+    return known - activities_.begin();
   }
-  constexpr size_t kUsualActivities = 12;
-  activities_.reserve(kUsualActivities);
-  if (is_full()) return nullptr;
-  activities_.emplace_back().process_id = process_id;
-  return &activities_.back();
+  if (is_full()) return std::nullopt;
+  activities_.push_back({process_id});
+  return activities_.size() - 1;
 }
 
-uint32_t ProcessTable::PlaceOfActivity(const ProcessId& process_id) {
-  const ProcessActivity* activity = ActivityOf(process_id);
-  return activity == nullptr ? Voice::kNone : static_cast<uint32_t>(activity - activities_.data());
+std::optional<size_t> ProcessTable::FindProgress(const std::string& identity) {
+  if (const auto known = progress_by_identity_.find(identity); known != progress_by_identity_.end())
+    return known->second;
+  if (identity.empty() || progress_.size() >= limits::kProcesses) return std::nullopt;
+  progress_.emplace_back();
+  return progress_by_identity_[identity] = progress_.size() - 1;
 }
 
-[[gnu::noinline]] uint32_t ProcessTable::OwnClockOf(const Record& record) {
+size_t ProcessTable::FindClock(const Record& record) {
   const ProcessId& process_id = record.process_id();
-  auto clock = FindClock(clocks_, process_id);
-  if (clock == clocks_.end()) {
-    clock = clocks_.insert(clock, {.host = process_id.host,
-                                   .container = process_id.container,
-                                   .sync_points_until = record.position + kSyncPointLines});
-    clock->sync_points.reserve(kSyncPoints);
-    clock->sync_points_by_form.Reserve(kSyncPoints);
-  }
-  return clock - clocks_.begin();
+  const auto known = ClockAmong(clocks_, process_id);
+  if (known != clocks_.end()) return known - clocks_.begin();
+  clocks_.push_back({.host = process_id.host,
+                     .container = process_id.container,
+                     .sync_points_until = record.position + kSyncPointLines});
+  return clocks_.size() - 1;
+}
+
+void ProcessTable::FillTime(LineRef& line_ref, const ProcessId& process_id) const {
+  if (const HostClock* clock = line_ref.timed ? nullptr : ClockOf(process_id)) line_ref.time = clock->latest;
 }
 
 }  // namespace inferdiag::core

@@ -1,21 +1,25 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
 
-#include "base/hash_table.h"
 #include "log/events/event.h"
-#include "log/parse/record.h"
+#include "log/records/record.h"
 #include "scan/line_ref.h"
+#include "base/hash.h"
 
 namespace inferdiag::core {
 
-// All the lines of a run that carry the same names. One process may speak under several.
+// The notable lines among those of one run that name a process alike. One process may be named in several ways, as in
+// "(Worker pid=7)" and "[rank1]:". diagnosis/cluster merges those.
 struct ProcessActivity {
   struct Trouble {
-    uint64_t key = 0;  // Of its sighting.
+    uint64_t key = 0;  // Of its ErrorGroup.
     LineRef line_ref;
   };
 
@@ -23,7 +27,7 @@ struct ProcessActivity {
   LineRef first;
   LineRef ready;
   LineRef last;
-  std::vector<Trouble> troubles;  // The first of each kind, since the engine last succeeded.
+  std::vector<Trouble> troubles;  // The first error of each group since the engine last succeeded.
 
   bool IsNamed(const ProcessId& other) const {
     const auto names = [](const ProcessId& it) { return std::tie(it.pid, it.rank, it.process, it.host, it.container); };
@@ -33,52 +37,53 @@ struct ProcessActivity {
 
 // The times that one host or container printed in a run.
 struct HostClock {
-  // The first line of some form, by which this clock can be set against another that saw the same.
+  // The first line with some wording. Ranks print such lines at about the same moment, so comparing the times of two
+  // hosts' sync points shows how far their clocks differ.
   struct SyncPoint {
-    uint64_t form = 0;  // A hash of the text without its digits.
-    uint64_t text = 0;
+    uint64_t form = 0;  // A hash of the start of the message, without its digits.
+    uint64_t text = 0;  // A hash of the message with its digits.
     int64_t position = 0;
     PrintedTime time;
     size_t activity = 0;
-    bool recurs = false;
+    bool recurs = false;  // The same process printed it again, so it marks no single moment.
   };
 
   std::string host;
   std::string container;
   PrintedTime latest;
   std::vector<SyncPoint> sync_points;
-  HashTable<size_t> sync_points_by_form;
+  absl::flat_hash_map<uint64_t, size_t, KeyIsHash> sync_points_by_form;
   int64_t sync_points_until = 0;  // A position.
 };
 
-// Who spoke in one run, and by which clocks. It sees every line, so it parses nothing.
+// The last ordinary line that a process printed. A report on a hang shows these.
+struct Progress {
+  ProcessId process_id;
+  LineRef line_ref;
+  uint64_t tags_key = 0;  // Of the ProcessTags that `process_id` was copied from, if it was.
+};
+
+// Which processes printed in one run, what they printed first and last, and by which clocks.
 class ProcessTable {
  public:
-  // Where one writer's lines go. They are indexes, since a roster is copied.
-  struct Voice {
-    static constexpr uint32_t kUnknown = UINT32_MAX;
-    static constexpr uint32_t kNone = kUnknown - 1;
-
-    uint32_t activity = kUnknown;
-    uint32_t clock = kUnknown;
-  };
-
-  // The caller keeps a voice for each writer.
-  void Add(const Record& record, Voice& voice);
-  void AddSuccess(const Record& record, bool ready);
+  // Every record comes here.
+  void Add(const Record& record);
+  // These come after Add(), for the records and events that they apply to.
+  void AddProgress(const Record& record);
+  void AddProgress(const Event& event);
   void AddTrouble(const Event& event, uint64_t key, int64_t last_success);
-  // Copies what it has borrowed from records.
-  void Keep();
+  // For a line that shows that the engine became ready or completed a request.
+  void AddSuccess(const Record& record, bool ready);
 
-  // That of the origin's host, or else the first. Null if the run printed no time.
-  [[gnu::always_inline]] const HostClock* ClockOf(const ProcessId& process_id) const {
-    if (clocks_.empty()) return nullptr;
-    return clocks_.size() == 1 ? &clocks_.front() : &OneOfSeveralClocks(process_id);
-  }
+  // The clock of the process's host, or else the first clock. Null if the run printed no time.
+  const HostClock* ClockOf(const ProcessId& process_id) const;
+  // The rank that any line gave for the process.
+  std::optional<int64_t> RankOf(const ProcessId& process_id) const;
 
   const std::vector<ProcessActivity>& activities() const { return activities_; }
   const std::vector<HostClock>& clocks() const { return clocks_; }
-  // Whether there may have been more speakers.
+  const std::vector<Progress>& progress() const { return progress_; }
+  // Whether further processes may have been left out.
   bool is_full() const;
   // When the engine last became ready or completed a request.
   std::string_view success_time() const { return success_time_; }
@@ -86,38 +91,30 @@ class ProcessTable {
  private:
   friend struct PartialFields;
 
-  // Null once the roster is full.
-  ProcessActivity* ActivityOf(const ProcessId& process_id);
-  uint32_t PlaceOfActivity(const ProcessId& process_id);
-  uint32_t OwnClockOf(const Record& record);
-  static void AddSyncPoint(const Record& record, size_t activity, HostClock& clock);
-  const HostClock& OneOfSeveralClocks(const ProcessId& process_id) const;
-  [[gnu::always_inline]] void LendTime(LineRef& line_ref, const ProcessId& process_id) const {
-    if (const HostClock* clock = line_ref.timed ? nullptr : ClockOf(process_id)) line_ref.time.Borrow(clock->latest);
-  }
+  // Where the lines with one ProcessTags go. Each is set when a line first needs it. They are indexes, not pointers,
+  // because a snapshot copies the table.
+  struct Indexes {
+    bool has_no_room = false;  // `activities_` was full.
+    std::optional<size_t> activity;
+    std::optional<size_t> clock;
+    std::optional<size_t> progress;
+  };
+
+  Indexes& IndexesOf(const ProcessTags& tags);
+  // Each adds an entry if there is none. The first two give nothing if their list is full.
+  std::optional<size_t> FindActivity(const ProcessId& process_id);
+  std::optional<size_t> FindProgress(const std::string& identity);
+  size_t FindClock(const Record& record);
+  // A line without a time gets the latest time of its host.
+  void FillTime(LineRef& line_ref, const ProcessId& process_id) const;
 
   std::vector<ProcessActivity> activities_;
   std::vector<HostClock> clocks_;
+  std::vector<Progress> progress_;
+  NameMap<size_t> progress_by_identity_;
+  NameMap<int64_t> ranks_by_identity_;
+  absl::flat_hash_map<uint64_t, Indexes, KeyIsHash> indexes_;  // By ProcessTags::key.
   PrintedTime success_time_;
 };
-
-[[gnu::always_inline]] inline void ProcessTable::Add(const Record& record, Voice& voice) {
-  if (record.message.empty() || record.overflow || record.line == 0 || record.IsByPerson()) return;
-  if (voice.activity == Voice::kUnknown) voice.activity = PlaceOfActivity(record.process_id());
-  if (voice.activity == Voice::kNone) return;
-  ProcessActivity& activity = activities_[voice.activity];
-  activity.last.Borrow(record);
-  if (record.time.empty()) {
-    LendTime(activity.last, record.process_id());
-  } else {
-    if (voice.clock == Voice::kUnknown) voice.clock = OwnClockOf(record);
-    HostClock& clock = clocks_[voice.clock];
-    clock.latest.Borrow(record.time);
-    if (record.position < clock.sync_points_until && record.fit == nullptr && record.level < Level::kWarning) {
-      AddSyncPoint(record, voice.activity, clock);
-    }
-  }
-  if (activity.first.position == 0) activity.first = activity.last;
-}
 
 }  // namespace inferdiag::core

@@ -1,79 +1,60 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <utility>
 #include <vector>
 
-#include "base/clipped.h"
-#include "log/parse/echoes.h"
-#include "log/parse/record.h"
-#include "scan/packed_lines.h"
+#include "base/short_text.h"
+#include "log/events/event.h"
+#include "log/records/record.h"
 
 namespace inferdiag::core {
 
-// The last lines read, cut short.
+// The start of each of the last lines read. A report shows the lines around an error.
 class RecentLines {
  public:
-  // The context of a line.
   static constexpr int64_t kLinesBefore = 8;
   static constexpr int64_t kLinesAfter = 3;
   static constexpr uint8_t kLineBytes = 240;
-  static_assert(kLinesBefore <= Echoes::kKeptAtEnd && kLinesAfter <= Echoes::kKeptAtStart);
 
-  static bool IsNear(int64_t line, int64_t centre) {
-    return line > 0 && line >= centre - kLinesBefore && line <= centre + kLinesAfter;
+  static bool IsNear(int64_t line, int64_t center) {
+    return line > 0 && line >= center - kLinesBefore && line <= center + kLinesAfter;
   }
 
-  // False if the record is blank, or only more of the line before.
-  [[gnu::always_inline]] bool Add(const Record& record) {
+  // False if the record is blank, or is only a further part of the line before.
+  bool Add(const Record& record) {
     if (record.message.empty() || record.line == 0 || record.line == newest_) return false;
-    if (count_ == 0) ring_.resize(kLines);
-    Kept& kept = ring_[count_++ % kLines];
+    if (count_ < kCapacity) ring_.emplace_back();
+    KeptLine& kept = ring_[count_++ % kCapacity];
     kept.number = newest_ = record.line;
-    kept.echoes = record.echoes;
-    kept.text.Borrow(record.message, record.lasts);
+    kept.text = record.message;
     return true;
   }
-  void Keep() {
-    for (Kept& kept : ring_) kept.text.Keep();
-  }
 
-  // Another that has none, and this one's memory.
-  RecentLines Emptied() {
-    RecentLines empty;
-    empty.ring_ = std::exchange(*this, {}).ring_;
-    return empty;
-  }
+  EventLine Newest() const { return {newest_, ring_[(count_ - 1) % kCapacity].text.str()}; }
 
-  int64_t newest() const { return newest_; }
-  std::string_view NewestText() const { return ring_[(count_ - 1) % kLines].text; }
-
-  // Those that would still be here if no echo had been left out, in order.
-  void CopyNear(int64_t centre, PackedLines& lines) const {
-    lines.Clear();
-    lines.Reserve(kLinesBefore + 1 + kLinesAfter, (kLinesBefore + 1) * kLineBytes / 2);
+  // In order.
+  std::vector<EventLine> Near(int64_t center) const {
     size_t first = count_;
-    for (; first > 0; --first) {
-      const Kept& kept = ring_[(first - 1) % kLines];
-      const size_t echoes_since = ring_[(count_ - 1) % kLines].echoes - kept.echoes;
-      if (count_ - first + echoes_since >= kLines || kept.number < centre - kLinesBefore) break;
-    }
+    while (count_ - first < ring_.size() && ring_[(first - 1) % kCapacity].number >= center - kLinesBefore) --first;
+    std::vector<EventLine> lines;
     for (size_t at = first; at < count_; ++at) {
-      const Kept& kept = ring_[at % kLines];
-      if (IsNear(kept.number, centre)) lines.Add(kept.number, kept.text);
+      const KeptLine& kept = ring_[at % kCapacity];
+      if (IsNear(kept.number, center)) lines.push_back({kept.number, kept.text.str()});
     }
+    return lines;
   }
 
  private:
-  static constexpr size_t kLines = 64;
+  // An event is passed on only when it ends, which may be many lines after its headline.
+  static constexpr size_t kCapacity = 64;
 
-  struct Kept {
+  struct KeptLine {
     int64_t number = 0;
-    size_t echoes = 0;
-    Clipped<kLineBytes> text;
+    ShortText<kLineBytes> text;
   };
 
-  std::vector<Kept> ring_;
+  std::vector<KeptLine> ring_;
   size_t count_ = 0;
   int64_t newest_ = 0;
 };

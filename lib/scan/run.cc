@@ -21,59 +21,44 @@ void Run::AddStart(const Milestone& start, const Record& record) {
   if (starts_.size() < limits::kProcesses) starts_.push_back(StartOf(start, record));
 }
 
-[[gnu::noinline]] void Run::AddContext() { error_groups_.AddContext(recent_.newest(), recent_.NewestText()); }
+void Run::AddMilestone(const Milestone& milestone, const Record& record) {
+  timeline_.Add(milestone.kind, record.position, record.process_id().container);
+  if (timeline_.LastSuccess() == record.position)
+    process_table_.AddSuccess(record, milestone.kind == Milestone::Kind::kReady);
+}
 
-void Run::Keep() {
-  latest_time_.Keep();
-  process_table_.Keep();
-  recent_.Keep();
-  for (Progress& progress : progress_) progress.line_ref.Keep();
+void Run::AddRecord(const Record& record) {
+  if (!record.message.empty()) end_position_ = record.position;
+  if (!record.time.empty()) latest_time_ = record.time;
+  process_table_.Add(record);
+  if (recent_.Add(record) && record.line <= context_wanted_until_) error_groups_.AddContext(recent_.Newest());
 }
 
 void Run::Finish() {
   context_matches_ = context_log_.ByPattern();
   error_groups_.Finish();
+  // One incident may have thousands of sources, which are all kept until the end.
+  context_log_ = {};
+  recent_ = {};
 }
 
-[[gnu::noinline]] Run::Seat Run::Meet(const Writer& writer) {
-  if (writer.process_id.rank && writer.process_id.pid && ranks_.size() < limits::kProcesses) {
-    ranks_.try_emplace(writer.identity, *writer.process_id.rank);
-  }
-  return {};
-}
+void Run::AddEvent(const Event& event, std::vector<Hit> hits, bool post) {
+  if (hits.empty() && !event.IsError()) return process_table_.AddProgress(event);
 
-void Run::AddEvent(const Event& event, std::vector<Hit> hits, Formed headline, bool post) {
-  if (hits.empty() && !event.IsError()) {
-    if (event.kind != Event::Kind::kMessage || event.level > Level::kInfo || !event.tagged) return;
-    if (const size_t place = PlaceOfProgress(event.process_id.Identity()); place != kNoProgress) {
-      (progress_[place] = {event.process_id}).line_ref.Set(event);
-    }
-    return;
-  }
   const bool hang = std::ranges::any_of(hits, [](const Hit& hit) { return hit.rule->outcome == Outcome::kHung; });
   if (hang && hang_position_ <= timeline_.LastSuccess()) {
     hang_position_ = event.position;
-    progress_before_hang_ = progress_;
+    progress_before_hang_ = process_table_.progress();
   }
-  // The pieces of a post are not in order of time, so there a success outdates nothing.
+  // The pieces of a post are not in order of time, so a later success does not show that an error was survived.
   const int64_t last_success = post ? 0 : timeline_.LastSuccess();
-  const uint64_t key = ErrorGroup::KeyOf(event, hits, headline);
+  const uint64_t key = ErrorGroup::KeyOf(event, hits);
   ErrorGroup& error_group = error_groups_.Add(
       key, event, std::move(hits), event.time.empty() ? std::string_view(latest_time_) : event.time, last_success);
   process_table_.AddTrouble(event, error_group.key, last_success);
   if (error_group.event.position != event.position) return;
-  recent_.CopyNear(event.headline().number, error_group.packed_context);
+  error_group.context = recent_.Near(event.headline().number);
   context_wanted_until_ = std::max(context_wanted_until_, event.headline().number + RecentLines::kLinesAfter);
-}
-
-[[gnu::noinline]] size_t Run::PlaceOfProgress(const std::string& identity) {
-  if (const auto known = progress_by_identity_.find(identity); known != progress_by_identity_.end())
-    return known->second;
-  if (identity.empty() || progress_.size() >= limits::kProcesses) return kNoProgress;
-  constexpr size_t kUsualProcesses = 12;
-  progress_.reserve(kUsualProcesses);
-  progress_.emplace_back();
-  return progress_by_identity_[identity] = progress_.size() - 1;
 }
 
 bool Run::IsEndedBy(const Milestone& start, const Record& record, bool post) const {
@@ -121,14 +106,12 @@ void Run::Absorb(const Run& other, bool post) {
   error_groups_.AddCounts(other.error_groups_);
 }
 
-Run Run::Successor() {
+Run Run::Successor() const {
   int64_t end = timeline_.LastSuccess();
   for (const ErrorGroup& error_group : error_groups()) {
     if (error_group.IsTrouble()) end = std::max(end, error_group.last_position);
   }
   Run next;
-  seats_ = {};
-  next.recent_ = recent_.Emptied();
   next.context_log_ = context_log_.After(end);
   return next;
 }
@@ -140,8 +123,7 @@ int64_t Run::TroublePosition() const {
 
 ProcessId Run::ProcessIdOf(const Event& event) const {
   ProcessId process_id = event.process_id;
-  if (const auto rank = ranks_.find(process_id.Identity()); !process_id.rank && rank != ranks_.end())
-    process_id.rank = rank->second;
+  if (!process_id.rank) process_id.rank = process_table_.RankOf(process_id);
   return process_id;
 }
 

@@ -9,20 +9,20 @@
 #include "input/line_map.h"
 #include "input/unread.h"
 #include "log/events/event_assembler.h"
-#include "log/parse/quote_filter.h"
-#include "log/parse/record_reader.h"
+#include "log/records/quote_filter.h"
+#include "log/records/record_reader.h"
 #include "scan/outside_evidence.h"
 #include "scan/run.h"
 
 namespace inferdiag::core {
 
-// What was learnt from one file or stream.
+// What the scan has learned from one file or stream.
 struct ScannedSource {
   std::string name;
-  std::vector<Run> runs;  // Never empty. Only those with trouble, and the last.
+  std::vector<Run> runs;  // The runs that had trouble, and the last run. Never empty.
   FactCollector facts;
-  std::string host;     // By outside evidence.
-  std::string missing;  // Why it could not be read.
+  std::string host;     // From outside evidence.
+  std::string missing;  // Why the source could not be read.
   std::vector<Unread> unread;
   LineMap line_map;
   int64_t broken_off_runs = 0;
@@ -37,34 +37,51 @@ struct ScannedSource {
   const std::string& node() const { return host.empty() ? name : host; }
 };
 
-// Reads one source's decoded bytes, in bounded memory. A copy goes on by itself from the same place.
+// Scans the decoded bytes of one source, in bounded memory:
+//
+//   bytes -> RecordReader -> QuoteFilter -> TakeRecord() -> EventAssembler -> TakeEvent()
+//                                           milestones, facts, processes       rules, error groups
+//
+// Every record that is not quoted reaches TakeRecord(), once and in order. New work for each line belongs there.
+//
+// All the stages are values. So a copy goes on by itself from the same place, and a snapshot is a copy that is
+// finished.
 class SourceScanner {
  public:
-  SourceScanner(const Catalog& catalog, Forms& forms, std::string name);
+  // The parser must outlive the scanner.
+  SourceScanner(const Catalog& catalog, LineParser& parser, std::string name);
 
   void Feed(std::string_view chunk);
   void AddEvidence(const OutsideEvidence& evidence);
-  // One of the lines that stand for outside evidence.
+  // Takes one of the lines that stand for outside evidence.
   void Observe(std::string_view line);
   ScannedSource Finish(int64_t silent_seconds = 0) &&;
 
   const std::string& host() const { return source_.host; }
 
  private:
-  void Filter(Record& record);
-  void Take(const Record& record);
-  void TakeImitation(Record record);
-  void Take(const Event& event);
-  void Take(const Event& event, Formed headline);
-  void TakeMilestone(const Record& record);
-  void TakeStart(const Milestone& start, const Record& record);
-  void FoldLastRun();
+  void FilterQuotes(Record& record);
+  void TakeRecord(Record& record);
+  void TakeEvent(const Event& event);
+  void TakeMilestone(const Milestone& milestone, const Record& record);
   void StartRun();
+  // If the last run failed as an earlier one did, keeps only one of the two.
+  void MergeRepeatedRun();
 
-  const LogFormats* formats_;
+  // The first three functions above, as sinks.
+  auto to_quotes() {
+    return [this](Record& record) { FilterQuotes(record); };
+  }
+  auto to_records() {
+    return [this](Record& record) { TakeRecord(record); };
+  }
+  auto to_events() {
+    return [this](const Event& event) { TakeEvent(event); };
+  }
+
   const FactRules* facts_;
   const RuleSet* rules_;
-  Forms* forms_;
+  LineParser* parser_;
   RecordReader reader_;
   QuoteFilter quotes_;
   EventAssembler assembler_;

@@ -65,12 +65,12 @@ class Batch {
   // Calls `pause` before each file and each chunk.
   FingerprintGroups Work(absl::FunctionRef<void()> pause) {
     FingerprintGroups groups;
-    const auto forms = std::make_shared<Forms>();
+    const auto parser = std::make_shared<LineParser>(catalog_->formats());
     try {
       for (size_t index = next_++; index < files_.size(); index = next_++, ++done_) {
         const std::string& file = files_[index];
         Diagnose(
-            file, [&] { return Scan(file, forms, pause); }, groups);
+            file, [&] { return Scan(file, parser, pause); }, groups);
       }
     } catch (const Stopped&) {
       return groups;
@@ -83,8 +83,8 @@ class Batch {
   size_t done() const { return done_; }
 
  private:
-  Report Scan(const std::string& file, const std::shared_ptr<Forms>& forms, absl::FunctionRef<void()> pause) const {
-    Scanner scanner(catalog_, forms);
+  Report Scan(const std::string& file, const std::shared_ptr<LineParser>& parser, absl::FunctionRef<void()> pause) const {
+    Scanner scanner(catalog_, parser);
     const auto pause_or_stop = [&] {
       pause();
       if (stopped_) throw Stopped();
@@ -132,7 +132,7 @@ void Triager::AddPaths(const std::vector<std::string>& paths, size_t jobs, Progr
 void Triager::AddLog(const std::string& name, std::string_view log) {
   RequireComparable(catalog_->version(), language_);
   const auto scan = [&] {
-    Scanner scanner(catalog_, forms_);
+    Scanner scanner(catalog_, parser_);
     scanner.Feed(name, log);
     return scanner.Finish({language_});
   };

@@ -3,13 +3,13 @@
 #include <string_view>
 
 #include "catalog/catalog_builder.h"
-#include "log/parse/record_reader.h"
+#include "log/records/record_reader.h"
 
 namespace inferdiag::core {
 
 inline void ReadRecords(std::string_view log, RecordSink sink) {
-  Forms forms;
-  RecordReader reader(BuiltInCatalog()->formats(), forms);
+  LineParser parser(BuiltInCatalog()->formats());
+  RecordReader reader(parser);
   reader.Feed(log, sink);
   reader.Finish(sink);
 }

@@ -22,7 +22,7 @@ std::optional<Formula> FormulaOf(const std::string& text);
 
 // log_entries.cc
 Prefix ReadPrefix(const Json& json, PatternReader& patterns);
-Shape ReadShape(const Json& json, PatternReader& patterns);
+LineKindRule ReadLineKindRule(const Json& json, PatternReader& patterns);
 Quote ReadQuote(const Json& json, PatternReader& patterns);
 FactRule ReadFactRule(const Json& json, PatternReader& patterns);
 Setting ReadSetting(const Json& json, PatternReader& patterns);
@@ -54,7 +54,7 @@ Constraint ReadConstraint(const Json& json, PatternReader& patterns);
 template <typename Visit>
 void ForEachList(Visit visit) {
   visit("prefixes", &KnowledgeFile::prefixes, ReadPrefix);
-  visit("shapes", &KnowledgeFile::shapes, ReadShape);
+  visit("shapes", &KnowledgeFile::shapes, ReadLineKindRule);
   visit("quotes", &KnowledgeFile::quotes, ReadQuote);
   visit("facts", &KnowledgeFile::facts, ReadFactRule);
   visit("settings", &KnowledgeFile::settings, ReadSetting);

@@ -27,8 +27,8 @@ Prefix ReadPrefix(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "kind", "pattern", "suffix", "json_fields", "examples"});
   Prefix prefix{.id = ReadId(json),
                 .kind = json["kind"].OneOf<Prefix::Kind>(),
-                .pattern = patterns.Plain(json["pattern"]),
-                .suffix = json["suffix"] ? std::optional(patterns.Plain(json["suffix"])) : std::nullopt};
+                .pattern = patterns.AtStart(json["pattern"]),
+                .suffix = json["suffix"] ? std::optional(patterns.WithLiterals(json["suffix"])) : std::nullopt};
   for (const auto& [name, role] : ReadStringMap(json["json_fields"])) {
     prefix.json_fields.Add(name, EnumNamed<MemberRole>(role).value_or(MemberRole::kIgnored));
   }
@@ -36,9 +36,9 @@ Prefix ReadPrefix(const Json& json, PatternReader& patterns) {
   return prefix;
 }
 
-Shape ReadShape(const Json& json, PatternReader& patterns) {
+LineKindRule ReadLineKindRule(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "kind", "pattern", "examples"});
-  Shape shape{ReadId(json), json["kind"].OneOf<Shape::Kind>(), patterns.AtStart(json["pattern"])};
+  LineKindRule shape{ReadId(json), json["kind"].OneOf<LineKind>(), patterns.AtStart(json["pattern"])};
   CheckExamples(json, {shape.pattern}, Anchor::kStart, patterns);
   return shape;
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/json_reader.h"
-#include "match/pattern_analysis.h"
 
 namespace inferdiag::core {
 
@@ -21,7 +20,7 @@ Pattern PatternReader::Plain(const Json& json, std::string_view before, std::str
   if (wide_in_class.OccursIn(source)) {
     json.Fail("has a character outside ASCII in [...], which matches one byte; use (?:a|b)");
   }
-  checked_.try_emplace(source);
+  checked_.insert(source);
   return source == bare.source() ? bare : Pattern(source);
 }
 
@@ -29,20 +28,16 @@ std::vector<Pattern> PatternReader::PlainList(const Json& json) {
   return json.List([this](const Json& item) { return Plain(item); });
 }
 
-Pattern PatternReader::WithLiterals(const Pattern& pattern) {
-  if (packed_ != nullptr) return pattern;
-  std::string& literals = checked_.find(pattern.source())->second;
-  if (literals.empty()) literals = RequiredLiterals(pattern.source());
-  return Pattern(pattern.source(), literals);
+Pattern PatternReader::WithLiterals(const Json& json, std::string_view before, std::string_view after) {
+  const Pattern pattern = Plain(json, before, after);
+  return checks() ? Pattern::WithLiterals(pattern.source()) : pattern;
 }
 
 Pattern PatternReader::Gated(const Json& json) {
-  Pattern pattern = WithLiterals(Plain(json));
-  if (pattern.literals().empty()) json.Fail("needs a literal of at least four bytes that every match contains");
+  Pattern pattern = WithLiterals(json);
+  if (pattern.literals().key.empty()) json.Fail("needs a literal of at least four bytes that every match contains");
   return pattern;
 }
-
-Pattern PatternReader::AtStart(const Json& json) { return WithLiterals(Plain(json, "^(?:", ")")); }
 
 std::vector<Pattern> PatternReader::GatedList(const Json& json) {
   return json.List([this](const Json& item) { return Gated(item); });

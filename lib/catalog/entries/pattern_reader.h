@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <set>
 
 #include "catalog/packed_knowledge.h"
 #include "match/pattern.h"
@@ -11,34 +12,34 @@ namespace inferdiag::core {
 
 class Json;
 
-// Makes patterns of the strings in a knowledge file.
+// Turns the strings of a knowledge file into patterns.
 class PatternReader {
  public:
-  // For a file that has not been checked: compiles each pattern and works out its literals.
+  // For a file that has not been checked. Each pattern is compiled, to find its errors.
   PatternReader() = default;
-  // For what was checked at build time: compiles nothing.
+  // For the files that the build has checked. Nothing is compiled.
   explicit PatternReader(const PackedKnowledge& packed) : packed_(&packed) {}
 
   bool checks() const { return packed_ == nullptr; }
   const PackedKnowledge* packed() const { return packed_; }
 
-  // The string, with `before` and `after` round it.
+  // For a pattern that is seldom run. `before` and `after` are put around the string.
   Pattern Plain(const Json& json, std::string_view before = "", std::string_view after = "");
   std::vector<Pattern> PlainList(const Json& json);
-  // For patterns that are tried on every line, which must have literals.
+
+  // These are for patterns that are tried on every line, and so need their required literals.
+  Pattern WithLiterals(const Json& json, std::string_view before = "", std::string_view after = "");
+  Pattern AtStart(const Json& json) { return WithLiterals(json, "^(?:", ")"); }
+  // These two fail on a pattern that has no key for the Prefilter.
   Pattern Gated(const Json& json);
-  // For one that is tried at the start of every line. It is gated if it has literals.
-  Pattern AtStart(const Json& json);
   std::vector<Pattern> GatedList(const Json& json);
 
-  // Every source that has been checked, with its literals if it is gated.
-  const NameMap<std::string>& checked() const { return checked_; }
+  // The source of every pattern that has been checked.
+  const std::set<std::string>& checked() const { return checked_; }
 
  private:
-  Pattern WithLiterals(const Pattern& pattern);
-
   const PackedKnowledge* packed_ = nullptr;
-  NameMap<std::string> checked_;
+  std::set<std::string> checked_;
 };
 
 }  // namespace inferdiag::core

@@ -2,15 +2,13 @@
 
 namespace inferdiag::core {
 
-SourceInfo SourceInfoOf(const ScannedSource& source, const Catalog& catalog, Forms& forms) {
+SourceInfo SourceInfoOf(const ScannedSource& source, const Catalog& catalog) {
   SourceInfo source_info{.process_id = {.host = source.host}, .owner = source.host + '\n' + source.name};
   if (source.name.empty()) return source_info;
   // The added slash lets a pattern find the start of a file's name in a relative path too.
   const std::string line = "observed: the file is /" + source.name;
-  const Sifted sifted = catalog.formats().Sift(forms.Of(line), forms);
-  catalog.facts().facts().ForEachMatch(sifted, [&](const FactRules::Wording& wording, const Trial& trial) {
-    const FactRule* rule = wording.rule;
-    const Pattern& pattern = trial.pattern();
+  const PatternMatches matches = catalog.formats().patterns().Match(line);
+  catalog.facts().fact_patterns().ForEachIn(matches, [&](const FactRule* rule, const Pattern& pattern) {
     const std::optional<Match> match = pattern.source().starts_with("^observed: ") ? pattern.Find(line) : std::nullopt;
     if (!match) return;
     ProcessId process_id;

@@ -20,7 +20,7 @@ struct SourceInfo {
   bool IsAuxiliaryLog() const { return allowed_rules.has_value(); }
 };
 
-SourceInfo SourceInfoOf(const ScannedSource& source, const Catalog& catalog, Forms& forms);
+SourceInfo SourceInfoOf(const ScannedSource& source, const Catalog& catalog);
 
 // The host that a run is from: the host in `source_info`, or else the only host that the run's lines name.
 std::string HostOf(const Run& run, const SourceInfo& source_info);

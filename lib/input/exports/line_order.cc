@@ -52,8 +52,8 @@ void SortByTime(std::vector<TimedEntry>& entries) {
 }  // namespace
 
 void OrderDetector::Add(const LinePreview& line) {
-  using enum Shape::Kind;
-  const Shape::Kind last_kind = std::exchange(last_kinds_.try_emplace(line.writer, kPlain).first->second, line.kind);
+  using enum LineKind;
+  const LineKind last_kind = std::exchange(last_kinds_.try_emplace(line.writer, kPlain).first->second, line.kind);
   if (last_kind == kTraceback && line.kind == kFrame) {
     ++traceback_direction_;
     has_downward_traceback_ = true;

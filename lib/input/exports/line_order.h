@@ -34,7 +34,7 @@ class OrderDetector {
  private:
   // The last time of each layout, keyed by its length. Two loggers with different layouts may use different time zones.
   std::map<size_t, std::string> last_times_;
-  std::map<std::string, Shape::Kind> last_kinds_;  // By process, because ranks' tracebacks are interleaved.
+  std::map<std::string, LineKind> last_kinds_;  // By process, because ranks' tracebacks are interleaved.
   bool has_fence_ = false;
   bool has_downward_traceback_ = false;
   int64_t lines_ = 0;

@@ -1,59 +1,68 @@
 #pragma once
 
+#include <absl/container/node_hash_map.h>
+
 #include <optional>
+#include <string>
 
 #include "log/events/event.h"
-#include "log/events/open_streams.h"
-#include "log/parse/record.h"
+#include "log/events/process_stream.h"
+#include "log/records/record.h"
+#include "base/hash.h"
 
 namespace inferdiag::core {
 
-// Sorts interleaved records by their writer and makes events of them. An event is passed on when it ends, so they
-// come out of order; Event::position says where each began.
+// Sorts the interleaved records of many processes by their stream, and joins each stream's records into events:
+//
+//   (Worker pid=7) Traceback (most recent call last):      opens an event of pid 7
+//   (Worker pid=8) INFO 03-14 09:20:01 [w.py:3] Loaded     stands alone
+//   (Worker pid=7)   File "model.py", line 3, in load      goes on with the event
+//   (Worker pid=7) KeyError: 'gate'                        becomes its headline
+//
+// An event is passed on when it ends, so events come out of order. Event::position says where each began.
 class EventAssembler {
  public:
-  // Most lines stand by themselves and are no error. For those it passes nothing on and returns false, and the caller
-  // asks for their event if it wants one.
-  [[nodiscard, gnu::always_inline]] bool Feed(const Record& record, EventSink sink) {
-    const bool is_ordinary = record.fit == nullptr && record.level < Level::kError && !record.message.empty();
-    if (!is_ordinary || !IsAtRest(*record.writer)) return Sort(record, sink);
-    if (record.tagged) saw_program_output_ = true;
-    if (record.tagged || !record.time.empty()) saw_log_ = true;
-    mention_ = false;
-    return false;
-  }
-  const Event& EventOfLoneLine(const Record& record);
+  // Most records stand alone and are no error. For those it passes nothing on and returns false. The caller may then
+  // ask for EventOfLoneRecord().
+  [[nodiscard]] bool Feed(const Record& record, EventSink sink);
+  const Event& EventOfLoneRecord(const Record& record);
 
   // Ends every open event.
   void Flush(EventSink sink);
-  // Ends all but tracebacks that are still being printed.
+  // Ends every open event, except a traceback that is still being printed.
   void FlushFinished(EventSink sink);
 
-  // Whether no open event could take the writer's next line.
-  [[gnu::always_inline]] bool IsAtRest(const Writer& writer) {
-    return streams_.size() == 0 || (!previous_stream_ && streams_.Find(writer.stream_key) == nullptr);
-  }
-  // For a line that only an engine prints, though it has no prefix.
+  // For a line that has no prefix but that only an engine prints.
   void NoteProgramOutput() { saw_program_output_ = true; }
-  // Whether a person wrote the text and pasted logs into it.
+
+  // Whether the text is a *post*: a person wrote it, and pasted logs into it.
   bool is_post() const { return is_post_; }
-  // Whether any line had the form of a program's output.
+  // Whether any line looked like a program's output.
   bool saw_log() const { return saw_log_; }
 
  private:
-  bool Sort(const Record& record, EventSink sink);
+  struct OpenStream {
+    uint64_t key = 0;
+    std::string name;
+    ProcessStream stream;
+  };
+
+  // Also notes what the record says about the text as a whole.
   bool IsMention(const Record& record);
   // Null if the record neither goes on with an event nor opens one.
-  OpenStreams::Entry* StreamFor(const Record& record, EventSink sink);
+  OpenStream* StreamFor(const Record& record, EventSink sink);
+  OpenStream* Find(uint64_t key);
+  std::vector<OpenStream*> StreamsByName();
 
-  OpenStreams streams_;
-  std::optional<uint64_t> previous_stream_;  // The key of the one that took the last message.
-  Event single_line_;
-  bool saw_native_line_ = false;
+  absl::node_hash_map<uint64_t, OpenStream, KeyIsHash> streams_;  // Those that are in the middle of an event.
+  std::optional<uint64_t> previous_stream_;            // The key of the stream that took the last message.
+  Event lone_event_;
+
   bool mention_ = false;  // Of the last record.
-  bool fenced_ = false;
+  bool fenced_ = false;   // Inside a Markdown code block.
   bool is_post_ = false;
   bool saw_log_ = false;
+  bool saw_native_line_ = false;
   bool saw_program_output_ = false;
 };
 

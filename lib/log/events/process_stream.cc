@@ -9,18 +9,16 @@
 namespace inferdiag::core {
 namespace {
 
-using Kind = Shape::Kind;
+using Kind = LineKind;
 
 // How many lines that do not fit an event may come before it is given up as cut short.
 constexpr size_t kMostStrays = 40;
 constexpr size_t kMostBlanksInMessage = 2;
 
-Match ShapeMatch(const Record& record) { return record.ShapeSpans().In(record.message); }
-
 void AddProcessId(const Record& record, ProcessId& process_id) {
   if (record.kind != Kind::kBlock && record.kind != Kind::kError) return;
   ProcessId printed;
-  for (const auto& [name, value] : ShapeMatch(record).groups) printed.Set(name, value);
+  for (const auto& [name, value] : record.KindCaptures().groups) printed.Set(name, value);
   process_id.CompleteFrom(printed);
 }
 
@@ -101,7 +99,7 @@ bool ProcessStream::FeedFrames(const Record& record, EventSink sink) {
     return true;
   }
   if (kind == Kind::kSource) {
-    AddSource(record, record.ShapeGroup("source"));
+    AddSource(record, record.KindCaptures()["source"]);
     return true;
   }
   if (kind == Kind::kFiller || kind == Kind::kListing || kind == Kind::kNativeFrame) return true;
@@ -111,7 +109,7 @@ bool ProcessStream::FeedFrames(const Record& record, EventSink sink) {
   }
   if (kind == Kind::kTraceback || kind == Kind::kChain || kind == Kind::kReason) return false;
 
-  if (IsSameVoice(record) && (indented || (source_expected && kind != Kind::kCrash && kind != Kind::kBlock))) {
+  if (IsFromSameLogger(record) && (indented || (source_expected && kind != Kind::kCrash && kind != Kind::kBlock))) {
     if (wants_source_) AddSource(record, record.message);
     return true;
   }
@@ -128,7 +126,7 @@ bool ProcessStream::FeedFrames(const Record& record, EventSink sink) {
 bool ProcessStream::FeedMessage(const Record& record) {
   // A warning would excuse whatever it took in, so it takes only the lines that its own logger marks.
   if (event_.IsTolerated() && !record.has_header && record.level != event_.level) return false;
-  if (!IsSameVoice(record) || event_.lines.size() >= limits::kEventLines) return false;
+  if (!IsFromSameLogger(record) || event_.lines.size() >= limits::kEventLines) return false;
   switch (record.kind) {
     case Kind::kNativeFrame:
       // Beside Python's frames, those of the C++ code that threw only blur where the exception was raised.
@@ -194,7 +192,7 @@ void ProcessStream::Start(const Record& record, bool mention, EventSink sink) {
       return;
     case Kind::kDumpedProcess:
       dumped_process_.emplace();
-      for (const auto& [name, value] : ShapeMatch(record).groups) dumped_process_->Set(name, value);
+      for (const auto& [name, value] : record.KindCaptures().groups) dumped_process_->Set(name, value);
       return;
     case Kind::kFrame:  // The traceback's top was not pasted.
       Open(record, mention, Event::Kind::kUnfinishedTraceback, State::kFrames);
@@ -225,7 +223,7 @@ void ProcessStream::Start(const Record& record, bool mention, EventSink sink) {
 
 void ProcessStream::StartTraceback(const Record& record, bool mention, EventSink sink) {
   // Words before "Traceback" are an exception whose message it is, or a logger's introduction.
-  const Match match = ShapeMatch(record);
+  const Match match = record.KindCaptures();
   const std::string_view relay = Trim(match["relay"]);
   const std::string_view lead = Trim(match["lead"]);
   if (!relay.empty()) {
@@ -236,12 +234,12 @@ void ProcessStream::StartTraceback(const Record& record, bool mention, EventSink
     SetHeadline(record, relay);
   }
   const bool relayed = state_ == State::kMessage && event_.kind == Event::Kind::kException &&
-                       (!relay.empty() || (lead.empty() && event_.lines.size() == 1 && IsSameVoice(record) &&
+                       (!relay.empty() || (lead.empty() && event_.lines.size() == 1 && IsFromSameLogger(record) &&
                                            event_.headline().text.ends_with(':')));
   // Or the logger says it on a line of its own, which is often the only one with a header.
   const bool logged_first = record.has_header && event_.frames.empty() && event_.kind == Event::Kind::kException;
   const bool introduced =
-      state_ == State::kMessage && IsSameVoice(record) && (event_.kind == Event::Kind::kMessage || logged_first);
+      state_ == State::kMessage && IsFromSameLogger(record) && (event_.kind == Event::Kind::kMessage || logged_first);
   const Event before = introduced ? event_ : Event{};
   if (relayed || introduced) event_.introduces = true;
   Close(sink);
@@ -263,7 +261,6 @@ void ProcessStream::StartTraceback(const Record& record, bool mention, EventSink
 }
 
 void ProcessStream::Open(const Record& record, bool mention, Event::Kind kind, State state) {
-  std::ranges::move(event_.frames, std::back_inserter(spare_frames_));
   if (std::exchange(chained_, false) && event_.chain != 0) {
     const Event previous = std::exchange(event_, {});
     Describe(record, mention, event_);
@@ -282,7 +279,7 @@ void ProcessStream::Open(const Record& record, bool mention, Event::Kind kind, S
 
   state_ = state;
   bytes_ = record.message.size();
-  logger_ = record.HashOfLogger();
+  logger_ = record.logger;
   level_ = record.level;
   record_level_ = record.record_level;
   has_header_so_far_ = record.has_header;
@@ -304,19 +301,11 @@ void ProcessStream::Close(EventSink sink) {
   sink(event_);
 }
 
-void ProcessStream::Reset() {
-  event_.chain = 0;
-  blanks_ = 0;
-  chained_ = false;
-  announced_by_ = Kind::kPlain;
-  dumped_process_.reset();
-}
-
-bool ProcessStream::IsSameVoice(const Record& record) const {
+bool ProcessStream::IsFromSameLogger(const Record& record) const {
   if (!record.has_header) return record.record_level == record_level_;
   // A header that is only a time may be on every line, or may start another process's message.
-  if (record.logger.empty() && record.level == Level::kUnknown) return state_ == State::kFrames && record.indent > 0;
-  return record.level == level_ && record.HashOfLogger() == logger_ && (state_ == State::kFrames || logger_ != 0);
+  if (record.logger == 0 && record.level == Level::kUnknown) return state_ == State::kFrames && record.indent > 0;
+  return record.level == level_ && record.logger == logger_ && (state_ == State::kFrames || logger_ != 0);
 }
 
 void ProcessStream::SetHeadline(const Record& record, std::string_view text) {
@@ -341,8 +330,9 @@ void ProcessStream::AddLine(const Record& record) {
 }
 
 void ProcessStream::AddFrame(const Record& record) {
-  const std::string_view path = record.ShapeGroup("path");
-  const std::string_view function = record.ShapeGroup("function");
+  const Match captures = record.KindCaptures();
+  const std::string_view path = captures["path"];
+  const std::string_view function = captures["function"];
   // A bare address says nothing.
   if (path.empty() && function.empty()) return;
   std::vector<Frame>& frames = event_.frames;
@@ -350,10 +340,8 @@ void ProcessStream::AddFrame(const Record& record) {
     if (innermost_first_) return;
     frames.erase(frames.begin() + limits::kFrames / 4);
   }
-  if (spare_frames_.empty()) spare_frames_.emplace_back().text.reserve(limits::kFrameBytes);
-  auto& [line, text] = frames.emplace_back(std::move(spare_frames_.back()));
-  spare_frames_.pop_back();
-  line = record.line;
+  std::string& text = frames.emplace_back(Frame{record.line}).text;
+  text.reserve(limits::kFrameBytes);
   text.assign(path.substr(0, limits::kFrameBytes + 1)).append(":").append(function.substr(0, limits::kFrameBytes));
   text.resize(Head(text, limits::kFrameBytes).size());
   if (state_ != State::kFrames) return;
@@ -361,7 +349,7 @@ void ProcessStream::AddFrame(const Record& record) {
   wants_source_ = true;
   has_source_ = false;
   strays_ = 0;
-  if (record.has_header) std::tie(logger_, level_) = std::pair(record.HashOfLogger(), record.level);
+  if (record.has_header) std::tie(logger_, level_) = std::pair(record.logger, record.level);
 }
 
 void ProcessStream::AddSource(const Record& record, std::string_view source) {

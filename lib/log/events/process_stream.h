@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "log/events/event.h"
-#include "log/parse/record.h"
+#include "log/records/record.h"
 
 namespace inferdiag::core {
 
@@ -20,12 +20,10 @@ class ProcessStream {
 
   void Feed(const Record& record, bool mention, EventSink sink);
   void Close(EventSink sink);
-  // For another writer, once it is closed.
-  void Reset();
 
   // Nothing is open or pending, so the stream can be forgotten.
   bool idle() const {
-    return state_ == State::kIdle && !chained_ && announced_by_ == Shape::Kind::kPlain && !dumped_process_;
+    return state_ == State::kIdle && !chained_ && announced_by_ == LineKind::kPlain && !dumped_process_;
   }
   bool awaits_exception() const { return state_ == State::kFrames; }
   int64_t last_position() const { return last_position_; }
@@ -45,7 +43,7 @@ class ProcessStream {
   void StartTraceback(const Record& record, bool mention, EventSink sink);
   void Open(const Record& record, bool mention, Event::Kind kind, State state);
 
-  bool IsSameVoice(const Record& record) const;
+  bool IsFromSameLogger(const Record& record) const;
   void SetHeadline(const Record& record, std::string_view text);
   void AddLine(const Record& record);
   void AddFrame(const Record& record);
@@ -53,7 +51,6 @@ class ProcessStream {
 
   State state_ = State::kIdle;
   Event event_;
-  std::vector<Frame> spare_frames_;  // For the memory that their texts have.
   size_t bytes_ = 0;
   int64_t last_position_ = 0;
 
@@ -76,7 +73,7 @@ class ProcessStream {
 
   // What earlier lines said of the event to come.
   bool chained_ = false;
-  Shape::Kind announced_by_ = Shape::Kind::kPlain;
+  LineKind announced_by_ = LineKind::kPlain;
   std::optional<ProcessId> dumped_process_;
 };
 

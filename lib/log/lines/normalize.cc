@@ -9,9 +9,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/formatted.h"
-#include "base/text_store.h"
 #include "log/lines/decoder.h"
-#include "log/parse/forms.h"
 #include "match/pattern.h"
 
 namespace inferdiag::core {
@@ -30,100 +28,54 @@ const Pattern& Unwanted() {
   return pattern;
 }
 
-// Spares most logs the pattern's compiling. It takes one digit as any other.
-bool MayHoldUnwanted(std::string_view text, bool has_odd_byte = true) {
-  static constexpr std::array kStarts = {"\x1B",     "&nbsp;",       "\xC2\xA0", "\xE2\x80",
-                                         "\xE2\x90", "\xE3\x80\x80", "\xEF\xBB"};
-  const auto is_there = [&](std::string_view start) { return text.find(start) != std::string_view::npos; };
-  if (has_odd_byte && std::ranges::any_of(kStarts, is_there)) return true;
-  if (text.ends_with("^M")) return true;
-  for (size_t bracket = text.find('['); bracket != std::string_view::npos; bracket = text.find('[', bracket + 1)) {
-    size_t end = bracket + 1;
-    while (end < text.size() && (absl::ascii_isdigit(text[end]) || text[end] == ';')) ++end;
-    // Without parameters it takes an escape, however that is spelt, and not the space before "[main.py:1]".
-    if (end == bracket + 1 && (bracket == 0 || text[bracket - 1] == ' ')) continue;
-    if (end < text.size() && (text[end] == 'm' || text[end] == 'K' || text[end] == 'A')) return true;
-  }
-  return false;
-}
-
 std::string_view PlainFormOf(const Match& match) {
   if (!match["space"].empty()) return " ";
   if (!match["apostrophe"].empty()) return "'";
   return match["quote"].empty() ? "" : "\"";
 }
 
-// Whole logs are coloured, so that is not left to the pattern. A truncated file has holes of NULs, and UTF-16 with no
-// mark has one beside each ASCII character.
-std::unique_ptr<LineForm::Bleached> BleachingOf(std::string_view text) {
-  const bool has_nul = text.find('\0') != std::string_view::npos;
-  if (!has_nul && text.find("\x1B[") == std::string_view::npos) return nullptr;
-  const auto next = [&](size_t from) { return has_nul ? from : text.find('\x1B', from); };
-  const auto is_parameter = [](char byte) { return absl::ascii_isdigit(byte) || byte == ';' || byte == '?'; };
-  auto bleached = std::make_unique<LineForm::Bleached>();
-  size_t begin = 0;
-  const auto keep_until = [&](size_t end) {
-    if (end > begin) bleached->kept.push_back(Span::Of(text.substr(begin, end - begin), text));
-    bleached->size += end - begin;
-  };
-  for (size_t at = next(0); at < text.size(); at = next(at + 1)) {
-    size_t last = at;
-    if (text[at] == '\x1B' && text.substr(at + 1).starts_with('[')) {
-      for (last += 2; last < text.size() && is_parameter(text[last]);) ++last;
-      if (last == text.size() || !absl::ascii_isalpha(text[last])) continue;
-    } else if (text[at] != '\0') {
-      continue;
-    }
-    keep_until(at);
-    at = last;
-    begin = last + 1;
-  }
-  keep_until(text.size());
-  return bleached;
-}
-
-FormedLine Bleach(FormedLine line, Forms& forms, TextStore& store) {
-  LineForm::Bleached& bleached = *line.form->bleached;
-  char* out = store.Room(bleached.size);
-  const std::string_view text(out, bleached.size);
-  for (const Span span : bleached.kept) out = std::copy_n(line.text.data() + span.begin, span.size, out);
-  if (bleached.form == nullptr) bleached.form = forms.OfLine(text).form;
-  return {text, bleached.form};
-}
-
-std::string WithoutUnwanted(std::string_view text) {
-  std::string buffer;
-  while (const std::optional<Match> match = Unwanted().Find(text)) {
-    buffer.append(text.substr(0, match->begin)).append(PlainFormOf(*match));
-    text.remove_prefix(match->end);
-  }
-  return buffer.append(text);
-}
-
 }  // namespace
 
-std::string NormalizeText(std::string_view text) {
-  return MayHoldUnwanted(text) ? WithoutUnwanted(text) : std::string(text);
+bool MayNeedNormalizing(std::string_view text, bool has_unusual_byte) {
+  static constexpr std::array kStarts = {"\x1B",     "&nbsp;",       "\xC2\xA0", "\xE2\x80",
+                                         "\xE2\x90", "\xE3\x80\x80", "\xEF\xBB"};
+  const auto is_there = [&](std::string_view start) { return text.find(start) != std::string_view::npos; };
+  if (has_unusual_byte && std::ranges::any_of(kStarts, is_there)) return true;
+  if (text.ends_with("^M")) return true;
+  for (size_t bracket = text.find('['); bracket != std::string_view::npos; bracket = text.find('[', bracket + 1)) {
+    size_t end = bracket + 1;
+    while (end < text.size() && (absl::ascii_isdigit(text[end]) || text[end] == ';')) ++end;
+    // A color without parameters needs some form of escape before it, so " [main.py:1]" is none.
+    if (end == bracket + 1 && (bracket == 0 || text[bracket - 1] == ' ')) continue;
+    if (end < text.size() && (text[end] == 'm' || text[end] == 'K' || text[end] == 'A')) return true;
+  }
+  return false;
 }
 
-FormedLine NormalizeText(FormedLine line, Forms& forms, TextStore& store) {
-  if (line.form->has_odd_byte && !line.form->bleached && !line.form->is_plain) {
-    line.form->bleached = BleachingOf(line.text);
-    if (line.form->bleached) forms.Charge(sizeof(LineForm::Bleached) + line.form->bleached->kept.size() * sizeof(Span));
+std::string NormalizeText(std::string_view text) {
+  if (!MayNeedNormalizing(text)) return std::string(text);
+  std::string normalized;
+  while (const std::optional<Match> match = Unwanted().Find(text)) {
+    normalized.append(text.substr(0, match->begin)).append(PlainFormOf(*match));
+    text.remove_prefix(match->end);
   }
-  if (line.form->bleached) line = Bleach(line, forms, store);
-  LineForm& form = *line.form;
-  if (!form.is_plain) {
-    form.is_always_plain = form.is_always_plain || !MayHoldUnwanted(line.text, form.has_odd_byte);
-    if (form.is_always_plain) return line;
-    form.is_plain = std::make_unique<Recall<bool>>();
+  return normalized.append(text);
+}
+
+std::string StripColors(std::string_view text) {
+  const auto is_parameter = [](char byte) { return absl::ascii_isdigit(byte) || byte == ';' || byte == '?'; };
+  std::string stripped;
+  stripped.reserve(text.size());
+  for (size_t escape = 0; (escape = text.find("\x1B[")) != std::string_view::npos;) {
+    size_t end = escape + 2;
+    while (end < text.size() && is_parameter(text[end])) ++end;
+    const bool is_whole = end < text.size() && absl::ascii_isalpha(text[end]);
+    stripped += text.substr(0, is_whole ? escape : end);
+    text.remove_prefix(is_whole ? end + 1 : end);
   }
-  const auto is_plain = [&](Reliance& reliance) {
-    reliance.OnSearch(Unwanted());
-    return !Unwanted().OccursIn(line.text);
-  };
-  if (form.is_plain->For(line.text, is_plain)) return line;
-  return forms.OfLine(store.Copy(WithoutUnwanted(line.text)));
+  stripped += text;
+  if (stripped.find('\0') != std::string::npos) std::erase(stripped, '\0');
+  return stripped;
 }
 
 std::string NormalizeDocument(const std::string& name, std::string_view bytes, size_t most) {

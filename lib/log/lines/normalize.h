@@ -5,18 +5,23 @@
 
 namespace inferdiag::core {
 
-class Forms;
-class TextStore;
-struct FormedLine;
-
-// Drops terminal escapes, also as pasting mangles them, and invisible characters; makes odd spaces and curly quotes
-// plain.
+// Removes terminal escapes, also in the forms that pasting leaves, and invisible characters. Makes unusual spaces and
+// curly quotes plain:
+//
+//   ^[[1;36m(Worker pid=7)^[[0;0m KeyError:&nbsp;‘x’   ->   (Worker pid=7) KeyError: 'x'
 std::string NormalizeText(std::string_view text);
-// Likewise for a line of a log. Its text is the line's or in the store.
-FormedLine NormalizeText(FormedLine line, Forms& forms, TextStore& store);
+// False if NormalizeText() would change neither this text nor any that differs from it only in its digits.
+bool MayNeedNormalizing(std::string_view text, bool has_unusual_byte = true);
 
-// For a small file that a person may have saved or pasted: decoded, made plain, and with line feeds for line ends.
-// Throws if it is empty, no text, or more than `most` bytes.
+// Whole logs are colored, so colors have a faster way than NormalizeText(). It removes NUL bytes too: a truncated file
+// has holes of them, and UTF-16 without a byte-order mark has one beside each ASCII character.
+inline bool HasColors(std::string_view text) {
+  return text.find('\x1B') != std::string_view::npos || text.find('\0') != std::string_view::npos;
+}
+std::string StripColors(std::string_view text);
+
+// For a small file that a person may have saved or pasted. Decodes and normalizes it, and makes each line end with a
+// line feed. Throws if it is empty, is not text, or has more than `most` bytes.
 std::string NormalizeDocument(const std::string& name, std::string_view bytes, size_t most);
 std::string ReadNormalizedDocument(const std::string& path, size_t most);
 

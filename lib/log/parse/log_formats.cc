@@ -1,70 +1,29 @@
 #include "log/parse/log_formats.h"
 
-#include "match/lower_form.h"
-
 namespace inferdiag::core {
 namespace {
 
-std::vector<Pattern> PatternsOf(const std::vector<const Shape*>& shapes) {
+std::vector<Pattern> PatternsOf(const std::vector<Prefix>& prefixes) {
   std::vector<Pattern> patterns;
-  patterns.reserve(shapes.size());
-  for (const Shape* shape : shapes) patterns.push_back(shape->pattern);
+  patterns.reserve(prefixes.size());
+  for (const Prefix& prefix : prefixes) patterns.push_back(prefix.pattern);
   return patterns;
-}
-
-std::vector<const Shape*> WithoutLiterals(const std::vector<Shape>& shapes) {
-  std::vector<const Shape*> found;
-  for (const Shape& shape : shapes) {
-    if (shape.pattern.literals().empty()) found.push_back(&shape);
-  }
-  return found;
 }
 
 }  // namespace
 
-LogFormats::LogFormats(std::vector<Prefix> prefixes, std::vector<Shape> shapes, std::vector<Quote> quotes,
-                       PatternBank& bank)
-    : bank_(bank),
+LogFormats::LogFormats(std::vector<Prefix> prefixes, std::vector<LineKindRule> kinds, std::vector<Quote> quotes,
+                       PatternSet& patterns)
+    : patterns_(patterns),
       prefixes_(std::move(prefixes)),
-      shapes_(std::move(shapes)),
+      kinds_(std::move(kinds)),
       quotes_(std::move(quotes)),
-      ungated_shapes_(WithoutLiterals(shapes_)),
-      ungated_patterns_(PatternsOf(ungated_shapes_)),
-      gated_shapes_(bank),
-      quote_starts_(bank) {
-  for (const Shape& shape : shapes_) {
-    if (!shape.pattern.literals().empty()) gated_shapes_.Add(shape.pattern, &shape);
-  }
-  for (const Quote& quote : quotes_) quote_starts_.Add(quote.start, &quote);
-}
-
-std::optional<LogFormats::Quotation> LogFormats::FirstQuoteIn(const Sifted& message) const {
-  std::optional<Quotation> first;
-  quote_starts_.ForEachMatch(message, [&](const Quote* quote, const Trial& start) {
-    const Spans& found = start.Where();
-    if (!first || found.begin() < first->begin) first = {quote, found.begin(), found.end()};
-  });
-  return first;
-}
-
-[[gnu::noinline]] Form::Fit& LogFormats::FitOf(std::string_view text, Form& form, Forms& forms) const {
-  return form.fit.For(text, [&](Reliance& reliance) { return Fit({text, &form}, forms, reliance); });
-}
-
-Form::Fit LogFormats::Fit(Formed message, Forms& forms, Reliance& reliance) const {
-  const Shape* gated = gated_shapes_.FirstMatch(Sift(message, forms));
-  gated_shapes_.AddReliance(*message.form, reliance);
-  const bool none_at_a_glance =
-      !forms.plain() && ungated_patterns_.GlanceAt(message.text).kind == PatternList::Glance::Kind::kNoMatch;
-  const LowerForm form(message.text);
-  for (const size_t index : none_at_a_glance ? ungated_patterns_.apart() : ungated_patterns_.all()) {
-    const Shape* shape = ungated_shapes_[index];
-    if (gated != nullptr && gated < shape) break;
-    if (!forms.plain() && !form.Meets(shape->pattern.needs())) continue;
-    reliance.OnStart(shape->pattern);
-    if (shape->pattern.OccursAtStartOf(message.text)) return {shape};
-  }
-  return {gated};
+      prefix_patterns_(PatternsOf(prefixes_)) {
+  for (const Prefix& prefix : prefixes_) json_fields_.Add(prefix.json_fields);
+  for (const LineKindRule& rule : kinds_) kind_group_.Add(rule.pattern, &rule);
+  kind_group_.JoinSet(patterns, PatternSet::Skips::kRestOfGroup);
+  for (const Quote& quote : quotes_) quote_group_.Add(quote.start, &quote);
+  quote_group_.JoinSet(patterns, PatternSet::Skips::kLaterGroups);
 }
 
 }  // namespace inferdiag::core

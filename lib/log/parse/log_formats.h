@@ -2,110 +2,78 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/enum_names.h"
-#include "log/parse/pattern_index.h"
-#include "log/parse/prefixes.h"
-#include "match/pattern.h"
+#include "log/json/member_names.h"
+#include "log/parse/line_kind.h"
 #include "match/pattern_list.h"
+#include "match/pattern_set.h"
 
 namespace inferdiag::core {
 
-// What a message is, as far as its form tells. docs/logs.md describes the fields of these entries.
-struct Shape {
+// Something that is printed before a message. docs/logs.md describes the fields.
+struct Prefix {
   enum class Kind {
-    kPlain,
-    // Python.
-    kTraceback,
-    kFrame,
-    kSource,
-    kListing,
-    kFiller,
-    kException,
-    kBareException,
-    kChain,
-    kIgnored,
-    kFallback,
-    // Native code and dumps.
-    kCrash,
-    kReason,
-    kStack,
-    kDump,
-    kDumpedProcess,
-    kNativeFrame,
-    kBlock,
-    // Levels that are part of the message.
-    kFailure,  // An error even under a header that says "info".
-    kError,
-    kWarning,
-    kInformation,
-    // What people write round a log.
-    kFence,
-    kProse,
-    kCode,
-    kRemark,
+    kTransport,   // Added to every line by whatever carried or stored the log, such as journald.
+    kProcess,     // Added to every line of one process, such as "(Worker pid=7)".
+    kTag,         // Likewise, but so plain, such as "[server]", that after a header it is part of the message.
+    kHeader,      // A logger's time and level, which may be on a message's first line only.
+    kProgress,    // A progress bar that some other output ran into.
+    kDecoration,  // Says nothing about where the line is from, such as Markdown's ">".
   };
 
   std::string id;
   Kind kind;
   Pattern pattern;
+  std::optional<Pattern> suffix;
+  MemberNames json_fields;  // If the line is a JSON object: what each of its members holds.
+
+  bool IsOnlyPrintedByPrograms() const { return kind == Kind::kHeader || kind == Kind::kProcess; }
 };
 
-constexpr auto NamesOf(Shape::Kind /*unused*/) {
-  return EnumNames("plain", "traceback", "frame", "source", "listing", "filler", "exception", "bare_exception", "chain",
-                   "ignored", "fallback", "crash", "reason", "stack", "dump", "dumped_process", "native_frame", "block",
-                   "failure", "error", "warning", "information", "fence", "prose", "code", "remark");
+constexpr auto NamesOf(Prefix::Kind /*unused*/) {
+  return EnumNames("transport", "process", "tag", "header", "progress", "decoration");
 }
 
-// Text that a log repeats without meaning it, such as a prompt.
+// Text that a log repeats without meaning it, such as a user's prompt.
 struct Quote {
   std::string id;
   Pattern start;
   Pattern end;
-  bool single_line;  // If the end is not on the first line, the quote ends with that line.
+  bool single_line;  // If `end` is not on the first line, the quote ends with that line.
 };
 
-// All that is known of how logs are laid out. Immutable; earlier entries win.
+// All that is known about the layout of logs. It is immutable, and in each list the earlier entry wins.
 class LogFormats {
  public:
-  struct Quotation {
-    const Quote* quote;
-    size_t begin;
-    size_t content;
-  };
+  // Adds its patterns to `patterns`. It must be the first to do so, so that a quote can stop the search for the rest.
+  LogFormats(std::vector<Prefix> prefixes, std::vector<LineKindRule> kinds, std::vector<Quote> quotes,
+             PatternSet& patterns);
 
-  LogFormats(std::vector<Prefix> prefixes, std::vector<Shape> shapes, std::vector<Quote> quotes, PatternBank& bank);
-  // The index points into the list.
+  // The groups point into the lists.
   LogFormats(const LogFormats&) = delete;
   LogFormats& operator=(const LogFormats&) = delete;
 
-  const Prefixes& prefixes() const { return prefixes_; }
+  const std::vector<Prefix>& prefixes() const { return prefixes_; }
+  const PatternList& prefix_patterns() const { return prefix_patterns_; }
+  // The `json_fields` of all the prefixes.
+  const MemberNames& json_fields() const { return json_fields_; }
 
-  // Null if it has no shape. It lasts until the next text of that form is asked about.
-  [[gnu::always_inline]] Form::Fit* FitOf(Formed message, Forms& forms) const {
-    Form::Fit* fit = message.form->fit.Settled();
-    if (fit == nullptr) fit = &FitOf(message.text, *message.form, forms);
-    return fit->shape == nullptr ? nullptr : fit;
-  }
-
-  Sifted Sift(Formed message, Forms& forms) const { return bank_.Sift(message, forms); }
-  bool HasQuoteIn(const Sifted& message) const { return quote_starts_.Matches(message); }
-  std::optional<Quotation> FirstQuoteIn(const Sifted& message) const;
+  // The whole catalogue's patterns. In a message that holds a quote, only line kinds and quotes are matched.
+  const PatternSet& patterns() const { return patterns_; }
+  const PatternGroup<const LineKindRule*>& kinds() const { return kind_group_; }
+  const PatternGroup<const Quote*>& quotes() const { return quote_group_; }
 
  private:
-  Form::Fit& FitOf(std::string_view text, Form& form, Forms& forms) const;
-  Form::Fit Fit(Formed message, Forms& forms, Reliance& reliance) const;
-
-  const PatternBank& bank_;
-  Prefixes prefixes_;
-  std::vector<Shape> shapes_;
+  const PatternSet& patterns_;
+  std::vector<Prefix> prefixes_;
+  std::vector<LineKindRule> kinds_;
   std::vector<Quote> quotes_;
-  std::vector<const Shape*> ungated_shapes_;
-  PatternList ungated_patterns_;
-  PatternIndex<const Shape*> gated_shapes_;
-  PatternIndex<const Quote*> quote_starts_;
+  PatternList prefix_patterns_;
+  MemberNames json_fields_;
+  PatternGroup<const LineKindRule*> kind_group_;
+  PatternGroup<const Quote*> quote_group_;
 };
 
 }  // namespace inferdiag::core

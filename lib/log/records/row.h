@@ -1,0 +1,31 @@
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "log/lines/line_splitter.h"
+#include "log/lines/normalize.h"
+#include "log/parse/line_parser.h"
+
+namespace inferdiag::core {
+
+// A line of the input that has been normalized and parsed.
+struct Row : Line {
+  ParsedLine* parsed = nullptr;
+};
+
+// Holds the texts of rows that are not simply a part of the input chunk. Adding to it moves no text.
+using RowTexts = std::deque<std::string>;
+
+inline Row RowOf(const Line& line, LineParser& parser, RowTexts& texts, bool may_have_colors = true) {
+  Row row{line};
+  if (may_have_colors && HasColors(row.text)) row.text = texts.emplace_back(StripColors(row.text));
+  row.parsed = &parser.Parse(row.text);
+  if (row.parsed->may_need_normalizing) {
+    row.text = texts.emplace_back(NormalizeText(row.text));
+    row.parsed = &parser.Parse(row.text);
+  }
+  return row;
+}
+
+}  // namespace inferdiag::core

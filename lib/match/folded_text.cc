@@ -1,0 +1,34 @@
+#include "match/folded_text.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "match/simd.h"
+
+namespace inferdiag::core {
+
+FoldedText::FoldedText(std::string_view original) : size_(original.size() + 2), bytes_(size_ + kPaddingBytes) {
+  std::fill_n(&bytes_[size_], kPaddingBytes, '\0');
+  bytes_[0] = bytes_[size_ - 1] = kTextEdge;
+  FoldDigits(original, &bytes_[1]);
+}
+
+bool FoldedText::Contains(std::string_view literal) const {
+  if (literal.size() > size_) return false;
+  if (literal.front() == kTextEdge) return StartsWithLiteral(text(), literal);
+  if (literal.back() == kTextEdge) return StartsWithLiteral(text().substr(size_ - literal.size()), literal);
+  return ContainsLiteral(text(), literal);
+}
+
+bool FoldedText::Satisfies(std::string_view clauses) const {
+  for (bool found = false; !clauses.empty();) {
+    if (const std::string_view literal = TakeLiteral(clauses); !literal.empty()) {
+      found = found || Contains(literal);
+    } else if (!std::exchange(found, false)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace inferdiag::core

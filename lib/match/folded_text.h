@@ -1,0 +1,32 @@
+#pragma once
+
+#include <absl/container/fixed_array.h>
+
+#include <string_view>
+
+#include "match/literal.h"
+
+namespace inferdiag::core {
+
+// A copy of a text in which literals can be looked for quickly. Each digit is kAnyDigit, so all that is found holds
+// for any other digits too, and kTextEdge marks each end:
+//
+//   Rank 12 failed   ->   |Rank ## failed|
+class FoldedText {
+ public:
+  explicit FoldedText(std::string_view original);
+
+  // kPaddingBytes after its end may be read too.
+  std::string_view text() const { return {bytes_.data(), size_}; }
+
+  // A digit of the literal agrees with any digit here.
+  bool Contains(std::string_view literal) const;
+  // Whether the text contains a literal of each clause.
+  bool Satisfies(std::string_view clauses) const;
+
+ private:
+  size_t size_;
+  absl::FixedArray<char, 1024> bytes_;
+};
+
+}  // namespace inferdiag::core

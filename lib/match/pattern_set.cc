@@ -1,0 +1,83 @@
+#include "match/pattern_set.h"
+
+#include <algorithm>
+
+#include "match/folded_text.h"
+#include "match/pattern_syntax.h"
+
+namespace inferdiag::core {
+
+uint32_t PatternSet::AddGroup(std::vector<Pattern> patterns, Skips skips) {
+  const auto first = static_cast<uint32_t>(patterns_.size());
+  const auto end = static_cast<uint32_t>(first + patterns.size());
+  for (Pattern& pattern : patterns) {
+    patterns_.push_back(std::move(pattern));
+    Skipped& skipped = skipped_.emplace_back();
+    if (skips == Skips::kRestOfGroup) skipped = {static_cast<uint32_t>(patterns_.size()), end};
+    if (skips == Skips::kLaterGroups) skipped = {end, UINT32_MAX};
+  }
+  return first;
+}
+
+PatternSet::Index PatternSet::MakeIndex() const {
+  std::vector<uint32_t> always_tried;
+  std::vector<uint32_t> screened;
+  std::vector<Pattern> screen;
+  for (uint32_t number = 0; number < patterns_.size(); ++number) {
+    const Pattern& pattern = patterns_[number];
+    if (!pattern.literals().key.empty()) continue;
+    if (pattern.literals().reads_digits || BeginsWithWildcard(pattern.source())) {
+      always_tried.push_back(number);
+    } else {
+      screened.push_back(number);
+      screen.push_back(pattern);
+    }
+  }
+  return {Prefilter(patterns_), std::move(always_tried), std::move(screened), PatternList(std::move(screen))};
+}
+
+PatternSet::Template PatternSet::Search(std::string_view text) const {
+  const Index& index = index_.Get([this] { return MakeIndex(); });
+  const FoldedText folded(text);
+  auto [candidates, for_any_digits] = index.prefilter.Search(text, folded);
+  for (const uint32_t number : index.always_tried) candidates.push_back({number});
+  if (index.screen.MayMatchStartOf(text)) {
+    for (const uint32_t number : index.screened) candidates.push_back({number});
+  }
+  std::ranges::sort(candidates, {}, &PatternCandidate::pattern);
+
+  Template searched{.is_reusable = for_any_digits};
+  Skipped skipped;
+  for (auto candidate = candidates.begin(); candidate != candidates.end();) {
+    const uint32_t number = candidate->pattern;
+    const auto first = candidate;
+    while (candidate != candidates.end() && candidate->pattern == number) ++candidate;
+    const Pattern& pattern = patterns_[number];
+    if (skipped.Has(number) || !folded.Satisfies(pattern.literals().clauses)) continue;
+    if (pattern.literals().reads_digits) {
+      searched.rechecks.insert(searched.rechecks.end(), first, candidate);
+    } else if (pattern.OccursIn(text)) {
+      searched.certain.push_back(number);
+      skipped = skipped_[number];
+    }
+  }
+  return searched;
+}
+
+PatternMatches PatternSet::Complete(const Template& searched, std::string_view text) const {
+  PatternMatches matches = searched.certain;
+  Skipped skipped;
+  std::optional<uint32_t> tried;
+  for (const PatternCandidate& candidate : searched.rechecks) {
+    const uint32_t number = candidate.pattern;
+    if (number == tried || skipped.Has(number) || !candidate.DigitsAgreeWith(text)) continue;
+    tried = number;
+    if (!patterns_[number].OccursIn(text)) continue;
+    skipped = skipped_[number];
+    matches.erase(std::ranges::lower_bound(matches, skipped.begin), std::ranges::lower_bound(matches, skipped.end));
+    matches.insert(std::ranges::lower_bound(matches, number), number);
+  }
+  return matches;
+}
+
+}  // namespace inferdiag::core

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "match/literal.h"
+
+namespace inferdiag::core {
+
+// The literals that a text must contain for a pattern to match. Looking for them is far cheaper than running RE2.
+//
+//   pattern   ^(?:CUDA|HIP) error \d+: .*code 700
+//   key       "|CUDA error " or "|HIP error "
+//   clauses   "code 700", and ": ", and "#"
+//
+// The *key* is the rarest clause whose literals are long enough for the Prefilter.
+template <typename String>
+struct RequiredLiterals {
+  String key;                 // Empty if the pattern has none.
+  String clauses;             // Some other clauses, rarest first.
+  bool reads_digits = false;  // The pattern may tell one digit from another, as "code 700" does and \d does not.
+};
+
+inline constexpr size_t kShortestKeyLiteral = 4;
+
+// Rarity is judged by `common_lines`, a sample of healthy logs. Without a sample, longer literals count as rarer.
+// This is slow, so the build does it for the built-in patterns.
+RequiredLiterals<std::string> FindRequiredLiterals(std::string_view pattern, std::string_view common_lines = {});
+
+}  // namespace inferdiag::core

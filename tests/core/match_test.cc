@@ -1,0 +1,140 @@
+#include <gmock/gmock.h>
+
+#include "base/text.h"
+#include "dice.h"
+#include "match/folded_text.h"
+#include "match/pattern_list.h"
+#include "match/pattern_set.h"
+#include "match/pattern_syntax.h"
+#include "match/required_literals.h"
+
+namespace inferdiag::core {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::UnorderedElementsAre;
+
+std::vector<std::string> KeyOf(std::string_view pattern, std::string_view common_lines = {}) {
+  const std::string key = FindRequiredLiterals(pattern, common_lines).key;
+  std::vector<std::string> literals;
+  for (std::string_view rest = key; rest.size() > 1;) {
+    std::string& literal = literals.emplace_back(TakeLiteral(rest));
+    std::ranges::replace(literal, kAnyDigit, '#');
+    std::ranges::replace(literal, kTextEdge, '|');
+  }
+  return literals;
+}
+
+TEST(RequiredLiterals, TheKeyIsTheLongestThatEveryMatchNeeds) {
+  EXPECT_THAT(KeyOf(R"(need \S+ tokens, cache holds \S+)"), ElementsAre(" tokens, cache holds "));
+  EXPECT_THAT(KeyOf("(?:CUDA|HIP) error"), UnorderedElementsAre("CUDA error", "HIP error"));
+  EXPECT_THAT(KeyOf("显存不足"), ElementsAre("显存不足"));
+}
+
+TEST(RequiredLiterals, ARareLiteralBeatsALongOne) {
+  constexpr std::string_view kPattern = R"(POST /generate\S* 500\b)";
+  EXPECT_THAT(KeyOf(kPattern), ElementsAre("POST /generate"));
+  EXPECT_THAT(KeyOf(kPattern, "POST /generate 200 OK\n"), ElementsAre(" 500"));
+}
+
+TEST(RequiredLiterals, RunOnIntoGroupsDigitsAndAnchors) {
+  EXPECT_THAT(KeyOf(R"(kit(?P<version>2\.\d(?:\.\d+)?))"), ElementsAre("kit2.#"));
+  EXPECT_THAT(KeyOf("^(?:^Args:$)"), ElementsAre("|Args:|"));
+  EXPECT_THAT(KeyOf("(?m)^Args:$"), ElementsAre("Args:"));
+  EXPECT_THAT(KeyOf("(?i:Out) Of"), ElementsAre("out Of"));
+}
+
+TEST(RequiredLiterals, ThereIsNoKeyIfAMatchCanDoWithout) {
+  EXPECT_THAT(KeyOf(R"(E[A-Z]\d+)"), IsEmpty());
+  EXPECT_THAT(KeyOf(R"(out of memory|\d+)"), IsEmpty());
+}
+
+TEST(PatternSyntax, TellsWhetherAPatternReadsDigits) {
+  for (const char* pattern :
+       {"code 1+", "code [a-f1]", "code [^0]", "code [1-]", R"(code \x31)", R"(\Qcode 1\E)", R"(\061)", "[+-0-9]"}) {
+    EXPECT_TRUE(ReadsDigits(pattern)) << pattern;
+  }
+  for (const char* pattern : {R"((?P<v1>\d{2,3}) [0-9a-f]+\x1b)", "[[:digit:]]{10}", R"([]\d]x)"}) {
+    EXPECT_FALSE(ReadsDigits(pattern)) << pattern;
+  }
+}
+
+std::string RandomPattern(Dice& dice, int depth) {
+  static constexpr auto kAtoms =
+      std::to_array<std::string_view>({"ab", "Ba", "abab", "1", "10", R"(\d)", R"(\d{2})", "[0-9]", "[12]", "[aB]", "[AB]", "(?i)", R"(\x02)", " ",
+                                       ".", R"(\S+)", "^", "$", R"(\b)", "(?i:b)"});
+  std::string pattern;
+  for (size_t count = 1 + dice.Below(4); count > 0; --count) {
+    if (depth == 0 || dice.Below(4) != 0) {
+      pattern += kAtoms.at(dice.Below(kAtoms.size()));
+    } else {
+      pattern += "(?:" + RandomPattern(dice, depth - 1) + "|" + RandomPattern(dice, depth - 1) +
+                 (dice.Below(3) == 0 ? ")?" : ")");
+    }
+  }
+  return pattern;
+}
+
+TEST(PatternSet, FindsWhatEachPatternFindsAlone) {
+  Dice dice;
+  std::vector<Pattern> alone;
+  std::vector<Pattern> with_literals;
+  while (alone.size() < 400) {
+    const std::string source = RandomPattern(dice, 2);
+    Pattern pattern = Pattern::WithLiterals(source);
+    if (pattern.literals().key.empty()) pattern = Pattern::WithLiterals("^(?:" + source + ")");
+    alone.emplace_back(pattern.source());
+    with_literals.push_back(pattern);
+  }
+  PatternSet set;
+  set.AddGroup(with_literals);
+
+  for (int trial = 0; trial < 600; ++trial) {
+    std::string text = dice.Text(dice.Below(trial % 10 == 0 ? 200 : 12), "ababBA 0112\x02");
+    const PatternSet::Template searched = set.Search(text);
+    for (int variant = 0; variant < (searched.is_reusable ? 4 : 1); ++variant, text = dice.WithOtherDigits(text)) {
+      PatternMatches wanted;
+      for (uint32_t number = 0; number < alone.size(); ++number) {
+        if (alone[number].OccursIn(text)) wanted.push_back(number);
+      }
+      ASSERT_EQ(set.Complete(searched, text), wanted) << text;
+    }
+  }
+}
+
+TEST(PatternSet, SkipsWhatAMatchMakesNeedless) {
+  const auto patterns = [](const char* one, const char* other) {
+    return std::vector{Pattern::WithLiterals(one), Pattern::WithLiterals(other)};
+  };
+  PatternSet set;
+  set.AddGroup(patterns("code 7", "code "), PatternSet::Skips::kRestOfGroup);
+  set.AddGroup(patterns("prompt", "text"), PatternSet::Skips::kLaterGroups);
+  set.AddGroup(patterns("code", "code 8"));
+  EXPECT_THAT(set.Match("code 7"), ElementsAre(0, 4));
+  EXPECT_THAT(set.Match("code 8"), ElementsAre(1, 4, 5));
+  EXPECT_THAT(set.Match("code 8 prompt text"), ElementsAre(1, 2, 3));
+}
+
+// The first pattern needs a state for each of the 2^21 endings that a text can have, so RE2 runs out of memory for it.
+TEST(PatternList, GivesTheSameLengthBeforeAndAfterItJoinsItsPatterns) {
+  const PatternList list({Pattern("[ab]*a[ab]{20}$"), Pattern(".*bbbbbbb"), Pattern("(?P<x>ab)"), Pattern("a")});
+  Dice dice;
+  for (int trial = 0; trial < 3000; ++trial) {
+    const std::string text = dice.Text(100, "ab");
+    std::optional<size_t> wanted;
+    if (text.starts_with('a')) wanted = text.starts_with("ab") ? 2 : 1;
+    if (const size_t run = text.rfind("bbbbbbb"); run != std::string::npos) wanted = run + 7;
+    if (text[text.size() - 21] == 'a') wanted = text.size();
+    ASSERT_EQ(list.LengthAtStartOf(text, FoldedText(text)), wanted) << text;
+  }
+}
+
+TEST(MaskNumbers, IgnoresNumbersAndIdsButNotWords) {
+  EXPECT_EQ(MaskNumbers("rank3 at 0x7f00: req-9fe2ab01c3"), MaskNumbers("rank12 at 0xbeef: req-abcdef0123"));
+  EXPECT_NE(MaskNumbers("no key 'gate'"), MaskNumbers("no key 'down'"));
+}
+
+}  // namespace
+
+}  // namespace inferdiag::core
