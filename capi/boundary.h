@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "catalog/catalog.h"
 #include "inferdiag/inferdiag.h"
-#include "result/output.h"
+#include "render/output.h"
 #include "result/result.h"
 
 struct inferdiag_text {

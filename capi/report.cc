@@ -2,7 +2,7 @@
 
 #include "boundary.h"
 #include "catalog/packed_knowledge.h"
-#include "redact/masked_result.h"
+#include "mask/masked_result.h"
 #include "render/render.h"
 #include "result/report_reader.h"
 #include "secrets/secrets.h"

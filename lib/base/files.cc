@@ -1,5 +1,7 @@
 #include "base/files.h"
 
+#include <absl/strings/str_format.h>
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -12,7 +14,6 @@
 #include <system_error>
 
 #include "base/error.h"
-#include "base/formatted.h"
 #include "base/limits.h"
 
 // POSIX calls and not std::filesystem, whose symbols some builds of torch export into the host process.
@@ -111,7 +112,7 @@ std::string ReadWhole(const std::string& path, size_t most) {
   std::string content;
   ReadAll(path, *OpenAtOnce(path), [&](std::string_view chunk) {
     if (content.size() + chunk.size() > most) {
-      throw Error(Error::Kind::kBadInput, Formatted("%s: larger than the limit of %d bytes", path, most));
+      throw Error(Error::Kind::kBadInput, absl::StrFormat("%s: larger than the limit of %d bytes", path, most));
     }
     content += chunk;
   });

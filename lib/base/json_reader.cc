@@ -1,8 +1,9 @@
 #include "base/json_reader.h"
 
+#include <absl/strings/str_format.h>
+
 #include <algorithm>
 
-#include "base/formatted.h"
 #include "base/json_writer.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -12,7 +13,8 @@ namespace {
 
 // simdjson says what is wrong but not where, so the slower parser is asked once a text is known to be bad.
 std::string DescribeSyntaxError(std::string_view text, simdjson::error_code code) {
-  if (code == simdjson::DEPTH_ERROR) return Formatted("nested deeper than the limit of %d levels", limits::kNesting);
+  if (code == simdjson::DEPTH_ERROR)
+    return absl::StrFormat("nested deeper than the limit of %d levels", limits::kNesting);
   if (code == simdjson::EMPTY) return simdjson::error_message(code);
   try {
     std::ignore = JsonOut::parse(text, [](auto&&... /*unused*/) { return false; });  // Keeps nothing.
@@ -44,8 +46,8 @@ void VisitLeaves(const Json& json, const std::string& path, bool numbered,
 template <typename T>
 T Json::As(std::string_view description) const {
   T result{};
-  if (!value_) Fail(Formatted("is missing; it must be %s", description));
-  if (value_->get(result) != simdjson::SUCCESS) Fail(Formatted("must be %s", description));
+  if (!value_) Fail(absl::StrFormat("is missing; it must be %s", description));
+  if (value_->get(result) != simdjson::SUCCESS) Fail(absl::StrFormat("must be %s", description));
   return result;
 }
 
@@ -96,7 +98,7 @@ std::string Json::ScalarText() const {
 
 bool Json::Flag() const { return *this && As<bool>("true or false"); }
 
-Text Json::BothLanguages() const {
+Text Json::BilingualText() const {
   As<simdjson::dom::object>(R"(an object with "en", and optionally "zh")");
   Allow({"en", "zh"});
   const std::string english = (*this)["en"].String();
@@ -110,21 +112,22 @@ std::vector<std::string> Json::Strings() const {
 std::string Json::Place() const {
   if (parent_ == nullptr) return "";
   const std::string above = parent_->Place();
-  if (!key_.empty()) return Formatted("%s%s%s", above, above.empty() ? "" : ".", key_);
+  if (!key_.empty()) return absl::StrFormat("%s%s%s", above, above.empty() ? "" : ".", key_);
   std::string_view id;
-  if (value_->at_key("id").get(id) == simdjson::SUCCESS) return Formatted("%s[%s]", above, id);
-  return Formatted("%s[%d]", above, index_);
+  if (value_->at_key("id").get(id) == simdjson::SUCCESS) return absl::StrFormat("%s[%s]", above, id);
+  return absl::StrFormat("%s[%d]", above, index_);
 }
 
 void Json::Fail(std::string_view cause) const {
   const std::string place = parent_ == nullptr ? "the top level" : Place();
-  throw Error(document_->error_kind, Formatted("%s: %s: %s", document_->name, place, cause));
+  throw Error(document_->error_kind, absl::StrFormat("%s: %s: %s", document_->name, place, cause));
 }
 
 void ReadJson(std::string_view name, std::string_view text, Error::Kind kind,
               absl::FunctionRef<void(const Json&)> read) {
-  const auto fail = [&](std::string_view cause) { return Error(kind, Formatted("%s: %s", name, cause)); };
-  if (text.size() > limits::kJsonBytes) throw fail(Formatted("larger than the limit of %d bytes", limits::kJsonBytes));
+  const auto fail = [&](std::string_view cause) { return Error(kind, absl::StrFormat("%s: %s", name, cause)); };
+  if (text.size() > limits::kJsonBytes)
+    throw fail(absl::StrFormat("larger than the limit of %d bytes", limits::kJsonBytes));
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) throw fail("saved as UTF-16; save it as UTF-8");
   if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/functional/function_ref.h>
+#include <absl/strings/str_format.h>
 #include <simdjson.h>
 
 #include <cstdint>
@@ -12,7 +13,6 @@
 
 #include "base/enum_names.h"
 #include "base/error.h"
-#include "base/formatted.h"
 #include "base/language.h"
 #include "base/text.h"
 
@@ -49,7 +49,7 @@ class Json {
   int64_t Integer(std::optional<int64_t> fallback = std::nullopt) const;
   std::string ScalarText() const;  // A string, a number, true or false.
   bool Flag() const;               // Null is false.
-  Text BothLanguages() const;
+  Text BilingualText() const;
   std::vector<std::string> Strings() const;
 
   std::optional<int64_t> OptionalInteger() const { return *this ? std::optional(Integer()) : std::nullopt; }
@@ -61,7 +61,7 @@ class Json {
     if (const auto value = EnumNamed<Enum>(String())) return *value;
     std::string names;
     for (const std::string_view name : NamesOf(Enum{})) names.append(names.empty() ? "" : ", ").append(name);
-    Fail(Formatted(R"("%s" is not one of %s)", String(), names));
+    Fail(absl::StrFormat(R"("%s" is not one of %s)", String(), names));
   }
 
   template <typename Read>

@@ -19,6 +19,7 @@ struct Bilingual {
 };
 
 using Text = Bilingual<std::string>;
-using Phrase = Bilingual<std::string_view>;
+// A fixed text in the source code. Each "{}" stands for a value, in the same order in both languages.
+using Message = Bilingual<std::string_view>;
 
 }  // namespace inferdiag::core

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <utf8.h>
@@ -13,8 +14,6 @@
 #include <iterator>
 #include <numeric>
 #include <utility>
-
-#include "base/formatted.h"
 
 namespace inferdiag::core {
 
@@ -81,7 +80,7 @@ std::string InBinaryUnits(double bytes) {
   constexpr auto kUnits = std::to_array<std::string_view>({"bytes", "KiB", "MiB", "GiB", "TiB"});
   size_t unit = 0;
   for (; bytes >= 1024 && unit + 1 < kUnits.size(); ++unit) bytes /= 1024;
-  return Formatted("%.*f %s", unit == 0 ? 0 : 1, bytes, kUnits.at(unit));
+  return absl::StrFormat("%.*f %s", unit == 0 ? 0 : 1, bytes, kUnits.at(unit));
 }
 
 std::string ShellWord(std::string_view text) {

@@ -1,9 +1,10 @@
 #include "catalog/catalog.h"
 
+#include <absl/strings/str_format.h>
+
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/formatted.h"
 #include "catalog/knowledge.h"
 
 namespace inferdiag::core {
@@ -54,8 +55,8 @@ void Catalog::CheckReferences() const {
     ids.push_back(constraint.rule);
     for (const std::string& id : ids) {
       if (log_rules.Has(id) || std::ranges::count(constraints, id, &Constraint::id) > 0) continue;
-      throw Error(Error::Kind::kBadRules,
-                  Formatted("%s: constraints[%s]: nothing has the id \"%s\"", constraint.file, constraint.id, id));
+      throw Error(Error::Kind::kBadRules, absl::StrFormat("%s: constraints[%s]: nothing has the id \"%s\"",
+                                                          constraint.file, constraint.id, id));
     }
   }
 }

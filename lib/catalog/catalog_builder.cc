@@ -1,7 +1,8 @@
 #include "catalog/catalog_builder.h"
 
+#include <absl/strings/str_format.h>
+
 #include "base/files.h"
-#include "base/formatted.h"
 #include "base/hash.h"
 #include "base/limits.h"
 #include "catalog/packed_knowledge.h"
@@ -24,7 +25,7 @@ void CatalogBuilder::AddPath(const std::string& path) {
 
 std::shared_ptr<const Catalog> CatalogBuilder::Build() const {
   auto catalog = std::make_shared<const Catalog>(kPackedKnowledge, added_,
-                                                 Formatted("%s+%08x", kPackedKnowledge.date, hash_ >> 32U));
+                                                 absl::StrFormat("%s+%08x", kPackedKnowledge.date, hash_ >> 32U));
   if (!added_.empty()) catalog->CheckReferences();
   return catalog;
 }

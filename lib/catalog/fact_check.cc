@@ -1,10 +1,11 @@
 #include "catalog/fact_check.h"
 
+#include <absl/strings/str_format.h>
+
 #include <algorithm>
 #include <array>
 #include <set>
 
-#include "base/formatted.h"
 #include "base/lists.h"
 #include "expr/expr.h"
 #include "rules/text_template.h"
@@ -93,7 +94,7 @@ class FactChecker {
 
   void Check(const KnowledgeFile& file) {
     const auto enter = [&](std::string_view list, std::string_view id) {
-      place_ = Formatted("%s: %s[%s]", file.name, list, id);
+      place_ = absl::StrFormat("%s: %s[%s]", file.name, list, id);
     };
     for (const Rule& rule : file.rules) {
       enter("rules", rule.id);
@@ -114,9 +115,9 @@ class FactChecker {
     for (const Constraint& constraint : file.constraints) {
       enter("constraints", constraint.id);
       RequireFacts(FactsInFormula(constraint.formula));
-      RequireFacts(PlaceholdersIn(constraint.wording->title));
-      RequireFacts(PlaceholdersIn(constraint.wording->explanation));
-      for (const Constraint::Remedy& fix : constraint.wording->fixes) {
+      RequireFacts(PlaceholdersIn(constraint.details->title));
+      RequireFacts(PlaceholdersIn(constraint.details->explanation));
+      for (const Constraint::ConditionalFix& fix : constraint.details->fixes) {
         RequireFacts(FactsInFormula(fix.advice.formula));
         RequireFacts(PlaceholdersIn(fix.advice));
       }
@@ -212,7 +213,8 @@ class FactChecker {
       for (const Test& test : *tests) {
         if (test.subject != Test::Subject::kFact || log_facts_.Has(test.name)) continue;
         if (all_facts_.Has(test.name)) {
-          AddError(Formatted("the fact \"%s\" is never read from a log, so only a constraint can use it", test.name));
+          AddError(
+              absl::StrFormat("the fact \"%s\" is never read from a log, so only a constraint can use it", test.name));
         } else {
           AddUnknown(test.name, log_facts_.Nearest(test.name));
         }
@@ -232,7 +234,7 @@ class FactChecker {
         if (nearest.empty()) nearest = scope->Nearest(name);
       }
       if (nearest.empty()) {
-        AddOnce(Formatted("%s: {%s} is not a capture, a fact or a known launch setting", place_, name),
+        AddOnce(absl::StrFormat("%s: {%s} is not a capture, a fact or a known launch setting", place_, name),
                 problems_.warnings);
       } else {
         AddUnknown(name, nearest);
@@ -248,8 +250,8 @@ class FactChecker {
 
   void AddUnknown(const std::string& name, const std::string& nearest) {
     const std::string hint = nearest.empty() ? R"(define it, or declare it under "fact_declarations")"
-                                             : Formatted("did you mean \"%s\"?", nearest);
-    AddError(Formatted("unknown fact \"%s\"; %s", name, hint));
+                                             : absl::StrFormat("did you mean \"%s\"?", nearest);
+    AddError(absl::StrFormat("unknown fact \"%s\"; %s", name, hint));
   }
 
   void AddError(const std::string& problem) { AddOnce(place_ + ": " + problem, problems_.errors); }

@@ -63,7 +63,7 @@ class Knowledge {
                                       const std::string& place) const;
   std::vector<Advice> FixesOfRemedy(const Advice& use, const std::string& place) const;
   Rule Resolve(Rule rule) const;
-  Constraint::Wording Resolve(Constraint::Wording wording, bool is_built_in, const std::string& place) const;
+  Constraint::Details Resolve(Constraint::Details details, bool is_built_in, const std::string& place) const;
 
   std::vector<std::string> RulesTagged(std::string_view tag) const;
   void DisableRules(std::vector<RuleSet::Outline>& rules) const;

@@ -1,12 +1,12 @@
 #include "catalog/knowledge_file.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_format.h>
 
 #include <algorithm>
 #include <set>
 
 #include "base/files.h"
-#include "base/formatted.h"
 #include "base/limits.h"
 #include "catalog/entries/entry_readers.h"
 #include "input/files/folder.h"
@@ -19,7 +19,7 @@ auto ReadEntries(const Json& list, const Read& read) {
   size_t count = 0;
   list.ForEachItem([&](const Json& /*entry*/) { ++count; });
   if (count > limits::kEntriesPerList) {
-    list.Fail(Formatted("has more than the limit of %d entries", limits::kEntriesPerList));
+    list.Fail(absl::StrFormat("has more than the limit of %d entries", limits::kEntriesPerList));
   }
   std::set<std::string> ids;
   return list.List([&](const Json& json) {

@@ -1,9 +1,10 @@
 // The part of Knowledge that resolves references between entries: tags, remedies and "disable".
 
+#include <absl/strings/str_format.h>
+
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/formatted.h"
 #include "base/lists.h"
 #include "catalog/knowledge.h"
 
@@ -11,17 +12,17 @@ namespace inferdiag::core {
 namespace {
 
 [[noreturn]] void FailAt(std::string_view place, std::string_view problem) {
-  throw Error(Error::Kind::kBadRules, Formatted("%s: %s", place, problem));
+  throw Error(Error::Kind::kBadRules, absl::StrFormat("%s: %s", place, problem));
 }
 
 // An empty formula is no condition.
 std::string BothFormulas(const std::string& first, const std::string& second) {
-  return first.empty() || second.empty() ? first + second : Formatted("(%s) and (%s)", first, second);
+  return first.empty() || second.empty() ? first + second : absl::StrFormat("(%s) and (%s)", first, second);
 }
 
 // The formula for a fix's "engine". A formula cannot quote a name that has a quotation mark.
 std::string IsEngine(const std::string& name) {
-  return name.find('\'') == std::string::npos ? Formatted("engine == '%s'", name) : "false";
+  return name.find('\'') == std::string::npos ? absl::StrFormat("engine == '%s'", name) : "false";
 }
 
 auto FindOutline(std::vector<RuleSet::Outline>& rules, std::string_view id_or_alias) {
@@ -70,7 +71,7 @@ std::vector<std::string> Knowledge::ExpandTags(const std::vector<std::string>& n
       continue;
     }
     const std::vector<std::string> tagged = RulesTagged(name.substr(1));
-    if (tagged.empty()) FailAt(place, Formatted("no rule has the tag \"%s\"", name.substr(1)));
+    if (tagged.empty()) FailAt(place, absl::StrFormat("no rule has the tag \"%s\"", name.substr(1)));
     for (const std::string& id : tagged) {
       if (id != own_id) AddOnce(id, ids);
     }
@@ -82,7 +83,7 @@ std::vector<std::string> Knowledge::ExpandTags(const std::vector<std::string>& n
 std::vector<Advice> Knowledge::FixesOfRemedy(const Advice& use, const std::string& place) const {
   const std::vector<Remedy>& remedies = remedies_.Get([this] { return All(&KnowledgeFile::remedies); });
   const auto remedy = std::ranges::find(remedies, use.use, &Remedy::id);
-  if (remedy == remedies.end()) FailAt(place, Formatted("nothing has the id \"%s\"", use.use));
+  if (remedy == remedies.end()) FailAt(place, absl::StrFormat("nothing has the id \"%s\"", use.use));
   std::vector<Advice> fixes;
   for (Advice fix : *remedy->fixes) {
     if (fix.engine.empty()) fix.engine = use.engine;
@@ -97,7 +98,7 @@ std::vector<Advice> Knowledge::FixesOfRemedy(const Advice& use, const std::strin
 }
 
 Rule Knowledge::Resolve(Rule rule) const {
-  const std::string place = Formatted("%s: rules[%s]", rule.file, rule.id);
+  const std::string place = absl::StrFormat("%s: rules[%s]", rule.file, rule.id);
   rule.refines = ExpandTags(rule.refines, rule.id, place + ".refines");
   rule.explains = ExpandTags(rule.explains, rule.id, place + ".explains");
   for (Advice& written : std::exchange(rule.fixes, {})) {
@@ -108,29 +109,31 @@ Rule Knowledge::Resolve(Rule rule) const {
     std::vector<Advice> fixes = FixesOfRemedy(written, place + ".fixes");
     const size_t dropped = std::erase_if(fixes, [](const Advice& fix) { return !fix.formula.empty(); });
     if (dropped > 0 && fixes.empty() && !rule.is_built_in) {
-      FailAt(place + ".fixes", Formatted(R"(every fix of "%s" has an "if", which a rule cannot test)", written.use));
+      FailAt(place + ".fixes",
+             absl::StrFormat(R"(every fix of "%s" has an "if", which a rule cannot test)", written.use));
     }
     rule.fixes.insert(rule.fixes.end(), fixes.begin(), fixes.end());
   }
   return rule;
 }
 
-Constraint::Wording Knowledge::Resolve(Constraint::Wording wording, bool is_built_in, const std::string& place) const {
-  for (Constraint::Remedy& written : std::exchange(wording.fixes, {})) {
+Constraint::Details Knowledge::Resolve(Constraint::Details details, bool is_built_in, const std::string& place) const {
+  for (Constraint::ConditionalFix& written : std::exchange(details.fixes, {})) {
     if (written.advice.use.empty()) {
-      wording.fixes.push_back(std::move(written));
+      details.fixes.push_back(std::move(written));
       continue;
     }
     std::vector<Advice> fixes = FixesOfRemedy(written.advice, place);
     if (std::erase_if(fixes, NeedsLog) > 0 && fixes.empty() && !is_built_in) {
-      FailAt(place, Formatted("every fix of \"%s\" needs a log, which a constraint does not have", written.advice.use));
+      FailAt(place,
+             absl::StrFormat("every fix of \"%s\" needs a log, which a constraint does not have", written.advice.use));
     }
     for (Advice& fix : fixes) {
       if (!fix.engine.empty()) fix.formula = BothFormulas(IsEngine(fix.engine), fix.formula);
-      wording.fixes.push_back({FormulaOf(fix.formula), std::move(fix)});
+      details.fixes.push_back({FormulaOf(fix.formula), std::move(fix)});
     }
   }
-  return wording;
+  return details;
 }
 
 std::vector<Constraint> Knowledge::Constraints() const {
@@ -138,15 +141,15 @@ std::vector<Constraint> Knowledge::Constraints() const {
   for (Constraint& constraint : constraints) {
     if (!constraint.explains.empty()) {
       constraint.explains = ExpandTags(constraint.explains, "",
-                                       Formatted("%s: constraints[%s].explains", constraint.file, constraint.id));
+                                       absl::StrFormat("%s: constraints[%s].explains", constraint.file, constraint.id));
     }
     if (constraint.is_built_in) {
       // The build has checked its remedies, so they are looked up only if it holds.
-      constraint.wording = Lazy<Constraint::Wording>(
-          [this, written = constraint.wording] { return Resolve(*written, true, "constraints"); });
+      constraint.details = Lazy<Constraint::Details>(
+          [this, written = constraint.details] { return Resolve(*written, true, "constraints"); });
     } else {
-      const std::string place = Formatted("%s: constraints[%s].fixes", constraint.file, constraint.id);
-      constraint.wording = Lazy<Constraint::Wording>(Resolve(*constraint.wording, false, place));
+      const std::string place = absl::StrFormat("%s: constraints[%s].fixes", constraint.file, constraint.id);
+      constraint.details = Lazy<Constraint::Details>(Resolve(*constraint.details, false, place));
     }
   }
   DisableConstraints(constraints);
@@ -161,7 +164,7 @@ void Knowledge::DisableRules(std::vector<RuleSet::Outline>& rules) const {
       if (rule == rules.end()) continue;
       Rule disabled = rule->read();
       if (disabled.role == Role::kNotice) {
-        FailAt(file.name + ": disable", Formatted("\"%s\" is a notice, and notices cannot be disabled", id));
+        FailAt(file.name + ": disable", absl::StrFormat("\"%s\" is a notice, and notices cannot be disabled", id));
       }
       disabled.disabled_by = file.name;
       rule->read = [disabled = std::move(disabled)] { return disabled; };
@@ -185,7 +188,7 @@ void Knowledge::DisableConstraints(std::vector<Constraint>& constraints) const {
         constraint.condition = Formula("false", false);
         found = true;
       }
-      if (!found) FailAt(file.name + ": disable", Formatted("no rule or constraint has the id \"%s\"", id));
+      if (!found) FailAt(file.name + ": disable", absl::StrFormat("no rule or constraint has the id \"%s\"", id));
     }
   }
 }

@@ -1,6 +1,7 @@
 // A program that the build runs. It checks the knowledge files, analyses their patterns, and writes the result as C++.
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
 #include <fstream>
@@ -9,14 +10,13 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "base/formatted.h"
 #include "base/hash.h"
 #include "base/json_writer.h"
 #include "base/limits.h"
 #include "catalog/catalog.h"
 #include "catalog/knowledge.h"
+#include "mask/engine_words.h"
 #include "match/required_literals.h"
-#include "redact/engine_words.h"
 
 namespace inferdiag::core {
 namespace {
@@ -44,10 +44,10 @@ void CheckIdsAreUnique(const std::vector<KnowledgeFile>& documents) {
   for (const KnowledgeFile& document : documents) {
     ForEachList([&](std::string_view key, auto list, auto /*read*/) {
       for (const auto& entry : document.*list) {
-        const auto [earlier, added] = files.emplace(Formatted("%s[%s]", key, entry.id), document.name);
+        const auto [earlier, added] = files.emplace(absl::StrFormat("%s[%s]", key, entry.id), document.name);
         if (added) continue;
         throw Error(Error::Kind::kBadRules,
-                    Formatted("%s: %s: is also in %s", document.name, earlier->first, earlier->second));
+                    absl::StrFormat("%s: %s: is also in %s", document.name, earlier->first, earlier->second));
       }
     });
   }
@@ -57,7 +57,7 @@ void CheckIdsAreUnique(const std::vector<KnowledgeFile>& documents) {
 void CheckChineseIsPresent(const JsonOut& json, const std::string& file) {
   if (!json.is_structured()) return;
   if (json.contains("en") && !json.contains("zh")) {
-    throw Error(Error::Kind::kBadRules, Formatted(R"(%s: the text %s needs a "zh")", file, json["en"].dump()));
+    throw Error(Error::Kind::kBadRules, absl::StrFormat(R"(%s: the text %s needs a "zh")", file, json["en"].dump()));
   }
   for (const JsonOut& member : json) CheckChineseIsPresent(member, file);
 }
@@ -89,7 +89,8 @@ class Packer {
     }
     for (const std::string& source : patterns) {
       const auto& [key, literals] = found[numbers_.emplace(source, numbers_.size()).first->second];
-      patterns_ += Formatted("{%s, {%s, %s, %s}},\n", Store(source), key, Store(literals.clauses), literals.reads_digits ? "true" : "false");
+      patterns_ += absl::StrFormat("{%s, {%s, %s, %s}},\n", Store(source), key, Store(literals.clauses),
+                                   literals.reads_digits ? "true" : "false");
     }
   }
 
@@ -101,7 +102,7 @@ class Packer {
       JsonOut lean = entries;
       JoinFormulas(lean);
       for (JsonOut& entry : lean) Strip(key, entry);
-      lists_ += Formatted("{%s, %s, %s},\n", Store(key), Store(file), Store(lean.dump()));
+      lists_ += absl::StrFormat("{%s, %s, %s},\n", Store(key), Store(file), Store(lean.dump()));
     }
     for (const JsonOut& rule : document.value("rules", JsonOut::array())) rules_[rule["id"]] = {file, rule};
   }
@@ -112,7 +113,7 @@ class Packer {
     for (const RuleSet::Outline& outline : contents.outlines) {
       const std::string aliases = Join({outline.aliases.begin(), outline.aliases.end()}, " ");
       const std::string tags = Join(outline.read().tags, " ");
-      names.push_back(Formatted("%s, %s, %s", Store(outline.id), Store(aliases), Store(tags)));
+      names.push_back(absl::StrFormat("%s, %s, %s", Store(outline.id), Store(aliases), Store(tags)));
     }
     std::string rules;
     for (size_t index = 0; index < names.size(); ++index) {
@@ -121,14 +122,14 @@ class Packer {
       // The patterns are packed apart, and `explain` shows only the examples that match.
       for (const char* member : {"patterns", "dump_patterns"}) json.erase(member);
       if (json.contains("examples")) json["examples"].erase("no_match");
-      rules += Formatted("{%s, %s, %s, %s, %s},\n", names[index], Store(file), Store(json.dump()),
-                         Number(outline.patterns), Number(outline.dump_patterns));
+      rules += absl::StrFormat("{%s, %s, %s, %s, %s},\n", names[index], Store(file), Store(json.dump()),
+                               Number(outline.patterns), Number(outline.dump_patterns));
     }
     std::string later;
-    for (const std::string& json : later_) later += Formatted("%s,\n", Store(json));
+    for (const std::string& json : later_) later += absl::StrFormat("%s,\n", Store(json));
     const std::string context_matches = Number(contents.context_patterns);
     text_.append(simdjson::SIMDJSON_PADDING, ' ');
-    return Formatted(R"(#include "catalog/packed_knowledge.h"
+    return absl::StrFormat(R"(#include "catalog/packed_knowledge.h"
 namespace inferdiag::core {
 namespace {
 constexpr char kText[] = "%s";
@@ -142,23 +143,23 @@ constexpr uint32_t kWords[] = {%s};
 constexpr PackedKnowledge kPackedKnowledge = {"%s", %#xU, {kText, %d}, kPatterns, kNumbers, %s, kLists, kRules, kLater, kWords};
 }
 )",
-                     absl::CEscape(text_), patterns_, pattern_numbers_, lists_, rules, later, absl::StrJoin(words, ","),
-                     date, hash, text_.size(), context_matches);
+                           absl::CEscape(text_), patterns_, pattern_numbers_, lists_, rules, later,
+                           absl::StrJoin(words, ","), date, hash, text_.size(), context_matches);
   }
 
  private:
   // Store() and Number() return the C++ text of a Slice.
   std::string Store(std::string_view text) {
     text_ += text;
-    return Formatted("{%d, %d}", text_.size() - text.size(), text.size());
+    return absl::StrFormat("{%d, %d}", text_.size() - text.size(), text.size());
   }
 
   std::string Number(const std::vector<Pattern>& patterns) {
     for (const Pattern& pattern : patterns) {
-      pattern_numbers_ += Formatted("%d,", numbers_.find(pattern.source())->second);
+      pattern_numbers_ += absl::StrFormat("%d,", numbers_.find(pattern.source())->second);
     }
     numbered_ += patterns.size();
-    return Formatted("{%d, %d}", numbered_ - patterns.size(), patterns.size());
+    return absl::StrFormat("{%d, %d}", numbered_ - patterns.size(), patterns.size());
   }
 
   void Strip(std::string_view list, JsonOut& entry) {

@@ -1,12 +1,12 @@
 #include "catalog/reference.h"
 
+#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/formatted.h"
-#include "render/phrases.h"
+#include "render/messages.h"
 #include "render/terminal/page.h"
 #include "result/report_writer.h"
 #include "rules/text_template.h"
@@ -15,8 +15,8 @@ namespace inferdiag::core {
 namespace {
 
 constexpr size_t kMargin = 1;
-constexpr Phrase kDisabledBy{"disabled by", "已被此文件停用"};
-constexpr Phrase kDisabledMark{"(disabled) ", "（已停用）"};
+constexpr Message kDisabledBy{"disabled by", "已被此文件停用"};
+constexpr Message kDisabledMark{"(disabled) ", "（已停用）"};
 
 struct CodeMeaning {
   const CodeTable* table;
@@ -43,10 +43,10 @@ std::vector<Rule> RulesOfConstraints(const Catalog& catalog) {
                                          .disabled_by = it.disabled_by,
                                          .role = Role::kConstraint,
                                          .category = it.category,
-                                         .title = it.wording->title,
-                                         .explanation = it.wording->explanation,
-                                         .sources = it.wording->sources});
-    for (const Constraint::Remedy& remedy : it.wording->fixes) rule.fixes.push_back(remedy.advice);
+                                         .title = it.details->title,
+                                         .explanation = it.details->explanation,
+                                         .sources = it.details->sources});
+    for (const Constraint::ConditionalFix& remedy : it.details->fixes) rule.fixes.push_back(remedy.advice);
   }
   return rules;
 }
@@ -73,7 +73,7 @@ JsonOut RuleJson(const Rule& rule, Language language) {
 }
 
 void WriteRule(const Rule& rule, Language language, Page& page) {
-  page.Headline(Formatted("%s[%s]", NameOf(rule.role), rule.id), Terminal::Style::kStrong,
+  page.Headline(absl::StrFormat("%s[%s]", NameOf(rule.role), rule.id), Terminal::Style::kStrong,
                 Outline(rule.title.In(language)));
   if (!rule.matches.empty()) {
     page.Rule();
@@ -81,19 +81,19 @@ void WriteRule(const Rule& rule, Language language, Page& page) {
     page.Rule();
   }
   if (!rule.disabled_by.empty()) page.Remark(kDisabledBy, rule.disabled_by);
-  if (!rule.explanation.en.empty()) page.Remark(phrases::kWhy, Outline(rule.explanation.In(language)));
-  if (rule.known_issue) page.Remark(phrases::kKnownIssue, rule.known_issue->url);
-  page.Fixes(rule.role == Role::kCause || rule.role == Role::kConstraint ? phrases::kFix : phrases::kStep,
+  if (!rule.explanation.en.empty()) page.Remark(messages::kWhy, Outline(rule.explanation.In(language)));
+  if (rule.known_issue) page.Remark(messages::kKnownIssue, rule.known_issue->url);
+  page.Fixes(rule.role == Role::kCause || rule.role == Role::kConstraint ? messages::kFix : messages::kStep,
              Outlines(rule.fixes, language));
-  for (const Fix& remedy : Outlines(rule.ruled_out, language)) page.Remark(phrases::kRuledOut, remedy.text);
-  for (const std::string& source : rule.sources) page.Remark(phrases::kSource, source);
+  for (const Fix& remedy : Outlines(rule.ruled_out, language)) page.Remark(messages::kRuledOut, remedy.text);
+  for (const std::string& source : rule.sources) page.Remark(messages::kSource, source);
   page.Closing(NameOf(rule.category));
 }
 
 void WriteCode(const CodeMeaning& code, Language language, Page& page) {
   page.Headline(code.table->title.In(language) + " " + code.entry->code, Terminal::Style::kStrong,
-                page.Join({code.entry->name, code.entry->meaning.In(language)}, phrases::kSemicolon));
-  for (const std::string& source : code.table->sources) page.Remark(phrases::kSource, source);
+                page.Join({code.entry->name, code.entry->meaning.In(language)}, messages::kSemicolon));
+  for (const std::string& source : code.table->sources) page.Remark(messages::kSource, source);
 }
 
 [[noreturn]] void FailOnUnknown(const Catalog& catalog, std::string_view typed) {
@@ -110,9 +110,9 @@ void WriteCode(const CodeMeaning& code, Language language, Page& page) {
   ranked.resize(std::min(ranked.size(), kMostSuggestions));
   const auto write_id = [](std::string* out, const auto& entry) { out->append(entry.second); };
   throw Error(Error::Kind::kNotFound,
-              Formatted("\"%s\" is neither a rule's id nor a known error code; %s", typed,
-                        ranked.empty() ? "`inferdiag rules list` shows the ids"
-                                       : "similar ids: " + absl::StrJoin(ranked, ", ", write_id)));
+              absl::StrFormat("\"%s\" is neither a rule's id nor a known error code; %s", typed,
+                              ranked.empty() ? "`inferdiag rules list` shows the ids"
+                                             : "similar ids: " + absl::StrJoin(ranked, ", ", write_id)));
 }
 
 }  // namespace
@@ -160,8 +160,8 @@ std::string ListRules(const Catalog& catalog, const Output& output) {
   }
   Terminal terminal(output.terminal);
   for (const Rule* rule : rules) {
-    terminal.Write(Formatted("%-44s ", rule->id), Terminal::Style::kStrong)
-        .Write(Formatted("%-11s %-15s ", NameOf(rule->role), NameOf(rule->category)))
+    terminal.Write(absl::StrFormat("%-44s ", rule->id), Terminal::Style::kStrong)
+        .Write(absl::StrFormat("%-11s %-15s ", NameOf(rule->role), NameOf(rule->category)))
         .Write(rule->disabled_by.empty() ? "" : kDisabledMark.In(output.language))
         .Write(Outline(rule->title.In(output.language)))
         .EndLine();

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "catalog/catalog.h"
-#include "result/output.h"
+#include "render/output.h"
 
 // The `explain` and `rules list` commands.
 namespace inferdiag::core {

@@ -18,7 +18,7 @@
 #include "diagnosis/incident.h"
 #include "diagnosis/ranking/outcome.h"
 #include "diagnosis/ranking/ranking.h"
-#include "render/terminal/report_text.h"
+#include "render/describe.h"
 
 namespace inferdiag::core {
 namespace {

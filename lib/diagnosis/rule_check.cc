@@ -1,5 +1,6 @@
 #include "diagnosis/rule_check.h"
 
+#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
@@ -7,7 +8,6 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/formatted.h"
 #include "catalog/fact_check.h"
 #include "diagnosis/findings/findings.h"
 #include "diagnosis/incident.h"
@@ -65,14 +65,14 @@ std::string FaultIn(const Example& example, bool should_match, const Rule& rule,
   for (const auto& [name, wanted] : example.captures) {
     const auto capture = captures.find(name);
     const std::string got = capture == captures.end() ? "" : capture->second;
-    if (got != wanted) return Formatted(R"({%s} is "%s", not "%s")", name, got, wanted);
+    if (got != wanted) return absl::StrFormat(R"({%s} is "%s", not "%s")", name, got, wanted);
   }
   return "";
 }
 
 std::string FaultIn(const Request& example, bool should_match, const Constraint& constraint,
                     const Catalog& catalog) try {
-  if (HoldsFor(constraint, example, catalog.launch_rules()) == should_match) return "";
+  if (ConstraintHoldsForExample(constraint, example, catalog.launch_rules()) == should_match) return "";
   return should_match ? "the constraint does not hold" : "the constraint holds";
 } catch (const Error& error) {
   return error.what();
@@ -81,12 +81,12 @@ std::string FaultIn(const Request& example, bool should_match, const Constraint&
 std::string FaultIn(const Probe::Example& example, const Probe& probe, const Catalog& catalog) {
   const std::vector<FoundDevice> found =
       ReadProbeOutput(example.output, catalog.launch_rules().hardware().probes()).devices;
-  if (std::ssize(found) != example.count) return Formatted("%d devices are found", found.size());
+  if (std::ssize(found) != example.count) return absl::StrFormat("%d devices are found", found.size());
   if (found.empty()) return "";
   const FoundDevice& first = found.front();
   if (first.vendor == probe.vendor && first.name == example.name && first.memory_mib == example.memory_mib) return "";
-  return Formatted(R"(the first device is %s's "%s", with %d MiB)", first.vendor, first.name,
-                   first.memory_mib.value_or(0));
+  return absl::StrFormat(R"(the first device is %s's "%s", with %d MiB)", first.vendor, first.name,
+                         first.memory_mib.value_or(0));
 }
 
 class ExampleChecker {
@@ -99,16 +99,16 @@ class ExampleChecker {
     for (const Rule& rule : file.rules) {
       if (!catalog_.rules().Find(rule.id)->disabled_by.empty()) continue;
       enabled.push_back(&rule);
-      CheckEntry(Formatted("%s: rules[%s]", file.name, rule.id), rule, exercised);
+      CheckEntry(absl::StrFormat("%s: rules[%s]", file.name, rule.id), rule, exercised);
     }
     for (const Rule* rule : enabled) WarnOfUnexercised(*rule, exercised);
     const std::vector<Constraint>& all = catalog_.launch_rules().constraints();
     for (const Constraint& constraint : file.constraints) {
       if (!std::ranges::find(all, constraint.id, &Constraint::id)->disabled_by.empty()) continue;
-      CheckEntry(Formatted("%s: constraints[%s]", file.name, constraint.id), constraint);
+      CheckEntry(absl::StrFormat("%s: constraints[%s]", file.name, constraint.id), constraint);
     }
     for (const Probe& probe : file.probes) {
-      TryEach(Formatted("%s: probes[%s].examples", file.name, probe.id), probe.examples,
+      TryEach(absl::StrFormat("%s: probes[%s].examples", file.name, probe.id), probe.examples,
               [&](const Probe::Example& example) { return FaultIn(example, probe, catalog_); });
     }
   }
@@ -122,7 +122,7 @@ class ExampleChecker {
   void TryEach(const std::string& place, const auto& list, const auto& fault_in) {
     for (size_t index = 0; index < list.size(); ++index, ++examples) {
       const std::string fault = fault_in(list[index]);
-      if (!fault.empty()) errors.push_back(Formatted("%s[%d]: %s", place, index, fault));
+      if (!fault.empty()) errors.push_back(absl::StrFormat("%s[%d]: %s", place, index, fault));
     }
   }
 
@@ -139,8 +139,8 @@ class ExampleChecker {
     for (const std::vector<Pattern>* patterns : {&rule.patterns, &rule.dump_patterns}) {
       for (const Pattern& pattern : *patterns) {
         if (!exercised.emplace(pattern.source()).second) continue;
-        warnings.push_back(
-            Formatted("%s: rules[%s]: no example exercises the pattern %s", rule.file, rule.id, pattern.source()));
+        warnings.push_back(absl::StrFormat("%s: rules[%s]: no example exercises the pattern %s", rule.file, rule.id,
+                                           pattern.source()));
       }
     }
   }
@@ -167,7 +167,8 @@ std::string CheckExamples(const CatalogBuilder& builder, Format format) {
   }
   Terminal terminal({});
   for (const std::string& warning : warnings) terminal.Write("warning: " + warning).EndLine();
-  return std::move(terminal).Take() + Formatted("ok: rules: %d, examples: %d\n", checker.entries, checker.examples);
+  return std::move(terminal).Take() +
+         absl::StrFormat("ok: rules: %d, examples: %d\n", checker.entries, checker.examples);
 }
 
 }  // namespace inferdiag::core

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "catalog/catalog_builder.h"
-#include "result/output.h"
+#include "render/output.h"
 
 namespace inferdiag::core {
 

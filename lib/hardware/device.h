@@ -14,8 +14,8 @@
 namespace inferdiag::core {
 
 // How reliable the source of an entry is.
-enum class Basis { kPrimary, kDerived, kSecondary };
-constexpr auto NamesOf(Basis /*unused*/) { return EnumNames("primary", "derived", "secondary"); }
+enum class SourceQuality { kPrimary, kDerived, kSecondary };
+constexpr auto NamesOf(SourceQuality /*unused*/) { return EnumNames("primary", "derived", "secondary"); }
 
 struct DataType {
   std::string id;
@@ -29,7 +29,7 @@ struct Architecture {
   struct Types {
     std::vector<std::string> native;
     std::vector<std::string> absent;
-    Basis basis;
+    SourceQuality basis;
     std::vector<std::string> sources;
   };
 
@@ -49,7 +49,7 @@ struct Device {
   std::vector<std::string> aliases;
   std::vector<int64_t> memory_mib;  // The sizes in which it is sold, for each chip.
   int64_t chips;
-  Basis basis;
+  SourceQuality basis;
   Lazy<std::vector<std::string>> sources;
 };
 

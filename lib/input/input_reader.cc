@@ -77,7 +77,7 @@ std::vector<Unread> InputReader::Finish(const std::string& name, Sink sink) {
   if (is_too_large_) unread.push_back({kTooLarge, name, InBinaryUnits(limits::kHeldBytes)});
   if (decoder_.damaged()) unread.push_back({kDamagedGzip, name});
   if (exports_.unread()) unread.push_back({exports_.unread()->reason, name, exports_.unread()->detail});
-  if (may_be_joined && line_map().stretches.empty()) unread.push_back({kNoLineFeeds, name});
+  if (may_be_joined && line_map().ranges.empty()) unread.push_back({kNoLineFeeds, name});
   return unread;
 }
 

@@ -22,8 +22,7 @@ class InputReader {
  public:
   using Sink = ExportReader::Sink;
 
-  InputReader(LineParser& parser, ExportReader::Order order)
-      : preview_(parser), exports_(preview_, order) {}
+  InputReader(LineParser& parser, ExportReader::Order order) : preview_(parser), exports_(preview_, order) {}
 
   void Feed(std::string_view chunk, Sink sink);
   // Sends all buffered text to the sink. Call it before adding something that must come after that text.

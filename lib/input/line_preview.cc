@@ -28,7 +28,7 @@ LinePreview LinePreviewer::operator()(std::string_view text) const {
     after_header = after_header || prefix.kind == Prefix::Kind::kHeader;
     std::string time(found.time.In(line));
     if (prefix.json_fields.empty()) {
-      for (const ParsedPrefix::Name& name : found.names) preview.writer.append(name.value.In(line)) += ' ';
+      for (const ParsedPrefix::Name& name : found.names) preview.process.append(name.value.In(line)) += ' ';
       line = found.RestOf(line);
     } else {
       const JsonRecords json = ReadJsonRecords(ValidUtf8(line), prefix.json_fields);

@@ -10,8 +10,8 @@ namespace inferdiag::core {
 
 // What can be seen in one line alone, before the scan. It is used to detect a file's format and line order.
 struct LinePreview {
-  std::string time;    // From the outermost prefix that has a time.
-  std::string writer;  // The pid, rank and other names in the line's prefixes, joined.
+  std::string time;     // From the outermost prefix that has a time.
+  std::string process;  // The pid, rank and other names in the line's prefixes, joined.
   bool has_transport_time = false;
   bool is_tagged = false;
   bool is_record = false;  // A complete JSON record with a time. The scan reads such a line directly.

@@ -27,8 +27,7 @@ void Parser::Write(const File& file, const Record& record, std::string& lines) c
 }
 
 Parser::File Parser::Open(std::string name) const {
-  return {std::move(name), InputReader(*parser_, ExportReader::Order::kAsInFile),
-          RecordReader(*parser_)};
+  return {std::move(name), InputReader(*parser_, ExportReader::Order::kAsInFile), RecordReader(*parser_)};
 }
 
 void Parser::Feed(File& file, std::string_view chunk, std::string& lines) const {

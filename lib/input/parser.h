@@ -14,7 +14,8 @@ namespace inferdiag::core {
 class Parser {
  public:
   // Every output line starts with the members of `envelope`.
-  Parser(const LogFormats& formats, JsonOut envelope) : envelope_(std::move(envelope)), parser_(std::make_unique<LineParser>(formats)) {}
+  Parser(const LogFormats& formats, JsonOut envelope)
+      : envelope_(std::move(envelope)), parser_(std::make_unique<LineParser>(formats)) {}
 
   // Both return the records that are now complete. All the records of an archive come from Finish().
   [[nodiscard]] std::string Feed(std::string_view chunk);

@@ -4,10 +4,10 @@
 #include <re2/filtered_re2.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <tuple>
 #include <vector>
-#include <array>
 
 #include "base/text.h"
 #include "match/folded_text.h"
@@ -51,7 +51,9 @@ bool IsCapital(std::string_view token) {
 
 // Rewrites the pattern so that the literals which RE2 finds keep their capitals, and run on into \d, ^ and $.
 std::string WithMarkers(std::string_view pattern) {
-  const auto group = [](char marker, std::string_view token = "") { return std::string("(?:").append(1, marker).append(token) += ')'; };
+  const auto group = [](char marker, std::string_view token = "") {
+    return std::string("(?:").append(1, marker).append(token) += ')';
+  };
   std::string rewritten;
   std::vector<std::string> flags(1);  // For each open group. A flag that is switched off again only costs speed.
   for (const std::string_view token : TokensOf(pattern)) {

@@ -7,13 +7,13 @@
 #include "preflight/checks/check_results.h"
 #include "preflight/facts/device_facts.h"
 #include "preflight/facts/launch_facts.h"
-#include "render/answer_phrases.h"
+#include "render/messages.h"
 
 namespace inferdiag::core {
 namespace {
 
 using About = Constraint::About;
-using Answer = Compatibility::Reading;
+using Answer = Compatibility::DeviceAnswer;
 using Layer = Compatibility::Layer;
 using Says = Constraint::Says;
 
@@ -58,7 +58,7 @@ class CompatQuery {
     }
     CombineAnswers(result);
     if (asked["version_assumed"].Truth() == true && !result.readings.empty()) {
-      result.reason += Translate(phrases::kVersionAssumed, {asked.TextOf("engine"), asked.TextOf("engine_version")});
+      result.reason += Translate(messages::kVersionAssumed, {asked.TextOf("engine"), asked.TextOf("engine_version")});
     }
     return result;
   }
@@ -78,8 +78,8 @@ class CompatQuery {
     Ask(about);
   }
 
-  std::string Translate(const Phrase& phrase, std::initializer_list<std::string_view> values = {}) const {
-    return phrases::Filled(phrase.In(request_.language), values);
+  std::string Translate(const Message& phrase, std::initializer_list<std::string_view> values = {}) const {
+    return messages::Filled(phrase.In(request_.language), values);
   }
 
   Answer DescribeHardware(std::span<const DeviceMatch> matches) const {
@@ -112,9 +112,9 @@ class CompatQuery {
     if (type_ == nullptr) return {};
     std::string chip = answer.devices.size() == 1 ? answer.name : answer.architecture;
     if (chip.find(answer.architecture) == std::string::npos) chip += " (" + answer.architecture + ")";
-    if (!answer.native) return {Support::kUnknown, Translate(phrases::kNativeUnknown, {chip, type_->id})};
-    if (*answer.native) return {Support::kSupported, Translate(phrases::kNative, {chip, type_->id})};
-    return {Support::kUnsupported, Translate(phrases::kNotNative, {chip, type_->id})};
+    if (!answer.native) return {Support::kUnknown, Translate(messages::kNativeUnknown, {chip, type_->id})};
+    if (*answer.native) return {Support::kSupported, Translate(messages::kNative, {chip, type_->id})};
+    return {Support::kUnsupported, Translate(messages::kNotNative, {chip, type_->id})};
   }
 
   Layer LayerOf(const std::vector<CheckResult>& checks, Constraint::Layer which, Evaluator& evaluator) const {
@@ -154,7 +154,7 @@ class CompatQuery {
       });
     };
     if (layer.verdict >= Support::kUnknown || (layer.verdict && std::ranges::all_of(asked_, is_answered))) return layer;
-    return {Support::kUnknown, Translate(phrases::kEngineUnknown, {ValidUtf8(request_.engine)}),
+    return {Support::kUnknown, Translate(messages::kEngineUnknown, {ValidUtf8(request_.engine)}),
             std::move(layer.findings)};
   }
 
@@ -164,7 +164,7 @@ class CompatQuery {
     const bool only_type = asked_.size() == 1 && type_ != nullptr && request_.quantization.empty();
     if (asked_.empty() || (only_type && (answer.native != false || type_->weight_format.empty()))) return {};
     Layer best{only_type ? std::nullopt : std::optional(Support::kUnknown),
-               only_type ? "" : Translate(phrases::kNameAnEngine)};
+               only_type ? "" : Translate(messages::kNameAnEngine)};
     for (const Engine& engine : rules_.engines()) {
       if (!engine.is_default) continue;
       GivenFacts given = device_facts;
@@ -173,7 +173,7 @@ class CompatQuery {
       Evaluator evaluator(rules_, given);
       Layer layer = NamedEngineLayer(RunRelevantChecks(evaluator, Constraint::Layer::kEngine), evaluator);
       if (layer.verdict == Support::kUnknown) continue;
-      layer.reason += Translate(phrases::kVersionAssumed, {engine.id, engine.newest});
+      layer.reason += Translate(messages::kVersionAssumed, {engine.id, engine.newest});
       best = std::move(layer);
     }
     return best;
@@ -214,21 +214,21 @@ class CompatQuery {
         answer.silicon.reason.empty() || software.verdict > Support::kSupported || answer.verdict == Support::kFallback;
     answer.reason = answer.silicon.reason;
     if (software_decides && !software.reason.empty()) {
-      answer.reason.append(answer.reason.empty() ? "" : Translate(phrases::kSemicolon)).append(software.reason);
+      answer.reason.append(answer.reason.empty() ? "" : Translate(messages::kSemicolon)).append(software.reason);
     }
-    if (answer.reason.empty()) answer.reason = Translate(phrases::kNothingKnown);
+    if (answer.reason.empty()) answer.reason = Translate(messages::kNothingKnown);
     const DataType* substitute = type_ == nullptr ? nullptr : rules_.hardware().FindType(type_->substitute);
     const std::optional<NativeSupport> other =
         substitute == nullptr ? std::nullopt : NativeSupportOf(*substitute, architecture);
     if (answer.native == false && other && other->native)
-      answer.reason += Translate(phrases::kUseInstead, {substitute->id});
+      answer.reason += Translate(messages::kUseInstead, {substitute->id});
   }
 
   // A name may match devices of several architectures. If their verdicts differ, the overall verdict is unknown.
   void CombineAnswers(Compatibility& result) const {
     if (result.readings.empty()) {
       result.verdict = Support::kUnknown;
-      result.reason = Translate(phrases::kDeviceUnknown, {result.device});
+      result.reason = Translate(messages::kDeviceUnknown, {result.device});
       result.near_matches = rules_.hardware().SimilarNames(request_.device);
       return;
     }
@@ -242,8 +242,8 @@ class CompatQuery {
     for (const Answer& answer : result.readings) {
       if (!answer.reason.empty()) AddOnce(answer.reason, reasons);
     }
-    result.reason = (agree(&Answer::verdict) ? "" : Translate(phrases::kReadingsDiffer, {result.device})) +
-                    Join(reasons, Translate(phrases::kSemicolon));
+    result.reason = (agree(&Answer::verdict) ? "" : Translate(messages::kReadingsDiffer, {result.device})) +
+                    Join(reasons, Translate(messages::kSemicolon));
   }
 
   const Request& request_;

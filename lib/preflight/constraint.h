@@ -33,16 +33,16 @@ struct Constraint {
   enum class Layer { kEngine, kToolkit };
 
   // A fix, and the condition under which it is offered.
-  struct Remedy {
+  struct ConditionalFix {
     std::optional<Formula> condition;
     Advice advice;
   };
 
   // The parts that are read only if the constraint holds.
-  struct Wording {
+  struct Details {
     Text title;
     Text explanation;
-    std::vector<Remedy> fixes;
+    std::vector<ConditionalFix> fixes;
     std::vector<std::string> sources;
   };
 
@@ -59,7 +59,7 @@ struct Constraint {
   Layer layer;
   Category category;
   std::vector<std::string> explains;
-  Lazy<Wording> wording;
+  Lazy<Details> details;
   std::vector<Request> matches;
   std::vector<Request> near_misses;
 };

@@ -48,7 +48,7 @@ Preflight RunPreflight(const Request& request, const LaunchRules& rules) {
   return result;
 }
 
-bool HoldsFor(const Constraint& constraint, const Request& example, const LaunchRules& rules) {
+bool ConstraintHoldsForExample(const Constraint& constraint, const Request& example, const LaunchRules& rules) {
   FactGatherer gatherer(example, rules);
   const std::vector<Scenarios> kinds = gatherer.FactsOf(gatherer.launches().front());
   return std::ranges::any_of(

@@ -18,7 +18,7 @@ namespace inferdiag::core {
 Preflight RunPreflight(const Request& request, const LaunchRules& rules);
 
 // Runs an example of a constraint. If the example's device name is ambiguous, one matching device is enough.
-bool HoldsFor(const Constraint& constraint, const Request& example, const LaunchRules& rules);
+bool ConstraintHoldsForExample(const Constraint& constraint, const Request& example, const LaunchRules& rules);
 
 // The devices that this process could use, or all the devices in a tool's saved output.
 Inventory ListDevices(const Request& request, const LaunchRules& rules);

@@ -10,9 +10,6 @@
 
 namespace inferdiag::core {
 
-// A fixed text in English and Chinese. Each "{}" stands for a value, in the same order in both languages.
-using Message = Bilingual<std::string_view>;
-
 // Every fixed text of the output. The text of a rule is in its rule file instead.
 namespace messages {
 

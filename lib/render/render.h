@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "result/output.h"
+#include "render/output.h"
 #include "result/result.h"
 
 // How a result becomes output:

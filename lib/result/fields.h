@@ -270,7 +270,7 @@ void ListFields(auto& field, ConstOrMutable<Compatibility::Type> auto& it) {
   field("sources", it.sources);
 }
 
-void ListFields(auto& field, ConstOrMutable<Compatibility::Reading> auto& it) {
+void ListFields(auto& field, ConstOrMutable<Compatibility::DeviceAnswer> auto& it) {
   field("name", it.name);
   field("vendor", it.vendor);
   field("architecture", it.architecture);

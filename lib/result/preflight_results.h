@@ -30,7 +30,7 @@ struct Compatibility {
   };
 
   // One of the chips that the device's name can mean.
-  struct Reading {
+  struct DeviceAnswer {
     std::string name;
     std::string vendor;
     std::string architecture;
@@ -54,7 +54,7 @@ struct Compatibility {
   std::optional<Support> verdict;  // Empty if only the device's table of types was asked for.
   std::optional<bool> native;
   std::string reason;
-  std::vector<Reading> readings;
+  std::vector<DeviceAnswer> readings;
   std::vector<std::string> near_matches;
   NameMap<Fact> facts;
 };

@@ -1,6 +1,7 @@
 #include "rules/advice.h"
 
-#include "base/formatted.h"
+#include <absl/strings/str_format.h>
+
 #include "base/hash.h"
 
 namespace inferdiag::core {
@@ -26,7 +27,7 @@ std::optional<Fix> FixOf(const Advice& advice, Language language, Lookup lookup)
 }
 
 std::string Fingerprint(std::string_view id, std::string_view key) {
-  return Formatted("%016x", StableHash(key, StableHash(id)));
+  return absl::StrFormat("%016x", StableHash(key, StableHash(id)));
 }
 
 }  // namespace inferdiag::core

@@ -12,7 +12,8 @@ void ContextLog::Add(uint32_t number, const Pattern& pattern, const Record& reco
   entry->second.pattern = &pattern;
   match.first = record.position;
   match.line = {record.line, std::string(Head(record.message, limits::kEvidenceBytes))};
-  if (pattern.MayCapture()) match.captures = pattern.Find(record.message).value_or(Match()).CapturesWithin(limits::kValueBytes);
+  if (pattern.MayCapture())
+    match.captures = pattern.Find(record.message).value_or(Match()).CapturesWithin(limits::kValueBytes);
 }
 
 ContextLog ContextLog::After(int64_t position) const {

@@ -1,9 +1,10 @@
 #include "rules/rule_set.h"
 
+#include <absl/strings/str_format.h>
+
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/formatted.h"
 #include "base/limits.h"
 
 namespace inferdiag::core {
@@ -11,7 +12,7 @@ namespace {
 
 [[noreturn]] void FailOnReference(const Rule& rule, std::string_view key, std::string_view id) {
   throw Error(Error::Kind::kBadRules,
-              Formatted("%s: rules[%s].%s: nothing has the id \"%s\"", rule.file, rule.id, key, id));
+              absl::StrFormat("%s: rules[%s].%s: nothing has the id \"%s\"", rule.file, rule.id, key, id));
 }
 
 }  // namespace
@@ -23,7 +24,8 @@ void Hit::LocateIn(const Event& event) {
   captures = match.CapturesWithin(limits::kValueBytes);
 }
 
-RuleSet::RuleSet(Contents contents, PatternSet& patterns) : contents_(std::move(contents)), rules_(contents_.outlines.size()) {
+RuleSet::RuleSet(Contents contents, PatternSet& patterns)
+    : contents_(std::move(contents)), rules_(contents_.outlines.size()) {
   by_id_.reserve(rules_.size());
   for (uint32_t index = 0; index < rules_.size(); ++index) {
     const Outline& outline = contents_.outlines[index];

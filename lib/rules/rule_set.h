@@ -56,7 +56,8 @@ class RuleSet {
   bool HasHitIn(const PatternMatches& matches) const { return line_patterns_.FirstIn(matches) != nullptr; }
 
   void NoteContextMatches(const Record& record, ContextLog& log) const {
-    context_patterns_.ForEachIn(record.matches, [&](uint32_t number, const Pattern& pattern) { log.Add(number, pattern, record); });
+    context_patterns_.ForEachIn(record.matches,
+                                [&](uint32_t number, const Pattern& pattern) { log.Add(number, pattern, record); });
   }
 
   // Both take an id or an alias. Find() returns null for an unknown id, and throws if the rule has a bad reference.

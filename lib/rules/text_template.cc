@@ -1,11 +1,11 @@
 #include "rules/text_template.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "base/formatted.h"
 #include "base/text.h"
 
 namespace inferdiag::core {
@@ -83,7 +83,7 @@ std::optional<std::string> ValueOf(const Placeholder& placeholder, Lookup lookup
   if (placeholder.filter == "bytes") return InBinaryUnits(*number);
   const double total = ParseNumber(lookup(placeholder.total).value_or("")).value_or(0);
   if (total <= 0) return std::nullopt;
-  return Formatted("%.2f", std::floor(*number * 100 / total) / 100);
+  return absl::StrFormat("%.2f", std::floor(*number * 100 / total) / 100);
 }
 
 }  // namespace
@@ -104,7 +104,7 @@ std::optional<std::string> ExpandCommand(std::string_view text, Lookup lookup) {
 std::string Outline(std::string_view text) {
   const auto name = [](const Placeholder& placeholder) {
     const std::string_view total = placeholder.total;
-    return Formatted("<%s%s%s>", placeholder.name, total.empty() ? "" : "/", total);
+    return absl::StrFormat("<%s%s%s>", placeholder.name, total.empty() ? "" : "/", total);
   };
   return Substitute(text, name).value_or("");
 }
@@ -112,7 +112,7 @@ std::string Outline(std::string_view text) {
 std::string ExpandOrOutline(std::string_view text, Lookup lookup) {
   if (std::optional<std::string> whole = Expand(text, lookup)) return *std::move(whole);
   const auto value_or_name = [&](const Placeholder& placeholder) {
-    return ValueOf(placeholder, lookup).value_or(Formatted("<%s>", placeholder.name));
+    return ValueOf(placeholder, lookup).value_or(absl::StrFormat("<%s>", placeholder.name));
   };
   return Substitute(text, value_or_name).value_or("");
 }

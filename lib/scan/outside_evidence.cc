@@ -1,9 +1,10 @@
 #include "scan/outside_evidence.h"
 
+#include <absl/strings/str_format.h>
+
 #include <array>
 #include <csignal>
 
-#include "base/formatted.h"
 #include "base/json_reader.h"
 #include "base/limits.h"
 
@@ -25,14 +26,14 @@ std::string SignalNamed(int64_t number) {
                                                                            {SIGPIPE, "PIPE"},
                                                                            {SIGTERM, "TERM"}});
   for (const auto& [signal, name] : kNames) {
-    if (signal == number) return Formatted("SIG%s", name);
+    if (signal == number) return absl::StrFormat("SIG%s", name);
   }
-  return Formatted("signal %d", number);
+  return absl::StrFormat("signal %d", number);
 }
 
 std::optional<int64_t> ReadWithin(const Json& json, int64_t least, int64_t most) {
   const std::optional<int64_t> number = json.OptionalInteger();
-  if (number && (*number < least || *number > most)) json.Fail(Formatted("must be from %d to %d", least, most));
+  if (number && (*number < least || *number > most)) json.Fail(absl::StrFormat("must be from %d to %d", least, most));
   return number;
 }
 
@@ -62,19 +63,19 @@ std::vector<std::string> LinesOf(const OutsideEvidence& evidence) {
   std::vector<std::string> lines;
   if (evidence.stop_signal) lines.push_back("observed: the process was sent " + SignalNamed(*evidence.stop_signal));
   if (evidence.oom_kills > 0)
-    lines.push_back(Formatted("observed: the cgroup's OOM kills rose by %d", evidence.oom_kills));
+    lines.push_back(absl::StrFormat("observed: the cgroup's OOM kills rose by %d", evidence.oom_kills));
   if (evidence.exit_signal) lines.push_back("observed: the process was ended by " + SignalNamed(*evidence.exit_signal));
   if (evidence.exit_status)
-    lines.push_back(Formatted("observed: the process ended with status %d", *evidence.exit_status));
+    lines.push_back(absl::StrFormat("observed: the process ended with status %d", *evidence.exit_status));
   return lines;
 }
 
 std::string LineOfSilence(int64_t seconds) {
-  return Formatted("observed: the process printed nothing for %d s", seconds);
+  return absl::StrFormat("observed: the process printed nothing for %d s", seconds);
 }
 
 std::string LineOfMissingLogs(std::string_view node, std::string_view reason) {
-  return Formatted("observed: the logs of %s could not be read: %s", node, reason);
+  return absl::StrFormat("observed: the logs of %s could not be read: %s", node, reason);
 }
 
 }  // namespace inferdiag::core

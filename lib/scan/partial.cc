@@ -1,11 +1,11 @@
 #include "scan/partial.h"
 
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_format.h>
 
 #include <array>
 #include <optional>
 
-#include "base/formatted.h"
 #include "base/json_reader.h"
 #include "base/json_writer.h"
 #include "scan/partial_fields.h"
@@ -113,7 +113,7 @@ class FieldReader {
  private:
   void ReadEach(const Json& json, auto&... fields) const {
     const std::vector<Json> items = json.List([](const Json& item) { return item; });
-    if (items.size() != sizeof...(fields)) json.Fail(Formatted("must be a list of %d", sizeof...(fields)));
+    if (items.size() != sizeof...(fields)) json.Fail(absl::StrFormat("must be a list of %d", sizeof...(fields)));
     auto item = items.begin();
     (Read(*item++, fields), ...);
   }
@@ -127,8 +127,8 @@ void CheckHeader(const Json& json, const Catalog& catalog) {
   }
   if (json["schema_version"].Integer() != kReportSchema) json["schema_version"].Fail("is of another inferdiag");
   if (const std::string version = json["knowledge_version"].String(); version != catalog.version()) {
-    json["knowledge_version"].Fail(
-        Formatted("is %s, but here it is %s; use the same inferdiag and rules on both", version, catalog.version()));
+    json["knowledge_version"].Fail(absl::StrFormat("is %s, but here it is %s; use the same inferdiag and rules on both",
+                                                   version, catalog.version()));
   }
   if (!json["sources"].IsList()) json["sources"].Fail("must be a list");
 }

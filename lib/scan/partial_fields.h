@@ -25,8 +25,8 @@ struct PartialFields {
                     it.line_map);
   }
   static auto Of(MaybeConst<Unread> auto& it) { return std::tie(it.reason, it.file, it.detail); }
-  static auto Of(MaybeConst<LineMap> auto& it) { return std::tie(it.stretches); }
-  static auto Of(MaybeConst<LineMap::Stretch> auto& it) {
+  static auto Of(MaybeConst<LineMap> auto& it) { return std::tie(it.ranges); }
+  static auto Of(MaybeConst<LineMap::Range> auto& it) {
     return std::tie(it.first, it.file_line, it.stride, it.backwards);
   }
   static auto Of(MaybeConst<Run> auto& it) {

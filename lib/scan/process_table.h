@@ -8,10 +8,10 @@
 #include <tuple>
 #include <vector>
 
+#include "base/hash.h"
 #include "log/events/event.h"
 #include "log/records/record.h"
 #include "scan/line_ref.h"
-#include "base/hash.h"
 
 namespace inferdiag::core {
 

@@ -83,7 +83,8 @@ class Batch {
   size_t done() const { return done_; }
 
  private:
-  Report Scan(const std::string& file, const std::shared_ptr<LineParser>& parser, absl::FunctionRef<void()> pause) const {
+  Report Scan(const std::string& file, const std::shared_ptr<LineParser>& parser,
+              absl::FunctionRef<void()> pause) const {
     Scanner scanner(catalog_, parser);
     const auto pause_or_stop = [&] {
       pause();

@@ -4,8 +4,9 @@
 #include <gmock/gmock.h>
 
 #include "incidents.h"
-#include "redact/masked_result.h"
-#include "render/terminal/report_text.h"
+#include "mask/masked_result.h"
+#include "render/describe.h"
+#include "render/render.h"
 #include "result/report_writer.h"
 
 namespace inferdiag::core {

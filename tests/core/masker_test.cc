@@ -1,4 +1,4 @@
-#include "redact/masker.h"
+#include "mask/masker.h"
 
 #include <absl/strings/str_replace.h>
 #include <gtest/gtest.h>

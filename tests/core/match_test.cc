@@ -61,9 +61,9 @@ TEST(PatternSyntax, TellsWhetherAPatternReadsDigits) {
 }
 
 std::string RandomPattern(Dice& dice, int depth) {
-  static constexpr auto kAtoms =
-      std::to_array<std::string_view>({"ab", "Ba", "abab", "1", "10", R"(\d)", R"(\d{2})", "[0-9]", "[12]", "[aB]", "[AB]", "(?i)", R"(\x02)", " ",
-                                       ".", R"(\S+)", "^", "$", R"(\b)", "(?i:b)"});
+  static constexpr auto kAtoms = std::to_array<std::string_view>(
+      {"ab",   "Ba",   "abab",    "1", "10", R"(\d)",  R"(\d{2})", "[0-9]", "[12]",  "[aB]",
+       "[AB]", "(?i)", R"(\x02)", " ", ".",  R"(\S+)", "^",        "$",     R"(\b)", "(?i:b)"});
   std::string pattern;
   for (size_t count = 1 + dice.Below(4); count > 0; --count) {
     if (depth == 0 || dice.Below(4) != 0) {

@@ -12,7 +12,8 @@ std::optional<Pattern> ReadOptionalPattern(const Json& json, PatternReader& patt
 
 Architecture::Types ReadTypes(const Json& json) {
   json.Allow({"native", "absent", "evidence", "sources"});
-  return {json["native"].Strings(), json["absent"].Strings(), json["evidence"].OneOf<Basis>(), ReadSources(json)};
+  return {json["native"].Strings(), json["absent"].Strings(), json["evidence"].OneOf<SourceQuality>(),
+          ReadSources(json)};
 }
 
 std::vector<Architecture::Types> ReadTypesOfArchitecture(const Json& json, PatternReader& /*patterns*/) {
@@ -66,7 +67,7 @@ Device ReadDevice(const Json& json, PatternReader& patterns) {
           .aliases = json["aliases"].Strings(),
           .memory_mib = json["memory_mib"].List(ReadSize),
           .chips = json["chips"] ? ReadSize(json["chips"]) : 1,
-          .basis = json["evidence"].OneOf<Basis>(),
+          .basis = json["evidence"].OneOf<SourceQuality>(),
           .sources = ReadLazily(json, patterns, ReadSourcesOfDevice)};
 }
 

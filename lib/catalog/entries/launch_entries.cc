@@ -26,8 +26,8 @@ std::string ReadRequiredFormula(const Json& json, const PatternReader& reader) {
   return ReadFormulaText(json, reader);
 }
 
-Constraint::Wording ReadWording(const Json& json, PatternReader& patterns) {
-  const auto read_fix = [&](const Json& fix) -> Constraint::Remedy {
+Constraint::Details ReadWording(const Json& json, PatternReader& patterns) {
+  const auto read_fix = [&](const Json& fix) -> Constraint::ConditionalFix {
     if (fix["use"]) {
       fix.Allow({"if", "use"});
       return {std::nullopt, {.use = ReadIdText(fix["use"]), .formula = ReadFormulaText(fix["if"], patterns)}};
@@ -36,7 +36,7 @@ Constraint::Wording ReadWording(const Json& json, PatternReader& patterns) {
     Advice advice = ReadAdvice(fix, patterns, {"if"});
     return {FormulaOf(advice.formula), std::move(advice)};
   };
-  return {json["title"].BothLanguages(), json["explanation"] ? json["explanation"].BothLanguages() : Text{},
+  return {json["title"].BilingualText(), json["explanation"] ? json["explanation"].BilingualText() : Text{},
           json["fixes"].List(read_fix), json["sources"].Strings()};
 }
 
@@ -163,7 +163,7 @@ Constraint ReadConstraint(const Json& json, PatternReader& patterns) {
                         .layer = json["layer"].OneOf<Constraint::Layer>(Constraint::Layer::kEngine),
                         .category = json["category"].OneOf<Category>(Category::kUnknown),
                         .explains = json["explains"].Strings(),
-                        .wording = ReadLazily(json, patterns, ReadWording)};
+                        .details = ReadLazily(json, patterns, ReadWording)};
   if (constraint.rule.empty()) constraint.rule = constraint.id;
   if (!patterns.checks()) return constraint;
 

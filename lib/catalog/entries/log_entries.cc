@@ -76,7 +76,7 @@ ConsistencyRule ReadConsistencyRule(const Json& json, PatternReader& patterns) {
           .names = patterns.Plain(json["names"]),
           .except = json["except"] ? std::optional(patterns.Plain(json["except"])) : std::nullopt,
           .only_presence = json["only_presence"].Flag(),
-          .why = json["why"].BothLanguages(),
+          .why = json["why"].BilingualText(),
           .sources = ReadSources(json)};
 }
 

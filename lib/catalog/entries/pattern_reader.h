@@ -1,9 +1,9 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <set>
 
 #include "catalog/packed_knowledge.h"
 #include "match/pattern.h"

@@ -44,7 +44,7 @@ Condition ReadCondition(const Json& owner, PatternReader& patterns) {
   return {ReadTests(owner["when"], patterns), ReadTests(owner["unless"], patterns)};
 }
 
-Text ReadOptionalText(const Json& json) { return json ? json.BothLanguages() : Text{}; }
+Text ReadOptionalText(const Json& json) { return json ? json.BilingualText() : Text{}; }
 
 std::string ReadVersion(const Json& json, const PatternReader& reader) {
   if (json && reader.checks() && !Version::Parse(json.String())) json.Fail("is not a version");
@@ -127,7 +127,7 @@ void CheckRule(const Rule& rule, const Json& json) {
 std::vector<CodeTable::Entry> ReadCodeEntries(const Json& table, PatternReader& /*patterns*/) {
   return table["entries"].List([](const Json& json) {
     json.Allow({"code", "name", "meaning"});
-    return CodeTable::Entry{json["code"].String(), json["name"].String(""), json["meaning"].BothLanguages()};
+    return CodeTable::Entry{json["code"].String(), json["name"].String(""), json["meaning"].BilingualText()};
   });
 }
 
@@ -136,7 +136,7 @@ std::vector<CodeTable::Entry> ReadCodeEntries(const Json& table, PatternReader& 
 Advice ReadAdvice(const Json& json, PatternReader& patterns, std::initializer_list<std::string_view> more_keys) {
   json.Allow({"text", "cost", "command", "check", "engine", "when", "unless", "sets", "unsets", "reveals", "upgrade"},
              more_keys);
-  Advice advice{.text = json["text"].BothLanguages(),
+  Advice advice{.text = json["text"].BilingualText(),
                 .cost = ReadOptionalText(json["cost"]),
                 .command = json["command"].String(""),
                 .check = json["check"].String(""),
@@ -190,7 +190,7 @@ Rule ReadRule(const Json& json, PatternReader& patterns, const std::vector<Share
             .outcome = json["outcome"].OneOf<Outcome>(Outcome::kUnknown),
             .restart_helps = json["restart_helps"].OptionalFlag(),
             .known_issue = ReadKnownIssue(json["known_issue"], patterns),
-            .title = json["title"].BothLanguages(),
+            .title = json["title"].BilingualText(),
             .explanation = ReadOptionalText(json["explanation"]),
             .fixes = json["fixes"].List([&](const Json& fix) { return ReadFix(fix, patterns); }),
             .ruled_out = json["ruled_out"].List([&](const Json& remedy) { return ReadAdvice(remedy, patterns); }),
@@ -215,7 +215,7 @@ Experiment ReadExperiment(const Json& json, PatternReader& patterns) {
 CodeTable ReadCodeTable(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "title", "patterns", "flags", "field", "entries", "sources"});
   CodeTable table{.id = ReadId(json),
-                  .title = json["title"].BothLanguages(),
+                  .title = json["title"].BilingualText(),
                   .patterns = patterns.PlainList(json["patterns"]),
                   .flags = json["flags"].Flag(),
                   .entries = ReadLazily(json, patterns, ReadCodeEntries),

@@ -100,7 +100,7 @@ std::vector<NodeFacts> NodesThatShow(const std::string& name, const SharedFact& 
 // Whether a consistency rule covers the fact. Every rule objects if one node has the fact and another does not.
 bool MustAgree(const std::string& name, std::span<const ConsistencyRule> rules) {
   const std::vector<NodeFacts> set_and_unset = {{"", {{name, ""}}}, {}};
-  return !DifferencesAmong(set_and_unset, rules, Language::kEnglish).empty();
+  return !FindFactDifferences(set_and_unset, rules, Language::kEnglish).empty();
 }
 
 }  // namespace
@@ -117,7 +117,7 @@ std::vector<Difference> DifferencesIn(std::span<const RunContext* const> run_con
     const std::string name(key);
     const auto& rules = catalog.launch_rules().consistency_rules();
     if (!MustAgree(name, rules)) continue;
-    for (Difference& difference : DifferencesAmong(NodesThatShow(name, fact, nodes), rules, language)) {
+    for (Difference& difference : FindFactDifferences(NodesThatShow(name, fact, nodes), rules, language)) {
       if (!AreOneVersion(difference)) differences.push_back(std::move(difference));
     }
   }

@@ -136,8 +136,8 @@ void KeepConfirmed(Evaluator& evaluator, std::vector<CheckResult>& checks) {
 
 void ConfirmCause(const CheckResult& check, const Finding& finding, bool device_is_certain, Language language,
                   Finding& cause) {
-  constexpr Phrase kIntroduction{" The setup in the log confirms this: ", "日志中的环境信息也证实了这一点："};
-  cause.explanation.append(kIntroduction.In(language)).append(finding.title).append(Phrase{".", "。"}.In(language));
+  constexpr Message kIntroduction{" The setup in the log confirms this: ", "日志中的环境信息也证实了这一点："};
+  cause.explanation.append(kIntroduction.In(language)).append(finding.title).append(Message{".", "。"}.In(language));
   if (device_is_certain && check.says == Says::kUnsupported) cause.confidence = Confidence::kCertain;
   for (const std::string& source : finding.sources) AddOnce(source, cause.sources);
   // A constraint's fix has exact values, such as `--tp 4`, so it goes before the rule's general advice.

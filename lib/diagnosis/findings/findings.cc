@@ -6,7 +6,7 @@
 #include "diagnosis/findings/adviser.h"
 #include "diagnosis/findings/evidence.h"
 #include "diagnosis/findings/fingerprint.h"
-#include "redact/engine_words.h"
+#include "mask/engine_words.h"
 #include "rules/advice.h"
 
 namespace inferdiag::core {

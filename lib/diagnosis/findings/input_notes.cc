@@ -62,7 +62,7 @@ std::vector<Finding> GapsIn(std::span<const ScannedSource* const> sources, bool 
 void RenumberLines(std::span<const ScannedSource* const> sources, Report& report) {
   NameMap<const LineMap*> maps;
   for (const ScannedSource* source : sources) {
-    if (!source->line_map.stretches.empty()) maps.emplace(ValidUtf8(source->name), &source->line_map);
+    if (!source->line_map.ranges.empty()) maps.emplace(ValidUtf8(source->name), &source->line_map);
   }
   if (maps.empty()) return;
   const auto line_in = [&](const std::string& file, int64_t line) {

@@ -53,7 +53,7 @@ void SortByTime(std::vector<TimedEntry>& entries) {
 
 void OrderDetector::Add(const LinePreview& line) {
   using enum LineKind;
-  const LineKind last_kind = std::exchange(last_kinds_.try_emplace(line.writer, kPlain).first->second, line.kind);
+  const LineKind last_kind = std::exchange(last_kinds_.try_emplace(line.process, kPlain).first->second, line.kind);
   if (last_kind == kTraceback && line.kind == kFrame) {
     ++traceback_direction_;
     has_downward_traceback_ = true;

@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
+#include "base/hash.h"
 #include "log/events/event.h"
 #include "log/events/process_stream.h"
 #include "log/records/record.h"
-#include "base/hash.h"
 
 namespace inferdiag::core {
 
@@ -55,7 +55,7 @@ class EventAssembler {
   std::vector<OpenStream*> StreamsByName();
 
   absl::node_hash_map<uint64_t, OpenStream, KeyIsHash> streams_;  // Those that are in the middle of an event.
-  std::optional<uint64_t> previous_stream_;            // The key of the stream that took the last message.
+  std::optional<uint64_t> previous_stream_;                       // The key of the stream that took the last message.
   Event lone_event_;
 
   bool mention_ = false;  // Of the last record.

@@ -1,12 +1,12 @@
 #include "log/json/structured_record.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_format.h>
 #include <absl/time/civil_time.h>
 
 #include <algorithm>
 #include <array>
 
-#include "base/formatted.h"
 #include "base/limits.h"
 
 namespace inferdiag::core {
@@ -51,8 +51,8 @@ std::string TimeIn(std::string_view value) {
   const absl::CivilSecond at = absl::CivilSecond(1970) + *ParseInteger(digits.substr(0, kDigitsOfSeconds));
   std::string fraction = digits.substr(kDigitsOfSeconds);
   fraction.resize(9, '0');
-  return Formatted("%d-%02d-%02dT%02d:%02d:%02d.%sZ", at.year(), at.month(), at.day(), at.hour(), at.minute(),
-                   at.second(), fraction);
+  return absl::StrFormat("%d-%02d-%02dT%02d:%02d:%02d.%sZ", at.year(), at.month(), at.day(), at.hour(), at.minute(),
+                         at.second(), fraction);
 }
 
 std::string_view StructuredRecord::Field(MemberRole role) const {

@@ -1,6 +1,7 @@
 #include "log/lines/normalize.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
@@ -8,7 +9,6 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "base/formatted.h"
 #include "log/lines/decoder.h"
 #include "match/pattern.h"
 
@@ -82,7 +82,7 @@ std::string NormalizeDocument(const std::string& name, std::string_view bytes, s
   const auto fail = [&](const std::string& cause) { return Error(Error::Kind::kBadInput, name + ": " + cause); };
   std::string decoded;
   const auto keep = [&](std::string_view text) {
-    if (decoded.append(text).size() > most) throw fail(Formatted("larger than the limit of %d bytes", most));
+    if (decoded.append(text).size() > most) throw fail(absl::StrFormat("larger than the limit of %d bytes", most));
   };
   Decoder decoder;
   decoder.Feed(bytes, keep);

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <absl/container/inlined_vector.h>
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <deque>
 
 #include "log/parse/log_formats.h"
 #include "log/parse/prefix_parser.h"

@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/hash.h"
 #include "log/parse/parsed_prefix.h"
 #include "log/process_id.h"
-#include "base/hash.h"
 
 namespace inferdiag::core {
 

@@ -51,15 +51,15 @@ Finding FindingOf(const CheckResult& check, Evaluator& evaluator, Language langu
     const std::optional<std::string> text = evaluator[name].Text();
     return text ? std::optional(ValidUtf8(Head(*text, limits::kValueBytes))) : std::nullopt;
   };
-  const Constraint::Wording& wording = *constraint.wording;
+  const Constraint::Details& details = *constraint.details;
   Finding finding{.id = constraint.rule,
                   .category = constraint.category,
                   .severity = SeverityOf(check),
-                  .title = ExpandOrOutline(wording.title.In(language), lookup),
+                  .title = ExpandOrOutline(details.title.In(language), lookup),
                   .fingerprint = Fingerprint(constraint.rule, "")};
   if (detail == Detail::kAll) {
-    finding.explanation = ExpandOrOutline(wording.explanation.In(language), lookup);
-    finding.sources = wording.sources;
+    finding.explanation = ExpandOrOutline(details.explanation.In(language), lookup);
+    finding.sources = details.sources;
   }
   if (says == Says::kDoubtful) {
     finding.confidence = Confidence::kPossible;
@@ -67,9 +67,9 @@ Finding FindingOf(const CheckResult& check, Evaluator& evaluator, Language langu
     finding.confidence = Confidence::kCertain;
   }
   if (says == Says::kUnsupported) finding.restart_helps = false;
-  if (says > Says::kFallback && wording.fixes.empty()) return finding;
+  if (says > Says::kFallback && details.fixes.empty()) return finding;
   if (detail == Detail::kAll) finding.evidence = evaluator.EvidenceFor(constraint.condition);
-  for (const Constraint::Remedy& remedy : wording.fixes) {
+  for (const Constraint::ConditionalFix& remedy : details.fixes) {
     if (remedy.condition && !evaluator.Holds(*remedy.condition)) continue;
     if (std::optional<Fix> fix = FixOf(remedy.advice, language, lookup)) finding.fixes.push_back(*std::move(fix));
   }

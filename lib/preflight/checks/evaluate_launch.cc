@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "render/answer_phrases.h"
+#include "render/messages.h"
 
 namespace inferdiag::core {
 namespace {
@@ -105,7 +105,7 @@ std::vector<Finding> MergeFindings(const std::vector<ScenarioResult*>& results, 
       if (check.says > Says::kNote || std::ranges::any_of(findings, already_reported)) continue;
       Finding finding = scenario->ToFinding(check);
       if (!std::ranges::all_of(results, [&](const ScenarioResult* other) { return other->HasFinding(id); })) {
-        finding.title = phrases::Filled(phrases::kIfDeviceIs.In(language), {scenario->DeviceLabel(), finding.title});
+        finding.title = messages::Filled(messages::kIfDeviceIs.In(language), {scenario->DeviceLabel(), finding.title});
       }
       if (std::exchange(finding.severity, severity) != severity) finding.confidence = Confidence::kPossible;
       AddFinding(std::move(finding), findings);

@@ -112,7 +112,7 @@ std::vector<Difference> DifferencesAmongNodes(const Nodes& nodes, const LaunchRu
   for (const ClusterNode* node : nodes) compared.push_back(ComparedFacts(*node, differing_keys));
   AddSizes("device_memory_mib", &FoundDevice::memory_mib, nodes, compared);
   AddSizes("device_free_mib", &FoundDevice::free_mib, nodes, compared);
-  return DifferencesAmong(compared, rules.consistency_rules(), language);
+  return FindFactDifferences(compared, rules.consistency_rules(), language);
 }
 
 int64_t CountModelCopies(const Nodes& nodes) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/lists.h"
-#include "render/answer_phrases.h"
-#include "render/terminal/answer_text.h"
+#include "render/describe.h"
+#include "render/messages.h"
 
 namespace inferdiag::core {
 namespace {
@@ -22,9 +22,9 @@ Finding MergeOccurrences(const std::vector<Occurrence>& occurrences, size_t node
   std::vector<std::string> similar;
   for (const Occurrence& it : occurrences) (it.finding->title == finding.title ? same : similar).push_back(*it.node);
   if (same.size() == nodes) return finding;
-  finding.title = phrases::Filled(phrases::kOnNodes.In(language), {NodeList(same, language), finding.title});
+  finding.title = messages::Filled(messages::kOnNodes.In(language), {NodeList(same, language), finding.title});
   if (!similar.empty())
-    finding.title += phrases::Filled(phrases::kLikewiseOn.In(language), {NodeList(similar, language)});
+    finding.title += messages::Filled(messages::kLikewiseOn.In(language), {NodeList(similar, language)});
   finding.process_id.host = same.front();
   finding.count = std::ssize(occurrences);
   return finding;

@@ -6,7 +6,7 @@
 #include "preflight/checks/evaluate_launch.h"
 #include "preflight/cluster/cluster_differences.h"
 #include "preflight/cluster/cluster_verdict.h"
-#include "render/terminal/answer_text.h"
+#include "render/describe.h"
 
 namespace inferdiag::core {
 namespace {

@@ -28,8 +28,8 @@ const ConsistencyRule* FindConsistencyRule(std::string_view fact, std::span<cons
   return found == rules.end() ? nullptr : &*found;
 }
 
-std::vector<Difference> DifferencesAmong(std::span<const NodeFacts> nodes,
-                                         std::span<const ConsistencyRule> consistency_rules, Language language) {
+std::vector<Difference> FindFactDifferences(std::span<const NodeFacts> nodes,
+                                            std::span<const ConsistencyRule> consistency_rules, Language language) {
   std::set<std::string_view> names;
   for (const NodeFacts& node : nodes) {
     for (const auto& [name, value] : node.facts) names.insert(name);

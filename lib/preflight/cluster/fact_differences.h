@@ -19,7 +19,7 @@ struct NodeFacts {
 const ConsistencyRule* FindConsistencyRule(std::string_view fact, std::span<const ConsistencyRule> rules);
 
 // The facts that should be the same on all nodes, according to the consistency rules, but are not.
-std::vector<Difference> DifferencesAmong(std::span<const NodeFacts> nodes,
-                                         std::span<const ConsistencyRule> consistency_rules, Language language);
+std::vector<Difference> FindFactDifferences(std::span<const NodeFacts> nodes,
+                                            std::span<const ConsistencyRule> consistency_rules, Language language);
 
 }  // namespace inferdiag::core

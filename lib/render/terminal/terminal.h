@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "result/output.h"
+#include "render/output.h"
 
 namespace inferdiag::core {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "render/output.h"
 #include "render/view/view.h"
-#include "result/output.h"
 
 namespace inferdiag::core::render {
 

@@ -24,7 +24,7 @@ class CompatView : ViewBuilder {
     }
     const Prose similar = Prose::Words(translate.Join(compatibility.near_matches));
     view.sections.push_back(NewSection(messages::kSimilarHeading).Add(Paragraph{messages::kSimilar, similar}));
-    for (const Compatibility::Reading& reading : compatibility.readings) {
+    for (const Compatibility::DeviceAnswer& reading : compatibility.readings) {
       view.sections.insert(view.sections.end(), {Chip(reading), Layer(reading, messages::kSilicon, reading.silicon),
                                                  Layer(reading, messages::kToolkit, reading.toolkit),
                                                  Layer(reading, messages::kEngine, reading.engine), Sources(reading)});
@@ -34,7 +34,7 @@ class CompatView : ViewBuilder {
 
  private:
   // Describes the chip. If no question was asked, it also lists the types that the chip computes in.
-  Section Chip(const Compatibility::Reading& reading) const {
+  Section Chip(const Compatibility::DeviceAnswer& reading) const {
     std::vector<std::string> sizes;
     for (const int64_t mib : reading.memory_mib) sizes.push_back(DescribeMib(mib));
     const std::string about =
@@ -53,7 +53,8 @@ class CompatView : ViewBuilder {
     return section.Add(std::move(types));
   }
 
-  Section Layer(const Compatibility::Reading& reading, const Message& name, const Compatibility::Layer& layer) const {
+  Section Layer(const Compatibility::DeviceAnswer& reading, const Message& name,
+                const Compatibility::Layer& layer) const {
     if (!reading.verdict || !layer.verdict) return {};
     Section section{Prose::Words(translate.Join({reading.name, translate(name)}, messages::kColon))};
     section.Add(Paragraph{
@@ -64,7 +65,7 @@ class CompatView : ViewBuilder {
         .Add(Steps{messages::kFix, finding.fixes});
   }
 
-  Section Sources(const Compatibility::Reading& reading) const {
+  Section Sources(const Compatibility::DeviceAnswer& reading) const {
     constexpr size_t kMostSources = 4;
     Section section = NewSection(messages::kSourcesHeading);
     if (reading.verdict) {

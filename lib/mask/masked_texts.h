@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "redact/engine_words.h"
-#include "redact/sensitive.h"
+#include "mask/engine_words.h"
+#include "mask/sensitive.h"
 
 namespace inferdiag::core {
 

@@ -1,4 +1,4 @@
-#include "redact/engine_words.h"
+#include "mask/engine_words.h"
 
 #include <absl/strings/ascii.h>
 

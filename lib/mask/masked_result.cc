@@ -1,4 +1,4 @@
-#include "redact/masked_result.h"
+#include "mask/masked_result.h"
 
 #include <absl/functional/function_ref.h>
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <unordered_map>
 
-#include "redact/masker.h"
+#include "mask/masker.h"
 #include "result/report_reader.h"
 
 namespace inferdiag::core {

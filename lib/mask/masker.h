@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "base/text.h"
-#include "redact/free_text.h"
-#include "redact/masked_texts.h"
-#include "redact/sensitive.h"
+#include "mask/free_text.h"
+#include "mask/masked_texts.h"
+#include "mask/sensitive.h"
 
 namespace inferdiag::core {
 

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "redact/engine_words.h"
+#include "mask/engine_words.h"
 
 namespace inferdiag::core {
 

@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "redact/engine_words.h"
-#include "redact/sensitive.h"
+#include "mask/engine_words.h"
+#include "mask/sensitive.h"
 
 namespace inferdiag::core {
 

@@ -1,4 +1,4 @@
-#include "redact/masked_texts.h"
+#include "mask/masked_texts.h"
 
 #include <absl/strings/ascii.h>
 

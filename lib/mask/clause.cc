@@ -1,4 +1,4 @@
-#include "redact/clause.h"
+#include "mask/clause.h"
 
 #include <absl/strings/ascii.h>
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "redact/engine_words.h"
+#include "mask/engine_words.h"
 #include "result/result.h"
 
 // Masks a whole result. This must happen before rendering, because a renderer shortens long texts and could separate a

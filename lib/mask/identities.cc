@@ -2,8 +2,8 @@
 #include <array>
 #include <cstdint>
 
+#include "mask/sensitive.h"
 #include "match/pattern.h"
-#include "redact/sensitive.h"
 
 namespace inferdiag::core {
 namespace {

@@ -1,7 +1,7 @@
 #include <array>
 
+#include "mask/sensitive.h"
 #include "match/pattern.h"
-#include "redact/sensitive.h"
 #include "secrets/assigned_value.h"
 
 namespace inferdiag::core {

@@ -1,4 +1,4 @@
-#include "redact/free_text.h"
+#include "mask/free_text.h"
 
 #include <absl/strings/ascii.h>
 
@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "base/text.h"
+#include "mask/clause.h"
 #include "match/pattern.h"
-#include "redact/clause.h"
 #include "secrets/assigned_value.h"
 
 namespace inferdiag::core {

@@ -1,4 +1,0 @@
-#pragma once
-
-// The old name of messages.h.
-#include "render/phrases.h"
