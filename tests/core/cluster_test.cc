@@ -111,10 +111,10 @@ TEST(Cluster, NamesTheRankWhoseFileSimplyEnds) {
   const Finding& cause = report.root_cause.value();
   EXPECT_EQ(cause.id, "nccl-collective-timeout");
   EXPECT_EQ(cause.process_id.rank, 1);
-  EXPECT_THAT(cause.title, HasSubstr("rank 1 fell silent"));
+  EXPECT_THAT(cause.title, HasSubstr("rank 1 stopped logging"));
   EXPECT_THAT(NamesWithPart(Part::kFellSilent, report), ElementsAre("rank 1"));
   EXPECT_THAT(ToText(report, {.width = 200}), HasSubstr("rank1.log:4"));
-  EXPECT_THAT(ToText(Diagnose(files, Language::kChinese), {.width = 200}), HasSubstr("rank 1 不再有输出"));
+  EXPECT_THAT(ToText(Diagnose(files, Language::kChinese), {.width = 200}), HasSubstr("先停止输出的是 rank 1"));
 }
 
 TEST(Cluster, NamesASilentRankInOneLogOnlyIfItIsTheOnlyOne) {

@@ -89,7 +89,7 @@ def test_what_cannot_be_read_is_listed_and_the_rest_go_on(fleet):
         "gone.log": "No such file or directory",
         "loop.log": "Too many levels of symbolic links",
         "missing.log": "No such file or directory",
-        "pipe": f"a file of the kind FIFO cannot be read: {fleet}/pipe",
+        "pipe": f"a file of type FIFO cannot be read: {fleet}/pipe",
         "prose.txt": f"no log was found in {fleet}/prose.txt",
     }
 
