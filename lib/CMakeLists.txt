@@ -4,8 +4,13 @@ set(core_sources ${reader_sources})
 list(FILTER core_sources INCLUDE REGEX "^(scan|diagnosis|triage)/|^catalog/catalog_builder")
 list(REMOVE_ITEM reader_sources ${core_sources} catalog/pack_knowledge.cc)
 
+include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+set(generated ${PROJECT_BINARY_DIR}/generated)
+inferdiag_embed_messages(${CMAKE_CURRENT_SOURCE_DIR}/render/messages.json ${generated}/render/message_constants.h)
+inferdiag_embed_page_files(${CMAKE_CURRENT_SOURCE_DIR}/render/html ${generated}/render/html/page_files.h)
+
 add_library(inferdiag_reader STATIC ${reader_sources})
-target_include_directories(inferdiag_reader PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(inferdiag_reader PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${generated})
 target_include_directories(inferdiag_reader SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 target_compile_definitions(inferdiag_reader PRIVATE ZLIB_CONST)
 target_link_libraries(

@@ -12,7 +12,7 @@
 //      |                       +--> html/
 //      +--> result/fields.h --> JSON
 //
-// view/ chooses what to say, with the words in messages.h. Each back end lays that out and escapes it.
+// view/ chooses what to say, with the words in messages.json. Each back end lays that out and escapes it.
 namespace inferdiag::core {
 
 // Writes a result in the language that it was made in. The caller must already have masked it as `output` asks.

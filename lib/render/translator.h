@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.h"
 #include "render/messages.h"
 
 namespace inferdiag::core {

@@ -44,7 +44,7 @@ def test_the_policy_allows_only_the_pages_own(html, element):
     page = html(incident())
     (source,) = re.findall(f"<{element}>(.*?)</{element}>", page, re.DOTALL)
     digest = "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
-    assert f"{element}-src &#39;{digest}&#39;;" in page, f"put {digest} in lib/report/html_{element}.h"
+    assert f"{element}-src &#39;{digest}&#39;;" in page
 
 
 def test_the_policy_stops_a_script_that_somebody_adds(browser, html):

@@ -1,11 +1,11 @@
 #include "render/html/html.h"
 
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_format.h>
 
 #include "render/html/html_figures.h"
-#include "render/html/html_script.h"
-#include "render/html/html_style.h"
 #include "render/html/markup.h"
+#include "render/html/page_files.h"  // The build makes it from page.css and page.js.
 
 namespace inferdiag::core::render {
 namespace {
@@ -90,10 +90,13 @@ class HtmlWriter {
   Translator translate_;
 };
 
+// The page's policy lets a browser use only the style and the script that have these hashes.
+std::string PolicyHash(Literal sha256) { return "sha256-" + absl::Base64Escape(std::string(sha256.text())); }
+
 Markup HeadOf(const View& view) {
   const std::string policy =
       absl::StrFormat("default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'",
-                      kStyleHash, kScriptHash);
+                      PolicyHash(kStyleSha256), PolicyHash(kScriptSha256));
   std::string title = "inferdiag: ";
   for (const Prose::Run& run : view.title.runs()) title += run.text;
   return Tag("head", "",

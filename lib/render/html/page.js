@@ -1,15 +1,3 @@
-#pragma once
-
-#include <string_view>
-
-#include "render/html/markup.h"
-
-namespace inferdiag::core::render {
-
-// A browser runs kScript only if it has this hash. After a change, tests/python/test_html.py prints the new one.
-inline constexpr std::string_view kScriptHash = "sha256-QPA3XUcrqQ0PwFTsIDTSb0ZYyCILGMupEULKWeIfhg4=";
-
-inline constexpr Literal kScript = R"js(
 "use strict";
 const filter = document.getElementById("filter");
 if (filter) {
@@ -29,6 +17,3 @@ if (filter) {
   filter.hidden = false;
   apply();
 }
-)js";
-
-}  // namespace inferdiag::core::render
