@@ -3,11 +3,11 @@
 #include <absl/functional/function_ref.h>
 
 #include <algorithm>
-#include <array>
 #include <unordered_map>
+#include <utility>
 
 #include "mask/masker.h"
-#include "result/report_reader.h"
+#include "result/field_walker.h"
 
 namespace inferdiag::core {
 namespace {
@@ -15,142 +15,124 @@ namespace {
 using Replacements = std::vector<Masker::Replacement>;
 using FindReplacements = absl::FunctionRef<Replacements(const Masker::Text& text)>;
 
-std::string& StringIn(JsonOut& json) { return json.get_ref<std::string&>(); }
-
-// Applies replacements to every string in a result. Each string is examined with its context, such as its name or the
-// lines around it. This works on the JSON, so that a field that is added later is masked too.
+// Applies replacements to every text in a result, as the visitor of a FieldWalker. So a field that is added later is
+// masked too. Each text is examined with its context, such as its name or the lines around it.
 class Rewriter {
  public:
-  Rewriter(FindReplacements find, bool quotes_log)
-      : find_(find), evidence_kind_(quotes_log ? TextKind::kEvidence : TextKind::kLaunch) {}
+  // `error_kind` is the kind of a finding's evidence.
+  Rewriter(FindReplacements find, TextKind error_kind) : find_(find), error_kind_(error_kind) {}
 
-  void Rewrite(JsonOut& json) {
-    if (json.is_string()) {
-      RewriteValue("", json);
-    } else if (json.is_array()) {
-      for (JsonOut& item : json) Rewrite(item);
-    } else if (json.is_object()) {
-      RewriteObject(json);
-    }
+  void operator()(std::string_view key, std::string& text) const {
+    if (text.empty()) return;
+    if (key == "command" || key == "check") return RewriteCommand(text, std::nullopt);
+    if (key == "suggested_command") return RewriteCommand(text, TextKind::kLaunch);
+    RewriteValue(key == "host" ? key : "", text);
   }
 
- private:
-  void RewriteObject(JsonOut& object) {
-    if (object.contains("sides") && object["sides"].is_array()) {
-      for (JsonOut& side : object["sides"]) RewriteValue(StringIn(object["name"]), side["value"]);
-    }
-    // A ranked candidate's evidence is an error, like a finding's. A process's first or last line may be any line.
-    const TextKind single_evidence = object.contains("disposition") ? evidence_kind_ : TextKind::kContext;
-    for (const auto& member : object.items()) {
-      if (member.key() == "evidence" && member.value().is_object()) {
-        RewriteEvidence(member.value(), single_evidence);
-      } else {
-        RewriteMember(member.key(), member.value());
-      }
-    }
+  void operator()(std::string_view /*key*/, std::vector<Evidence>& evidence) const {
+    for (Evidence& it : evidence) RewriteEvidence(it, error_kind_);
   }
 
-  void RewriteNames(JsonOut& object) {
-    JsonOut renamed = JsonOut::object();
-    for (const auto& member : object.items()) {
-      const std::string& name = member.key();
-      renamed[WithReplacements(name, find_({name}), 0, name.size())] = std::move(member.value());
-    }
-    object = std::move(renamed);
-  }
+  void operator()(std::string_view /*key*/, Evidence& evidence) const { RewriteEvidence(evidence, single_line_kind_); }
 
-  void RewriteMember(const std::string& name, JsonOut& value) {
-    if (name == "context" && value.is_array()) return RewriteLines(value);
-    if (name == "evidence" && value.is_array()) {
-      for (JsonOut& evidence : value) RewriteEvidence(evidence, evidence_kind_);
-    } else if (value.is_object() &&
-               (name == "facts" || name == "fact_sources" || name == "engines" || name == "devices")) {
-      for (const auto& it : value.items())
-        it.value().is_string() ? RewriteValue(it.key(), it.value()) : Rewrite(it.value());
-      RewriteNames(value);
-    } else if (!value.is_string()) {
-      Rewrite(value);
-    } else if (name == "command" || name == "check" || name == "suggested_command") {
-      RewriteCommand(value, name == "suggested_command" ? std::optional(TextKind::kLaunch) : std::nullopt);
-    } else if (!IsEnumField(name)) {
-      RewriteValue(name == "host" ? name : "", value);
-    }
-  }
-
-  // These fields hold the names of enums. The JSON reader accepts only known names, so they cannot leak anything.
-  static bool IsEnumField(std::string_view name) {
-    constexpr auto kNames = std::to_array<std::string_view>(
-        {"kind", "language", "status", "outcome", "category", "severity", "confidence", "phase", "part", "verdict"});
-    return std::ranges::count(kNames, name) > 0;
-  }
-
-  // Examines the value as if it were written name="value". A variable or a flag may be set to free text.
-  void RewriteValue(std::string_view name, JsonOut& value) {
-    if (!value.is_string()) return;
-    const std::string lead = name.empty() ? "" : std::string(name).append("=\"");
-    const std::string text = lead + StringIn(value);
-    const bool is_setting = name.starts_with("env.") || name.starts_with("flag.");
-    const Replacements replacements = find_({text, is_setting ? std::optional(TextKind::kLaunch) : std::nullopt});
-    if (!replacements.empty()) value = WithReplacements(text, replacements, lead.size(), text.size());
-  }
-
-  void RewriteEvidence(JsonOut& evidence, TextKind kind) {
-    RewriteValue("", evidence["file"]);
-    std::string& text = StringIn(evidence["text"]);
-    const bool has_match = evidence.contains("match");
-    size_t begin = has_match ? evidence["match"]["begin"].get<size_t>() : 0;
-    const size_t end = has_match ? evidence["match"]["end"].get<size_t>() : 0;
-    const Replacements replacements = find_({text, kind, begin, end});
-    for (const Masker::Replacement& replacement : replacements) {
-      if (replacement.begin < begin && begin < replacement.end) begin = replacement.begin;
-    }
-    if (has_match)
-      evidence["match"] = {{"begin", WithReplacements(text, replacements, 0, begin).size()},
-                           {"end", WithReplacements(text, replacements, 0, end).size()}};
-    text = WithReplacements(text, replacements, 0, text.size());
+  // A candidate's line is an error, like a finding's evidence.
+  void operator()(std::string_view /*key*/, RankedCandidate& candidate) const {
+    Rewriter of_error = *this;
+    of_error.single_line_kind_ = error_kind_;
+    FieldWalker(of_error).Enter(candidate);
   }
 
   // Examines the lines as one text, because a private key, or a flag and its value, may span several lines.
-  void RewriteLines(JsonOut& lines) {
+  void operator()(std::string_view /*key*/, std::vector<ContextLine>& lines) const {
     std::string text;
-    for (JsonOut& line : lines) text.append(StringIn(line["text"])).push_back('\n');
+    for (const ContextLine& line : lines) text.append(line.text).push_back('\n');
     const Replacements replacements = find_({text, TextKind::kContext});
+    if (replacements.empty()) return;
     size_t begin = 0;
-    for (JsonOut& line : lines) {
-      const size_t end = begin + StringIn(line["text"]).size();
-      line["text"] = WithReplacements(text, replacements, begin, end);
+    for (ContextLine& line : lines) {
+      const size_t end = begin + line.text.size();
+      line.text = Replaced(text, replacements, begin, end);
       begin = end + 1;
     }
   }
 
-  void RewriteCommand(JsonOut& command, std::optional<TextKind> kind) {
-    const std::string text = StringIn(command);
-    const Replacements replacements = find_({text, kind});
+  void operator()(std::string_view /*key*/, Difference& difference) const {
+    for (Difference::Side& side : difference.sides) {
+      if (side.value) RewriteValue(difference.name, *side.value);
+    }
+    FieldWalker(*this).Enter(difference);
+  }
+
+  void operator()(std::string_view /*key*/, NameMap<Fact>& facts) const {
+    for (auto& [name, fact] : facts) {
+      if (auto* text = std::get_if<std::string>(&fact.value)) RewriteValue(name, *text);
+    }
+    RewriteNames(facts);
+  }
+
+  void operator()(std::string_view /*key*/, NameMap<int64_t>& counts) const { RewriteNames(counts); }
+
+ private:
+  // A replacement can end inside a character, where a limit on bytes cut it short.
+  static std::string Replaced(std::string_view text, const Replacements& replacements, size_t begin, size_t end) {
+    return ValidUtf8(WithReplacements(text, replacements, begin, end));
+  }
+
+  template <typename Value>
+  void RewriteNames(NameMap<Value>& entries) const {
+    for (auto& [name, value] : std::exchange(entries, {})) {
+      std::string masked = name;
+      RewriteValue("", masked);
+      entries[std::move(masked)] = std::move(value);
+    }
+  }
+
+  // Examines the value as if it were written name="value". A variable or a flag may be set to free text.
+  void RewriteValue(std::string_view name, std::string& value) const {
+    const std::string lead = name.empty() ? "" : std::string(name).append("=\"");
+    const std::string text = lead + value;
+    const bool is_setting = name.starts_with("env.") || name.starts_with("flag.");
+    const Replacements replacements = find_({text, is_setting ? std::optional(TextKind::kLaunch) : std::nullopt});
+    if (!replacements.empty()) value = Replaced(text, replacements, lead.size(), text.size());
+  }
+
+  void RewriteEvidence(Evidence& evidence, TextKind kind) const {
+    auto& [place, text, begin, end] = evidence;
+    RewriteValue("", place.file);
+    const Replacements replacements = find_({text, kind, begin, end});
+    if (replacements.empty()) return;
+    for (const Masker::Replacement& replacement : replacements) {
+      if (replacement.begin < begin && begin < replacement.end) begin = replacement.begin;
+    }
+    begin = WithReplacements(text, replacements, 0, begin).size();
+    end = WithReplacements(text, replacements, 0, end).size();
+    text = Replaced(text, replacements, 0, text.size());
+  }
+
+  void RewriteCommand(std::string& command, std::optional<TextKind> kind) const {
+    const Replacements replacements = find_({command, kind});
     // Drop the command if masking would remove a quote or a backslash. A shell could then run text that had been
     // quoted.
     const bool keeps_quoting = std::ranges::all_of(replacements, [&](const Masker::Replacement& replacement) {
-      return text.find_first_of("'\"\\", replacement.begin) >= replacement.end;
+      return command.find_first_of("'\"\\", replacement.begin) >= replacement.end;
     });
-    command = keeps_quoting ? JsonOut(WithReplacements(text, replacements, 0, text.size())) : JsonOut();
+    command = keeps_quoting ? Replaced(command, replacements, 0, command.size()) : "";
   }
 
   FindReplacements find_;
-  TextKind evidence_kind_;
+  TextKind error_kind_;
+  TextKind single_line_kind_ = TextKind::kContext;  // A process's first or last line may be any line.
 };
 
-void LearnRulePhrases(const JsonOut& json, EngineWords& words) {
-  if (!json.is_structured()) return;
-  if (json.contains("rule_phrases") && json["rule_phrases"].is_array()) {
-    for (const JsonOut& phrase : json["rule_phrases"]) words.Learn(phrase.get_ref<const std::string&>());
-  }
-  for (const JsonOut& inner : json) LearnRulePhrases(inner, words);
+void LearnRulePhrases(Result& result, EngineWords& words) {
+  const auto learn = [&](std::string_view /*key*/, const Finding& finding) {
+    for (const std::string& phrase : finding.rule_phrases) words.Learn(phrase);
+  };
+  FieldWalker(learn).Enter(result);
 }
 
-// Without `words`, this masks only secrets, and returns nothing if there are none.
-std::optional<Result> Masked(const Result& result, std::optional<EngineWords> words) {
-  JsonOut json = JsonOf(result);
-  if (words) LearnRulePhrases(json, *words);
-  Masker masker = words ? Masker(*words) : Masker();
+// Returns false if there was surely nothing to mask.
+bool MaskAllTexts(Result& result, Masker masker) {
   const bool quotes_log = !std::holds_alternative<Preflight>(result) && !std::holds_alternative<Compatibility>(result);
   // Many texts repeat, so each distinct text is examined once.
   const auto key_of = [](const Masker::Text& it) {
@@ -167,10 +149,13 @@ std::optional<Result> Masked(const Result& result, std::optional<EngineWords> wo
     if (!replacements) replacements = masker.ReplacementsIn(text);
     return *replacements;
   };
-  Rewriter(learn, quotes_log).Rewrite(json);
-  if (!has_any) return std::nullopt;
-  Rewriter(mask, quotes_log).Rewrite(json);
-  return ResultFromJson("the masked report", OnOneLine(json));
+  const auto rewrite = [&](FindReplacements find) {
+    const Rewriter rewriter(find, quotes_log ? TextKind::kEvidence : TextKind::kLaunch);
+    FieldWalker(rewriter).Enter(result);
+  };
+  rewrite(learn);
+  if (has_any) rewrite(mask);
+  return has_any;
 }
 
 }  // namespace
@@ -178,13 +163,18 @@ std::optional<Result> Masked(const Result& result, std::optional<EngineWords> wo
 std::optional<Result> WithoutSecrets(const Result& result) {
   // A compat result quotes neither a log nor a launch.
   if (std::holds_alternative<Compatibility>(result)) return std::nullopt;
-  std::optional<Result> masked = Masked(result, std::nullopt);
-  if (auto* preflight = masked ? std::get_if<Preflight>(&*masked) : nullptr) {
+  Result masked = result;
+  if (!MaskAllTexts(masked, Masker())) return std::nullopt;
+  if (auto* preflight = std::get_if<Preflight>(&masked)) {
     preflight->suggested_command = std::get<Preflight>(result).suggested_command;
   }
   return masked;
 }
 
-Result ForSharing(const Result& result, const EngineWords& words) { return Masked(result, words).value_or(result); }
+Result ForSharing(Result result, EngineWords words) {
+  LearnRulePhrases(result, words);
+  MaskAllTexts(result, Masker(words));
+  return result;
+}
 
 }  // namespace inferdiag::core

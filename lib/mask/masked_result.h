@@ -14,6 +14,6 @@ namespace inferdiag::core {
 std::optional<Result> WithoutSecrets(const Result& result);
 
 // Masks secrets, free text, public addresses and user names.
-Result ForSharing(const Result& result, const EngineWords& words);
+Result ForSharing(Result result, EngineWords words);
 
 }  // namespace inferdiag::core

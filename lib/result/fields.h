@@ -15,7 +15,8 @@
 //   field("cost", it.cost, OmittedIfEmpty());
 //
 // gives {"text": "Add `--enforce-eager`.", "cost": "slower decoding"}. `field` is the writer (report_writer.cc), the
-// reader (report_reader.cc) or the test that compares these lists with schemas/ (tests/core/result_fields_test.cc).
+// reader (report_reader.cc), the walker that masking uses (field_walker.h), or the test that compares these lists with
+// schemas/ (tests/core/result_fields_test.cc).
 //
 // To add a field to a result:
 //   1. Add the member to the struct, and a line to its ListFields() here.

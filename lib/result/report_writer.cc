@@ -19,7 +19,7 @@ class FieldWriter {
     } else {
       FieldWriter field;
       ListFields(field, value);
-      return std::move(field.object_);
+      return std::move(field).Take();
     }
   }
   static JsonOut Write(const Fact& fact) {
@@ -37,7 +37,7 @@ class FieldWriter {
   static JsonOut Write(const NameMap<T>& entries) {
     FieldWriter field;
     for (const auto& [name, value] : entries) field(name, value);
-    return std::move(field.object_);
+    return std::move(field).Take();
   }
 
   void operator()(std::string_view key, const auto& value) { Set(key, Write(value)); }
@@ -72,7 +72,7 @@ class FieldWriter {
     if (!present) return;
     FieldWriter field;
     list(field);
-    Set(key, std::move(field.object_));
+    Set(key, std::move(field).Take());
   }
   void Check(std::string_view /*key*/, bool /*holds*/, std::string_view /*problem*/) {}
 
@@ -83,9 +83,13 @@ class FieldWriter {
     return !value;
   }
 
-  void Set(std::string_view key, JsonOut value) { object_[std::string(key)] = std::move(value); }
+  void Set(std::string_view key, JsonOut value) { members_.emplace_back(key, std::move(value)); }
+  JsonOut Take() && {
+    return JsonOut::object_t(std::move_iterator(members_.begin()), std::move_iterator(members_.end()));
+  }
 
-  JsonOut object_ = JsonOut::object();
+  // Not a JsonOut yet, because a JsonOut object copies all its members whenever it grows.
+  std::vector<std::pair<std::string, JsonOut>> members_;
 };
 
 }  // namespace
