@@ -1,10 +1,8 @@
 #include "render/render.h"
 
+#include "render/back_ends.h"
 #include "render/excerpt.h"
-#include "render/html/html.h"
-#include "render/markdown/markdown.h"
 #include "render/terminal/terminal.h"
-#include "render/terminal/text.h"
 #include "render/view/view_of.h"
 
 namespace inferdiag::core {

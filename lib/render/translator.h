@@ -40,11 +40,12 @@ class Translator {
   }
 
   // The first `most` items and then "and 5 more". One extra item is kept, because "and 1 more" would save no room.
-  std::vector<std::string> FirstFew(std::vector<std::string> items, size_t most) const {
-    if (items.size() <= most + 1) return items;
-    items[most] = (*this)(messages::kAndMore, items.size() - most);
-    items.resize(most + 1);
-    return items;
+  std::string JoinFirstFew(std::vector<std::string> items, size_t most) const {
+    if (items.size() > most + 1) {
+      items[most] = (*this)(messages::kAndMore, items.size() - most);
+      items.resize(most + 1);
+    }
+    return Join(std::move(items));
   }
 
   Language language() const { return language_; }

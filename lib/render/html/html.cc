@@ -1,8 +1,7 @@
-#include "render/html/html.h"
-
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_format.h>
 
+#include "render/back_ends.h"
 #include "render/html/html_figures.h"
 #include "render/html/markup.h"
 #include "render/html/page_files.h"  // The build makes it from page.css and page.js.
@@ -27,10 +26,7 @@ class HtmlWriter {
   Markup operator()(const Paragraph& paragraph) const { return Tag("p", "", {paragraph.text}); }
 
   Markup operator()(const Bullets& bullets) const {
-    std::vector<Markup> items;
-    items.reserve(bullets.items.size());
-    for (const Prose& item : bullets.items) items.push_back(Tag("li", "", {item}));
-    return Folded("ul", items, kBulletsUnfolded, translate_);
+    return Folded("ul", TagEach("li", bullets.items), kBulletsUnfolded, translate_);
   }
 
   Markup operator()(const Pairs& pairs) const {
@@ -42,11 +38,7 @@ class HtmlWriter {
 
   Markup operator()(const Table& table) const {
     Markup rows;
-    for (const std::vector<Prose>& row : table.rows) {
-      Markup cells;
-      for (const Prose& cell : row) cells += Tag("td", "", {cell});
-      rows += Tag("tr", "", {cells});
-    }
+    for (const std::vector<Prose>& row : table.rows) rows += Tag("tr", "", {TagEach("td", row)});
     return Tag("table", "", {HeaderOf(table.header, translate_), Tag("tbody", "", {rows})});
   }
 
@@ -108,11 +100,9 @@ Markup HeadOf(const View& view) {
 }
 
 Markup BannerOf(const View& view) {
-  Markup badges;
-  for (const Prose& badge : view.badges) badges += Tag("li", "", {badge});
   return Tag("header", NameOf(view.tone),
              {Markup::Raw(R"(<p class="brand">inferdiag</p>)"), Tag("h1", "", {view.title}),
-              Tag("p", "quiet", {view.subtitle}), Tag("ul", "badges", {badges})});
+              Tag("p", "quiet", {view.subtitle}), Tag("ul", "badges", {TagEach("li", view.badges)})});
 }
 
 }  // namespace

@@ -109,10 +109,8 @@ Markup ChartOf(std::span<const Causes::Cause> causes) {
   return Tag("figure", "chart", {rows});
 }
 
-Markup NamesCell(std::span<const std::string> names, const Translator& translate) {
-  std::vector<Markup> items;
-  for (const std::string& name : names) items.push_back(Tag("li", "", {name}));
-  return Tag("td", "names", {Folded("ul", items, kNamesUnfolded, translate)});
+Markup NamesCell(const std::vector<std::string>& names, const Translator& translate) {
+  return Tag("td", "names", {Folded("ul", TagEach("li", names), kNamesUnfolded, translate)});
 }
 
 Markup RowOf(const Causes::Cause& cause, const Translator& translate) {
@@ -121,9 +119,8 @@ Markup RowOf(const Causes::Cause& cause, const Translator& translate) {
   about += Tag("p", "example", {Tag("span", "quiet", {cause.where}), Tag("samp", "", {Shortened(cause.example)})});
   about += Tag("p", "", {Prose::Words(cause.fix.text)});
   if (cause.files.size() > 1) {
-    Markup files;
-    for (const std::string& file : cause.files) files += Tag("li", "", {file});
-    about += Tag("details", "", {Tag("summary", "", {translate(messages::kAllFiles)}), Tag("ul", "files", {files})});
+    const Markup files = Tag("ul", "files", {TagEach("li", cause.files)});
+    about += Tag("details", "", {Tag("summary", "", {translate(messages::kAllFiles)}), files});
   }
   return Markup::Element("tr", {{"data-category", cause.category}},
                          {Tag("td", "count", {std::to_string(cause.files.size())}), Tag("td", "", {about}),
@@ -134,13 +131,13 @@ Markup RowOf(const Causes::Cause& cause, const Translator& translate) {
 Markup FilterOf(std::span<const Causes::Cause> causes, const Translator& translate) {
   std::vector<std::string> categories;
   for (const Causes::Cause& cause : causes) AddOnce(cause.category, categories);
-  Markup options = Markup::Element("option", {{"value", ""}}, {translate(messages::kAllCategories)});
-  for (const std::string& category : categories) options += Tag("option", "", {category});
+  const Markup all = Markup::Element("option", {{"value", ""}}, {translate(messages::kAllCategories)});
   const std::string hint = translate(messages::kFilter);
   return Markup::Element(
       "div", {{"id", "filter"}, {"hidden", ""}},
       {Markup::VoidElement("input", {{"type", "search"}, {"placeholder", hint}, {"aria-label", hint}}),
-       Markup::Element("select", {{"aria-label", translate(messages::kAllCategories)}}, {options}),
+       Markup::Element("select", {{"aria-label", translate(messages::kAllCategories)}},
+                       {all, TagEach("option", categories)}),
        Tag("output", "quiet", {})});
 }
 
@@ -164,7 +161,7 @@ Markup FigureOf(const Timeline& timeline, const Translator& translate) {
   }
   return Tag("figure", "timeline",
              {Tag("div", "row axis", {Tag("div", "", {}), Tag("svg", "", {labels})}),
-              Folded("div", rows, kRowsUnfolded, translate), Tag("ul", "legend", {legend}),
+              Folded("div", std::move(rows), kRowsUnfolded, translate), Tag("ul", "legend", {legend}),
               Tag("figcaption", "quiet", {timeline.caption})});
 }
 
@@ -184,7 +181,8 @@ Markup FigureOf(const MemoryBars& memory, const Translator& translate) {
   explain("in-use", messages::kInUse, [](const Bar& bar) { return bar.in_use > 0; });
   explain("beyond", messages::kBeyond, [](const Bar& bar) { return LengthOf(bar) > bar.capacity; });
   explain("budget", messages::kBudget, [](const Bar& bar) { return bar.budget.has_value(); });
-  return Tag("figure", "memory", {Folded("div", rows, kRowsUnfolded, translate), Tag("ul", "legend", {legend})});
+  return Tag("figure", "memory",
+             {Folded("div", std::move(rows), kRowsUnfolded, translate), Tag("ul", "legend", {legend})});
 }
 
 Markup FigureOf(const Causes& causes, const Translator& translate) {
@@ -198,16 +196,12 @@ Markup FigureOf(const Causes& causes, const Translator& translate) {
          Markup::Element("table", {{"id", "causes"}}, {HeaderOf(columns, translate), Tag("tbody", "", {rows})});
 }
 
-Markup Folded(Literal name, std::span<const Markup> items, size_t unfolded, const Translator& translate) {
-  const auto element = [&](std::span<const Markup> children) {
-    Markup all;
-    for (const Markup& child : children) all += child;
-    return Tag(name, "", {all});
-  };
-  if (items.size() <= unfolded + 1) return element(items);
-  const std::span<const Markup> rest = items.subspan(unfolded);
-  return element(items.first(unfolded)) +=
-         Tag("details", "", {Tag("summary", "", {translate(messages::kAndMore, std::ssize(rest))}), element(rest)});
+Markup Folded(Literal name, std::vector<Markup> items, size_t unfolded, const Translator& translate) {
+  if (items.size() <= unfolded + 1) return Tag(name, "", {items});
+  const std::vector<Markup> rest(items.begin() + static_cast<ptrdiff_t>(unfolded), items.end());
+  items.resize(unfolded);
+  const Markup summary = Tag("summary", "", {translate(messages::kAndMore, rest.size())});
+  return Tag(name, "", {items}) += Tag("details", "", {summary, Tag(name, "", {rest})});
 }
 
 Markup HeaderOf(std::span<const Message> columns, const Translator& translate) {

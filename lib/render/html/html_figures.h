@@ -1,7 +1,7 @@
 #pragma once
 
 #include <span>
-#include <string>
+#include <vector>
 
 #include "render/html/markup.h"
 #include "render/translator.h"
@@ -16,7 +16,7 @@ Markup FigureOf(const MemoryBars& memory, const Translator& translate);
 Markup FigureOf(const Causes& causes, const Translator& translate);
 
 // Puts the first `unfolded` items in an element called `name`. The other items are hidden until the reader clicks.
-Markup Folded(Literal name, std::span<const Markup> items, size_t unfolded, const Translator& translate);
+Markup Folded(Literal name, std::vector<Markup> items, size_t unfolded, const Translator& translate);
 Markup HeaderOf(std::span<const Message> columns, const Translator& translate);
 
 }  // namespace inferdiag::core::render

@@ -26,6 +26,10 @@ Markup::Markup(const Prose& prose) {
   }
 }
 
+Markup::Markup(const std::vector<Markup>& pieces) {
+  for (const Markup& piece : pieces) *this += piece;
+}
+
 Markup Markup::Raw(Literal html) {
   Markup markup;
   markup.html_ = html.text();

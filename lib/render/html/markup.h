@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "render/view/prose.h"
 
@@ -33,6 +34,7 @@ class Markup {
   Markup() = default;
   Markup(const std::string& text);
   Markup(const Prose& prose);
+  Markup(const std::vector<Markup>& pieces);
 
   static Markup Raw(Literal html);
   static Markup Element(Literal name, std::initializer_list<Attribute> attributes,
@@ -49,5 +51,14 @@ class Markup {
 
 // An element whose only attribute is `class`. `classes` may be empty.
 Markup Tag(Literal name, std::string_view classes, std::initializer_list<Markup> children);
+
+// One element for each item, as in `TagEach("li", names)`.
+template <typename Item>
+std::vector<Markup> TagEach(Literal name, const std::vector<Item>& items) {
+  std::vector<Markup> elements;
+  elements.reserve(items.size());
+  for (const Item& item : items) elements.push_back(Tag(name, "", {item}));
+  return elements;
+}
 
 }  // namespace inferdiag::core::render

@@ -1,10 +1,9 @@
-#include "render/markdown/markdown.h"
-
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
 #include <span>
 
+#include "render/back_ends.h"
 #include "render/excerpt.h"
 #include "render/markdown/markdown_text.h"
 #include "render/terminal/terminal.h"
@@ -134,7 +133,7 @@ class MarkdownWriter {
   }
 
   Prose Names(const std::vector<std::string>& names) const {
-    return Prose::Words(translate_.Join(translate_.FirstFew(names, kMostNames)));
+    return Prose::Words(translate_.JoinFirstFew(names, kMostNames));
   }
 
   Prose Quote(std::string_view where, std::string_view text) const {

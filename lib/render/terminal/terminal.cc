@@ -24,7 +24,7 @@ bool IsIn(const std::array<Range, kCount>& ranges, char32_t code) {
 bool IsWide(char32_t code) {
   constexpr auto kWide = std::to_array<Range>(
       {{0x1100, 0x115F}, {0x2E80, 0xA4CF}, {0xAC00, 0xD7A3}, {0xF900, 0xFAFF}, {0xFF00, 0xFF60}, {0x1F300, 0x3FFFD}});
-  return IsIn(kWide, code);
+  return code >= kWide.front().first && IsIn(kWide, code);
 }
 
 bool IsControl(char32_t code) {
@@ -55,6 +55,7 @@ std::string_view NextWord(std::string_view text) {
 }  // namespace
 
 std::string Printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; })) return std::string(text);
   const std::string valid = ValidUtf8(text);
   std::string printable;
   for (auto at = valid.begin(); at != valid.end();) {

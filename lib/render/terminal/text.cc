@@ -1,11 +1,10 @@
-#include "render/terminal/text.h"
-
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
 #include <span>
 #include <utility>
 
+#include "render/back_ends.h"
 #include "render/describe.h"
 #include "render/excerpt.h"
 #include "render/terminal/page.h"
@@ -105,7 +104,7 @@ class TerminalWriter {
   }
 
   void WriteNames(const Message& label, const std::vector<std::string>& names, size_t most) const {
-    if (!names.empty()) page_.Remark(label, translate_.Join(translate_.FirstFew(names, most)));
+    if (!names.empty()) page_.Remark(label, translate_.JoinFirstFew(names, most));
   }
 
   Page& page_;

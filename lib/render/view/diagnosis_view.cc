@@ -5,7 +5,7 @@
 #include "base/lists.h"
 #include "render/describe.h"
 #include "render/excerpt.h"
-#include "render/view/timeline.h"
+#include "render/view/figures.h"
 #include "render/view/view_builder.h"
 
 namespace inferdiag::core::render {
@@ -110,7 +110,7 @@ class DiagnosisView : ViewBuilder {
       // Keep the badge "inconclusive", but never show "no failure" next to a warning about the input.
       view.badges.resize(report_.status == Status::kInconclusive ? 1 : 0);
     } else if (root_->category != Category::kUnknown) {
-      view.badges.push_back(Prose::Words(translate(messages::kCategories, root_->category)));
+      view.badges.push_back(Say(messages::kCategories, root_->category));
     }
     view.badges.push_back(Prose::Quote(subject_->id));
     return view;
@@ -205,10 +205,12 @@ class DiagnosisView : ViewBuilder {
       if (process.part == Process::Part::kFailed) AddOnce(name, failed);
       if (process.part == Process::Part::kLostPeer) AddOnce(name, lost_peer);
     }
+    const auto first_few = [&](const std::vector<std::string>& names) {
+      return Prose::Words(translate.JoinFirstFew(names, kMostRanks));
+    };
     section.Add(ShortList(messages::kFellSilent, silent, kMostSilent));
-    section.Add(Paragraph{messages::kFailedToo, Prose::Words(translate.Join(translate.FirstFew(failed, kMostRanks)))});
-    section.Add(
-        Paragraph{messages::kLostPeer, Prose::Words(translate.Join(translate.FirstFew(lost_peer, kMostRanks)))});
+    section.Add(Paragraph{messages::kFailedToo, first_few(failed)});
+    section.Add(Paragraph{messages::kLostPeer, first_few(lost_peer)});
   }
 
   Prose LastLineOf(const Process& process) const {
@@ -226,10 +228,9 @@ class DiagnosisView : ViewBuilder {
     for (Difference it : report_.differences) {
       const size_t hidden = it.sides.size() > kMostSides + 1 ? it.sides.size() - kMostSides : 0;
       it.sides.resize(it.sides.size() - hidden);
-      Prose& line =
-          lines.emplace_back(Prose::Quote(it.name.substr(it.name.starts_with(kVariable) ? kVariable.size() : 0)));
-      line.Append(DescribeSides(it, Prose::Quote), translate(messages::kColon));
-      if (hidden > 0) line.Append(Prose::Words(translate(messages::kAndMore, hidden)), translate(messages::kSemicolon));
+      const Prose name = Prose::Quote(it.name.substr(it.name.starts_with(kVariable) ? kVariable.size() : 0));
+      Prose& line = lines.emplace_back(WithColon(name, DescribeSides(it, Prose::Quote)));
+      if (hidden > 0) line.Append(Say(messages::kAndMore, hidden), translate(messages::kSemicolon));
     }
     return section.Add(ShortList(messages::kDiffers, lines, kMostDifferences));
   }
@@ -279,15 +280,14 @@ class DiagnosisView : ViewBuilder {
 
   Section Candidate(const RankedCandidate& candidate, size_t number) const {
     const std::string name = translate(messages::kCandidate, number);
-    Section section{Prose::Words(name).Append(Prose::Quote(candidate.id), translate(messages::kColon)),
-                    {name, candidate.id}};
+    Section section{WithColon(Prose::Words(name), Prose::Quote(candidate.id)), {name, candidate.id}};
     const std::string origin = translate.Join({Where(candidate.evidence.place), Who(candidate.process_id)});
     const std::string priority =
         translate(messages::kPriorityAndDisposition, candidate.priority, candidate.disposition);
     section.Add(Paragraph{messages::kWhy, Prose::Words(candidate.reason)});
     section.Add(Bullets{messages::kDetails, {Quoted(origin, candidate.evidence), Prose::Words(priority)}});
     if (candidate.other_rules.empty()) return section;
-    section.Add(Paragraph{messages::kRules, Prose::Words(translate(messages::kOtherRules))});
+    section.Add(Paragraph{messages::kRules, Say(messages::kOtherRules)});
     return section.Add(Bullets{{}, EachAs(Prose::Words, candidate.other_rules)});
   }
 
@@ -303,7 +303,7 @@ class DiagnosisView : ViewBuilder {
   // Such as "line 12: KeyError: 3". `terminal_bytes` is the length of the quote in the terminal.
   Prose Quoted(const std::string& introduction, const Evidence& evidence, size_t terminal_bytes = kQuoteBytes) const {
     const std::string quote = ForPage() ? Shortened(evidence) : Shortened(evidence, terminal_bytes);
-    return Prose::Words(introduction).Append(Prose::Quote(quote), translate(messages::kColon));
+    return WithColon(Prose::Words(introduction), Prose::Quote(quote));
   }
 
   // The terminal names the file only if it is not the root cause's file.

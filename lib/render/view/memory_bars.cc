@@ -1,6 +1,6 @@
-#include "render/view/memory_bars.h"
-
 #include <algorithm>
+
+#include "render/view/figures.h"
 
 namespace inferdiag::core::render {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "render/describe.h"
-#include "render/view/memory_bars.h"
+#include "render/view/figures.h"
 #include "render/view/view_builder.h"
 
 namespace inferdiag::core::render {
@@ -55,11 +55,10 @@ class PreflightView : ViewBuilder {
 
   Section FindingSection(const Finding& finding) const {
     const Headline headline = HeadlineOf(finding, finding.severity);
-    Section section{.heading = Prose::Words(translate(messages::kSeverities, finding.severity)),
+    Section section{.heading = WithColon(Say(messages::kSeverities, finding.severity), Prose::Words(finding.title)),
                     .headline = headline,
                     .tone = headline.tone,
                     .blank_line_after = true};
-    section.heading.Append(Prose::Words(finding.title), translate(messages::kColon));
     Listing evidence;
     for (const Evidence& it : finding.evidence) {
       if (evidence.lines.empty() && it.place.line) evidence.caption = DescribePlace(it.place, translate);
@@ -67,7 +66,7 @@ class PreflightView : ViewBuilder {
     }
     AddExplanation(finding, std::move(evidence), section);
     AddAdvice(finding, messages::kFix, "", section);
-    if (ForPage()) section.Add(Paragraph{{}, Prose::Words(translate(messages::kSeeAlso, finding.id))});
+    if (ForPage()) section.Add(Paragraph{{}, Say(messages::kSeeAlso, finding.id)});
     return section;
   }
 
@@ -112,8 +111,7 @@ class PreflightView : ViewBuilder {
     Section section = NewSection(messages::kDifferencesHeading);
     if (ForPage()) return section.Add(DifferencesTable(preflight_.differences));
     for (const Difference& it : preflight_.differences) {
-      const Prose sides = DescribeSides(it, Prose::Code, messages::kNone);
-      const Prose values = Prose::Quote(it.name).Append(sides, translate(messages::kColon));
+      const Prose values = WithColon(Prose::Quote(it.name), DescribeSides(it, Prose::Code, messages::kNone));
       section.Add(Bullets{messages::kDiffers, {values, Prose::Words(it.why)}});
     }
     return section;

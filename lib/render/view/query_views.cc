@@ -14,7 +14,7 @@ class CompatView : ViewBuilder {
 
   View Build(const Compatibility& compatibility) const {
     View view = NewView(messages::kCompatibilityHeading);
-    view.title.Append(Prose::Quote(compatibility.device), translate(messages::kColon));
+    view.title = WithColon(view.title, Prose::Quote(compatibility.device));
     if (const std::optional<Support> verdict = compatibility.verdict) {
       constexpr std::array kTones = {Tone::kGood, Tone::kWarning, Tone::kWarning, Tone::kError};
       view.tone = kTones.at(static_cast<size_t>(*verdict));
@@ -57,8 +57,7 @@ class CompatView : ViewBuilder {
                 const Compatibility::Layer& layer) const {
     if (!reading.verdict || !layer.verdict) return {};
     Section section{Prose::Words(translate.Join({reading.name, translate(name)}, messages::kColon))};
-    section.Add(Paragraph{
-        name, Prose::Quote(NameOf(*layer.verdict)).Append(Prose::Words(layer.reason), translate(messages::kColon))});
+    section.Add(Paragraph{name, WithColon(Prose::Quote(NameOf(*layer.verdict)), Prose::Words(layer.reason))});
     if (layer.findings.empty() || layer.findings.front().severity == Severity::kNote) return section;
     const Finding& finding = layer.findings.front();
     return section.Add(Paragraph{messages::kWhy, Prose::Words(finding.explanation)})
@@ -131,7 +130,7 @@ class ModelView : ViewBuilder {
 
   View Build(const ModelSummary& model) const {
     View view = NewView(messages::kModelHeading);
-    view.title.Append(Prose::Quote(model.path), translate(messages::kColon));
+    view.title = WithColon(view.title, Prose::Quote(model.path));
     Pairs rows = Sizes(model);
     Pairs shape;
     Prose shape_in_one_line;

@@ -1,5 +1,3 @@
-#include "render/view/timeline.h"
-
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 
 #include "render/describe.h"
 #include "render/excerpt.h"
+#include "render/view/figures.h"
 
 namespace inferdiag::core::render {
 namespace {
@@ -123,8 +122,7 @@ class Axis {
 
 std::string WhenOf(const Moment& moment, const Axis& axis, const Translator& translate) {
   const std::string offset = axis.When(moment);
-  return moment.time.empty() || offset.empty() ? moment.time + offset
-                                               : moment.time + translate(messages::kInBrackets, offset);
+  return moment.time.empty() ? offset : moment.time + translate.InBrackets(offset);
 }
 
 Timeline::Lane LaneOf(const Process& process, const Axis& axis, const Translator& translate) {

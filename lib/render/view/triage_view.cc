@@ -19,7 +19,7 @@ class TriageView : ViewBuilder {
     Bullets unreadable;
     for (const auto& [file, reason] : triage_.unreadable) {
       if (ForPage()) {
-        unreadable.items.push_back(Prose::Quote(file).Append(Prose::Words(reason), translate(messages::kColon)));
+        unreadable.items.push_back(WithColon(Prose::Quote(file), Prose::Words(reason)));
       } else {
         const std::string title = translate.Join({file, reason}, messages::kColon);
         view.sections.push_back({.headline = {translate(messages::kNotRead), title, Tone::kWarning}});
@@ -54,7 +54,7 @@ class TriageView : ViewBuilder {
         messages::kSemicolon);
     view.conclusion = translate.Join({DescribeFileCount(files, translate), counts}, messages::kColon);
 
-    view.title = Prose::Words(translate(messages::kFailuresIn, failed, files));
+    view.title = Say(messages::kFailuresIn, failed, files);
     view.tone = unreadable > 0 ? Tone::kWarning : Tone::kGood;
     if (failed > 0) view.tone = Tone::kError;
     std::vector<std::string> badges = {

@@ -62,15 +62,14 @@ std::vector<Listing> ListingsOf(const Finding& finding, std::span<const ContextL
 }
 
 View ViewBuilder::NewView(const Message& title, const NameMap<Fact>& facts) const {
-  return {.language = translate.language(),
-          .title = Prose::Words(translate(title)),
-          .subtitle = Prose::Words(DescribeSetup(facts, translate))};
+  return {
+      .language = translate.language(), .title = Say(title), .subtitle = Prose::Words(DescribeSetup(facts, translate))};
 }
 
 Bullets ViewBuilder::ShortList(const Message& label, std::vector<Prose> items, size_t most) const {
   // One extra item is kept, because "and 1 more" would take as much room.
   if (!ForPage() && items.size() > most + 1) {
-    items[most] = Prose::Words(translate(messages::kMoreInJson, items.size() - most));
+    items[most] = Say(messages::kMoreInJson, items.size() - most);
     items.resize(most + 1);
   }
   return {label, std::move(items)};
@@ -78,11 +77,10 @@ Bullets ViewBuilder::ShortList(const Message& label, std::vector<Prose> items, s
 
 void ViewBuilder::AddExplanation(const Finding& finding, Listing terminal_evidence, Section& section) const {
   constexpr size_t kMostCodes = 3;
-  const std::string colon = translate(messages::kColon);
   const Paragraph explanation{messages::kWhy, Prose::Words(finding.explanation)};
   std::vector<Prose> codes;
   for (const DecodedCode& it : finding.codes) {
-    codes.push_back(Prose::Quote(it.code).Append(Prose::Quote(it.name), " ").Append(Prose::Words(it.meaning), colon));
+    codes.push_back(WithColon(Prose::Quote(it.code).Append(Prose::Quote(it.name), " "), Prose::Words(it.meaning)));
   }
   Prose issue;
   if (const std::optional<KnownIssue>& it = finding.known_issue) {
@@ -92,7 +90,7 @@ void ViewBuilder::AddExplanation(const Finding& finding, Listing terminal_eviden
   if (ForPage()) {
     section.Add(explanation);
     for (Listing& listing : ListingsOf(finding)) section.Add(std::move(listing));
-    if (!issue.empty()) codes.push_back(Prose::Words(translate(messages::kKnownIssueOnPage)).Append(issue, colon));
+    if (!issue.empty()) codes.push_back(WithColon(Say(messages::kKnownIssueOnPage), issue));
     section.Add(Bullets{{}, codes});
   } else {
     section.Add(std::move(terminal_evidence)).Add(explanation);
@@ -103,23 +101,22 @@ void ViewBuilder::AddExplanation(const Finding& finding, Listing terminal_eviden
 void ViewBuilder::AddAdvice(const Finding& finding, const Message& label, const std::string& fixed_launch,
                             Section& section) const {
   constexpr size_t kMostExperiments = 4;
-  const auto introduce = [&](const Message& text) { section.Add(Paragraph{{}, Prose::Words(translate(text))}); };
   section.Add(Steps{label, finding.fixes});
 
-  if (ForPage() && !fixed_launch.empty()) introduce(messages::kWithFirstFixOnPage);
+  if (ForPage() && !fixed_launch.empty()) section.Add(Paragraph{{}, Say(messages::kWithFirstFixOnPage)});
   section.Add(Command{messages::kWithFirstFix, fixed_launch});
 
   std::vector<Prose> experiments;
   for (const Fix& it : finding.experiments) experiments.push_back(Prose::Words((ForPage() ? "" : "- ") + it.text));
   if (!experiments.empty()) {
-    section.Add(Paragraph{messages::kExperiment, Prose::Words(translate(messages::kExperimentsIntro))});
+    section.Add(Paragraph{messages::kExperiment, Say(messages::kExperimentsIntro)});
     section.Add(ShortList({}, experiments, kMostExperiments));
   }
 
   if (!ForPage()) {
     for (const std::string& it : finding.ruled_out) section.Add(Paragraph{messages::kRuledOut, Prose::Words(it)});
   } else if (!finding.ruled_out.empty()) {
-    introduce(messages::kRuledOutOnPage);
+    section.Add(Paragraph{{}, Say(messages::kRuledOutOnPage)});
     section.Add(Bullets{{}, EachAs(Prose::Words, finding.ruled_out)});
   }
 }
@@ -129,7 +126,7 @@ Prose ViewBuilder::DescribeSides(const Difference& difference, Prose (*as_value)
   Prose sides;
   for (const Difference::Side& side : difference.sides) {
     const std::string on_nodes = translate(messages::kOnHost, "", NodeList(side.nodes, translate.language()));
-    Prose value = Prose::Words(translate(no_value));
+    Prose value = Say(no_value);
     if (side.value) value = as_value(side.value->empty() ? "''" : *side.value);
     sides.Append(value.Append(Prose::Words(on_nodes)), translate(messages::kSemicolon));
   }

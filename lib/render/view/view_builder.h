@@ -28,9 +28,14 @@ class ViewBuilder {
 
   bool ForPage() const { return medium_ == Medium::kPage; }
 
+  // A message as prose. The arguments are those of a Translator.
+  Prose Say(const auto&... message) const { return Prose::Words(translate(message...)); }
+  // "name: value". The colon is left out if either is empty.
+  Prose WithColon(Prose name, const Prose& value) const { return name.Append(value, translate(messages::kColon)); }
+
   // A view with no sections yet. Its subtitle describes the engine, the device and the model in `facts`.
   View NewView(const Message& title, const NameMap<Fact>& facts = {}) const;
-  Section NewSection(const Message& heading) const { return {Prose::Words(translate(heading))}; }
+  Section NewSection(const Message& heading) const { return {Say(heading)}; }
 
   // For the terminal, keeps the first `most` items and points to the JSON for the others.
   Bullets ShortList(const Message& label, std::vector<Prose> items, size_t most) const;

@@ -4,6 +4,7 @@
 
 #include "render/translator.h"
 #include "render/view/view.h"
+#include "result/preflight_results.h"
 
 namespace inferdiag::core::render {
 
@@ -14,5 +15,8 @@ namespace inferdiag::core::render {
 //   failed first   rank 1    o--------o--------------X
 //   lost its peer  rank 0    o--------o--------------|------x
 Timeline TimelineOf(std::span<const Process> processes, const Translator& translate);
+
+// A bar for each device of a cluster. If no cluster was checked, a bar for each rank.
+MemoryBars MemoryBarsOf(const Preflight& preflight, const Translator& translate);
 
 }  // namespace inferdiag::core::render
