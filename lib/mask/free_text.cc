@@ -101,8 +101,8 @@ class FreeTextFinder {
   // Reads one line, or the text inside one pair of quotes, and masks the free text in it.
   Counts Read(std::string_view part, bool is_code, int depth) {
     Counts counts;
-    const char* free_text =
-        nullptr;  // The start of the open run of free text. A clause that is surely the engine's ends it.
+    // The start of the open run of free text. A clause that is surely the engine's ends the run.
+    const char* free_text = nullptr;
     bool is_strict = depth > 0 || kind_ == TextKind::kContext;
     for (size_t at = 0; at < part.size();) {
       const Clause clause = ReadClause(part, at, words_);

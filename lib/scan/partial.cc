@@ -10,12 +10,16 @@
 #include "base/json_writer.h"
 #include "scan/partial_fields.h"
 
-// A struct is the list of its fields, a map the list of its pairs, a rule its id, and a string that is not UTF-8 an
-// object with its bytes in base 64.
+// Only the same release reads a partial result, so its JSON has no names for members, unlike a report's:
+//
+//   a struct                     the list of its members in partial_fields.h   [12, "KeyError: 3"]
+//   a map                        the list of its entries                       [["rank", "0"]]
+//   a rule                       its id                                        "gpu-lacks-bfloat16"
+//   a string that is not UTF-8   its bytes in base 64                          {"base64": "/w=="}
 namespace inferdiag::core {
 namespace {
 
-// Counts, lines and positions are added up, which no number below this can overflow.
+// Counts, line numbers and positions are added up later. Below this limit, their sums cannot overflow.
 constexpr int64_t kLargestCount = int64_t{1} << 48;
 
 template <typename T>

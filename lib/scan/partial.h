@@ -11,7 +11,7 @@
 
 namespace inferdiag::core {
 
-// What one scanner has read, on its way to another. Nothing in it has been judged yet.
+// A partial result: what one scanner has read, exported so that another scanner can merge it. It is not yet diagnosed.
 struct Partial {
   std::vector<ScannedSource> sources;
   int64_t bytes = 0;
@@ -19,7 +19,7 @@ struct Partial {
 
 std::string WritePartial(std::span<const ScannedSource* const> sources, int64_t bytes, const Catalog& catalog);
 
-// Throws unless `json` was written with the same knowledge, and holds all that the judging takes for granted.
+// Throws if `json` was written with other knowledge, or holds something that no scan could have found.
 Partial ReadPartial(std::string_view name, std::string_view json, const Catalog& catalog);
 
 }  // namespace inferdiag::core

@@ -14,9 +14,13 @@ namespace inferdiag::core {
 // texts contain no keyword, so this is much cheaper than compiling patterns.
 class KeywordSet {
  public:
-  // `keyword` is in lower case, and must outlive the set.
-  void Add(std::string_view keyword, uint32_t flag = 1) {
-    by_first_byte_.at(static_cast<unsigned char>(keyword.front())).push_back({keyword, flag});
+  KeywordSet() = default;
+  explicit KeywordSet(const std::vector<std::string_view>& keywords) { Add(keywords, 1); }
+
+  // The keywords are in lower case, and their text must outlive the set.
+  void Add(const std::vector<std::string_view>& keywords, uint32_t flag) {
+    for (const std::string_view it : keywords)
+      by_first_byte_.at(static_cast<unsigned char>(it[0])).push_back({it, flag});
   }
 
   // Returns the flags of all the keywords in `text`, combined with "or".

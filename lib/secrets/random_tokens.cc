@@ -15,6 +15,8 @@ std::string_view RunAt(std::string_view text, size_t at, Holds holds) {
   return {text.begin(), std::ranges::find_if_not(text, holds)};
 }
 
+constexpr ptrdiff_t kFewestCapitals = 2;  // In a random token.
+
 using IsWord = absl::FunctionRef<bool(std::string_view)>;
 
 bool HasVowels(std::string_view word) {
@@ -49,7 +51,7 @@ bool MixesCasesAndDigits(std::string_view run) {
   if (run.size() < (std::ranges::any_of(run, absl::ascii_isdigit) ? kShortest : kShortestWithoutDigit)) return false;
   // Do not count 'x', because a kernel's name has sizes such as 128x64x32.
   const auto lower = std::ranges::count_if(run, [](char it) { return absl::ascii_islower(it) && it != 'x'; });
-  if (lower < 3 || std::ranges::count_if(run, absl::ascii_isupper) < 2) return false;
+  if (lower < 3 || std::ranges::count_if(run, absl::ascii_isupper) < kFewestCapitals) return false;
   const auto kind = [](char it) { return absl::ascii_isdigit(it) ? 0 : absl::ascii_isupper(it) ? 1 : 2; };
   size_t changes = 0;
   for (size_t at = 1; at < run.size(); ++at) changes += kind(run[at]) != kind(run[at - 1]) ? 1 : 0;
@@ -99,6 +101,7 @@ std::vector<std::string_view> FindRandomTokens(std::string_view text, IsWord is_
     const std::string_view word = RunAt(text, at, JoinsToken);
     at += word.size();
     if (word.size() < kShortestWord || word.find("_Z") != std::string_view::npos) continue;
+    if (std::ranges::count_if(word, absl::ascii_isupper) < kFewestCapitals) continue;
     // File paths are skipped, but the path of an HTTP request is not.
     const bool is_path = word.find_first_of("/~.") == 0 && !text.substr(at).starts_with(" HTTP/");
     if (!is_path) AddTokensIn(word, is_word, found);

@@ -62,9 +62,7 @@ const std::vector<SecretPattern>& SecretPatterns() {
 // Each keyword's flag is the bit of its pattern, so there can be at most 32 patterns.
 KeywordSet KeywordsOf(const std::vector<SecretPattern>& patterns) {
   KeywordSet keywords;
-  for (size_t index = 0; index < patterns.size(); ++index) {
-    for (const std::string_view word : patterns[index].words) keywords.Add(word, 1U << index);
-  }
+  for (size_t index = 0; index < patterns.size(); ++index) keywords.Add(patterns[index].words, 1U << index);
   return keywords;
 }
 

@@ -112,14 +112,8 @@ void AddFurtherKeys(std::string_view rest, std::vector<std::string_view>& found)
 
 // A quick test that is true for every name that SecretNameOf() would recognise.
 bool MayNameSecret(std::string_view name) {
-  static const auto& parts = *[] {
-    auto* keywords = new KeywordSet;
-    for (const char* part :
-         {"key", "token", "pass", "secret", "cred", "cookie", "auth", "jwt", "pw", "psw", "sig", "sessionid"}) {
-      keywords->Add(part);
-    }
-    return keywords;
-  }();
+  static const auto& parts = *new KeywordSet(
+      {"key", "token", "pass", "secret", "cred", "cookie", "auth", "jwt", "pw", "psw", "sig", "sessionid"});
   if (parts.FlagsIn(name) != 0) return true;
   const std::string end = Lower(name.substr(name.size() - std::min<size_t>(name.size(), 3)));
   return end.ends_with("sk") || end.ends_with("ak") || end == "pat";

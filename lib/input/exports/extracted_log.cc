@@ -25,9 +25,8 @@ std::vector<std::string_view> LinesIn(std::string_view text) {
 }  // namespace
 
 int64_t ExtractedLog::LineAt(size_t offset) {
-  const std::string_view between =
-      file_.substr(std::min(offset, counted_), std::max(offset, counted_) - std::min(offset, counted_));
-  line_ += (offset < counted_ ? -1 : 1) * std::ranges::count(between, '\n');
+  const auto [first, last] = std::minmax(offset, counted_);
+  line_ += (offset < counted_ ? -1 : 1) * std::ranges::count(file_.substr(first, last - first), '\n');
   counted_ = offset;
   return line_;
 }

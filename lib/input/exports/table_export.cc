@@ -9,6 +9,9 @@ namespace {
 using Cell = StructuredRecord::Passage;
 
 struct TableHeader {
+  bool Has(MemberRole role) const { return std::ranges::count(columns, role) > 0; }
+  bool NamesMessage() const { return Has(MemberRole::kLine) || Has(MemberRole::kMessage); }
+
   char separator;
   std::vector<MemberRole> columns;
 };
@@ -53,9 +56,8 @@ std::optional<TableHeader> HeaderIn(std::string_view line, const MemberNames& na
       is_whole = is_whole && cell.text.size() <= kLongestName && cell.text.find_first_of("={") == std::string::npos;
       if (is_whole) header.columns.push_back(names.RoleOf(Lower(Trim(cell.text, " \\"))));
     }
-    const auto has = [&](MemberRole role) { return std::ranges::count(header.columns, role) > 0; };
     const bool is_table = header.columns.size() > 1 || line.starts_with('"');
-    if (is_whole && is_table && (has(MemberRole::kTime) || has(MemberRole::kLine) || has(MemberRole::kMessage)) &&
+    if (is_whole && is_table && (header.Has(MemberRole::kTime) || header.NamesMessage()) &&
         (!best || header.columns.size() > best->columns.size())) {
       best = std::move(header);
     }
@@ -94,8 +96,7 @@ ExtractedLog LogInTable(std::string_view file, const LinePreviewer& preview) {
   }
 
   ExtractedLog log(file);
-  const auto is_named = [&](MemberRole role) { return std::ranges::count(header->columns, role) > 0; };
-  if (header && (is_named(MemberRole::kLine) || is_named(MemberRole::kMessage) || is_named(MemberRole::kText))) {
+  if (header && (header->NamesMessage() || header->Has(MemberRole::kText))) {
     std::erase_if(records, [](const StructuredRecord& it) { return it.is_guessed; });
   } else if (!GuessesHoldLog(records, preview)) {
     records.clear();

@@ -9,14 +9,15 @@
 #include "base/json_writer.h"
 #include "base/limits.h"
 
-// A document needs nlohmann's event parser, since simdjson gives no offsets, and nothing of one that is cut short.
+// Two parsers feed one RecordFinder. simdjson is the faster, and reads whole lines. nlohmann's event parser reads the
+// rest, because simdjson gives no offsets, and gives nothing at all for a value that is cut short.
 namespace inferdiag::core {
 namespace {
 
 using Passage = StructuredRecord::Passage;
 
-// Gives a text and then one quote, which closes a string that was cut short. Its copies share one position, which tells
-// how far the parser has come.
+// An iterator over a text and then one extra quote, which closes a string that was cut short. All copies share one
+// position, which tells how far the parser has read.
 struct Cursor {
   // NOLINTBEGIN(readability-identifier-naming)
   using iterator_category = std::input_iterator_tag;
@@ -46,7 +47,7 @@ class RecordFinder {
  public:
   RecordFinder(const MemberNames& names, JsonRecords& found) : names_(names), found_(found) {}
 
-  // Goes through the events that a parser would have given.
+  // Gives a value from simdjson as the events that nlohmann's parser would have given.
   void Replay(simdjson::dom::element value) {
     if (value.is_string()) {
       Scalar(std::string(value.get_string().value_unsafe()), false);
@@ -111,7 +112,7 @@ class RecordFinder {
     size_t path_size;
     MemberRole role;  // Of an object's current member, or of a list's items.
     std::string bytes;
-    std::vector<Passage> strings;  // A list's, if its role is not known.
+    std::vector<Passage> strings;  // The items of a list whose role is not known.
   };
 
   static bool IsText(MemberRole role) { return role == MemberRole::kLine || role == MemberRole::kMessage; }
@@ -136,7 +137,7 @@ class RecordFinder {
     }
     Container& container = open_.back();
     RecordBuilder& builder = builders_.back();
-    // A row of a table, such as Loki's [time, line], names nothing.
+    // The items in a row of a table, such as Loki's [time, line], have no names.
     const bool is_row = container.is_list && container.is_record && open_.size() > 1 && !container.is_ignored;
     if (is_row && !builder.has_time()) {
       builder.Add(MemberRole::kTime, value);

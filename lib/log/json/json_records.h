@@ -14,7 +14,7 @@ namespace inferdiag::core {
 
 struct JsonRecords {
   std::vector<StructuredRecord> records;
-  size_t size = 0;  // Of the JSON value, or of the part before a fault.
+  size_t size = 0;  // The bytes of the JSON value, or of the part before a syntax error.
   bool is_whole = false;
 };
 
@@ -24,10 +24,10 @@ struct JsonRecords {
 //   {"hits": {"hits": [{"_source": {"@timestamp": "2026-03-14T09:20:01Z", "log": "Killed"}}, ...]}}
 //                      \______________________________ one record _______________________/
 //
-// What comes before a fault is still read, and so is a string that is cut short. `text` must be UTF-8.
+// The part before a syntax error is still read, and so is a string that is cut short. `text` must be UTF-8.
 JsonRecords ReadJsonRecords(std::string_view text, const MemberNames& names);
 
-// The same for each of many lines, and faster, since nearly all of them are whole. It gives no offsets.
+// A faster ReadJsonRecords() for a log with one JSON value on each line. It gives no offsets.
 class JsonLineReader {
  public:
   JsonLineReader() = default;
@@ -36,7 +36,7 @@ class JsonLineReader {
   JsonLineReader& operator=(const JsonLineReader& /*other*/) { return *this; }
   ~JsonLineReader() = default;
 
-  // Nothing unless `line` is one whole value in UTF-8.
+  // Returns nothing unless `line` is one whole value in UTF-8.
   std::optional<JsonRecords> Read(std::string_view line, const MemberNames& names);
 
  private:

@@ -41,10 +41,11 @@ constexpr auto NamesOf(MemberRole /*unused*/) {
                    "device", "tag");
 }
 
-// The `json_fields` of prefixes. A name may be the end of a path: "level.name" fits record.level.name.
+// The roles of members' names, from `json_fields` in the knowledge. A name may be the end of a longer path, so
+// "level.name" fits the member record.level.name.
 class MemberNames {
  public:
-  // The first role that is given to a name stays.
+  // If a name is added twice, it keeps its first role.
   void Add(std::string_view name, MemberRole role) { roles_.emplace(Lower(name), role); }
   void Add(const MemberNames& other) { roles_.insert(other.roles_.begin(), other.roles_.end()); }
 

@@ -32,8 +32,8 @@ bool SaysNothing(std::string_view value) {
          ParseNumber(value);
 }
 
-}  // namespace
-
+// Converts seconds, milliseconds, microseconds or nanoseconds since 1970 to an ISO time. Returns text that has a time
+// of day unchanged, and an empty string for anything else.
 std::string TimeIn(std::string_view value) {
   constexpr size_t kLongestTime = 47;
   constexpr size_t kDigitsOfSeconds = 10;
@@ -54,6 +54,8 @@ std::string TimeIn(std::string_view value) {
   return absl::StrFormat("%d-%02d-%02dT%02d:%02d:%02d.%sZ", at.year(), at.month(), at.day(), at.hour(), at.minute(),
                          at.second(), fraction);
 }
+
+}  // namespace
 
 std::string_view StructuredRecord::Field(MemberRole role) const {
   const auto found = std::ranges::find(fields, role, [](const auto& field) { return field.first; });
@@ -125,7 +127,7 @@ void RecordBuilder::TakeUnknown() {
                 [](const auto& it) { return it.first != MemberRole::kUnknown && it.first != MemberRole::kValue; });
   const bool has_message = !record_.passages.empty();
   if (has_message && record_.level < Level::kError) return;
-  // Under any name, several lines beside an error are its traceback, and by themselves they may be a whole log.
+  // A value of several lines is kept whatever its name. Beside an error it is the traceback, and alone it may be a log.
   for (auto& [role, value] : values_) {
     if (value.text.find('\n') != std::string::npos) record_.passages.push_back(std::move(value));
   }

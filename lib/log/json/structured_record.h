@@ -25,11 +25,11 @@ struct StructuredRecord {
   std::vector<Passage> passages;                           // Never empty.
   std::vector<std::pair<MemberRole, std::string>> fields;  // The time, the host and so on.
   Level level = Level::kUnknown;
-  bool is_reply = false;    // Not of a log, but an answer such as an API's error. Its other members may matter too.
+  bool is_reply = false;    // An answer such as an API's error, and not a log's record. Other members may matter too.
   bool is_guessed = false;  // No member has a known name for a message, so the longest was taken.
   bool is_nested = false;   // An item of a list, and not a whole JSON value.
 
-  // Empty if it has none.
+  // Empty if the record has no such field.
   std::string_view Field(MemberRole role) const;
 };
 
@@ -41,12 +41,12 @@ class RecordBuilder {
   void Add(MemberRole role, Passage value);
   // Takes over the host and the container of an enclosing record, where this one has none.
   void Inherit(const RecordBuilder& outer);
-  // For a list of members in the form {"key": NAME, "value": VALUE}.
+  // Some services write a member as {"key": NAME, "value": VALUE}. If this record is such a pair, returns both parts.
   std::optional<std::pair<std::string, Passage>> TakePair();
   bool is_no_log() const { return is_no_log_; }
   bool has_time() const { return !record_.Field(MemberRole::kTime).empty(); }
 
-  // Nothing if it holds no line of a log.
+  // Returns nothing if the record holds no line of a log.
   std::optional<StructuredRecord> Finish() &&;
 
  private:
@@ -61,9 +61,5 @@ class RecordBuilder {
   bool says_failed_ = false;
   bool is_no_log_ = false;
 };
-
-// A count of seconds, or of their thousandths and so on, since 1970 becomes an ISO time. Other text stays as it is if
-// it has a time of day in it. Empty if `value` is neither.
-std::string TimeIn(std::string_view value);
 
 }  // namespace inferdiag::core
