@@ -82,8 +82,10 @@ void Json::ForEachMember(absl::FunctionRef<void(std::string_view, const Json&)> 
 }
 
 std::string Json::String(std::optional<std::string_view> fallback) const {
-  return std::string(!*this && fallback ? *fallback : As<std::string_view>("a string"));
+  return std::string(!*this && fallback ? *fallback : View());
 }
+
+std::string_view Json::View() const { return As<std::string_view>("a string"); }
 
 int64_t Json::Integer(std::optional<int64_t> fallback) const {
   return !*this && fallback ? *fallback : As<int64_t>("an integer");

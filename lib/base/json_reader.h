@@ -46,6 +46,7 @@ class Json {
 
   // These fail on a value of another type, and without a fallback on null.
   std::string String(std::optional<std::string_view> fallback = std::nullopt) const;
+  std::string_view View() const;  // Valid while the document is being read.
   int64_t Integer(std::optional<int64_t> fallback = std::nullopt) const;
   std::string ScalarText() const;  // A string, a number, true or false.
   bool Flag() const;               // Null is false.

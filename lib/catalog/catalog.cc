@@ -22,16 +22,16 @@ Catalog::LogRules::LogRules(const Knowledge& knowledge)
       rules(knowledge.Rules(), patterns) {}
 
 const LaunchRules& Catalog::launch_rules() const {
-  return compat_.Get([this] {
+  return launch_rules_.Get([this] {
     const Knowledge& knowledge = *knowledge_;
     auto hardware = std::make_unique<const DeviceCatalog>(
         knowledge.All(&KnowledgeFile::data_types), knowledge.All(&KnowledgeFile::vendors),
-        knowledge.All(&KnowledgeFile::architectures), knowledge.All(&KnowledgeFile::devices),
-        knowledge.All(&KnowledgeFile::probes));
+        knowledge.All(&KnowledgeFile::architectures), knowledge.Devices(),
+        Lazy<std::vector<Probe>>([&knowledge] { return knowledge.All(&KnowledgeFile::probes); }));
     LaunchRules::Entries entries{knowledge.All(&KnowledgeFile::engines),
                                  knowledge.All(&KnowledgeFile::settings),
                                  knowledge.All(&KnowledgeFile::module_groups),
-                                 knowledge.All(&KnowledgeFile::derivations),
+                                 knowledge.Derivations(),
                                  knowledge.Constraints(),
                                  consistency_rules()};
     return LaunchRules(std::move(hardware), std::move(entries), version_);
@@ -48,7 +48,7 @@ void Catalog::CheckReferences() const {
   for (const KnowledgeFile& document : knowledge_->added()) {
     for (const Rule& rule : document.rules) log_rules.Find(rule.id);
   }
-  launch_rules().hardware().CheckTypes();
+  launch_rules().hardware().CheckReferences();
   const std::vector<Constraint>& constraints = launch_rules().constraints();
   for (const Constraint& constraint : constraints) {
     std::vector<std::string> ids = constraint.explains;

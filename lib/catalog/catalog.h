@@ -49,7 +49,7 @@ class Catalog {
   std::unique_ptr<const Knowledge> knowledge_;
   std::string version_;
   Once<LogRules> logs_;
-  Once<LaunchRules> compat_;
+  Once<LaunchRules> launch_rules_;
   Once<std::vector<ConsistencyRule>> consistency_rules_;
 };
 

@@ -61,14 +61,13 @@ class KnownNames {
   std::set<std::string> families_;
 };
 
-void AddFactsIn(const Expr& expr, std::vector<std::string>& facts) {
-  if (expr.fact) facts.emplace_back(expr.fact->text());
-  for (const Expr& operand : expr.operands) AddFactsIn(operand, facts);
-}
-
 std::vector<std::string> FactsInFormula(std::string_view formula) {
+  if (formula.empty()) return {};
   std::vector<std::string> facts;
-  if (!formula.empty()) AddFactsIn(ParseFormula(formula, false), facts);
+  const Expr parsed = ParseFormula(formula, false);
+  ForEachNode(parsed, [&](const Expr& node) {
+    if (node.fact) facts.emplace_back(node.fact->text());
+  });
   return facts;
 }
 
@@ -106,15 +105,15 @@ class FactChecker {
     }
     for (const Remedy& remedy : file.remedies) {
       enter("remedies", remedy.id);
-      for (const Advice& fix : *remedy.fixes) CheckSharedFix(fix);
+      for (const Advice& fix : remedy.fixes) CheckSharedFix(fix);
     }
     for (const Derivation& derivation : file.derivations) {
       enter("derivations", derivation.id);
-      for (const std::string& formula : derivation.formulas) RequireFacts(FactsInFormula(formula));
+      CheckDerivation(derivation);
     }
     for (const Constraint& constraint : file.constraints) {
       enter("constraints", constraint.id);
-      RequireFacts(FactsInFormula(constraint.formula));
+      RequireFacts(FactsInFormula(constraint.condition.text()));
       RequireFacts(PlaceholdersIn(constraint.details->title));
       RequireFacts(PlaceholdersIn(constraint.details->explanation));
       for (const Constraint::ConditionalFix& fix : constraint.details->fixes) {
@@ -147,8 +146,8 @@ class FactChecker {
   }
 
   void AddFactsOfLaunches(const Knowledge& knowledge) {
-    for (const Derivation& derivation : knowledge.All(&KnowledgeFile::derivations)) {
-      for (const auto& [name, cases] : derivation.facts) all_facts_.Add(name);
+    for (const Derivation& derivation : knowledge.Derivations()) {
+      for (const auto& [name, cases] : derivation.facts) all_facts_.Add(std::string(name.text()));
     }
     for (const Architecture& architecture : knowledge.All(&KnowledgeFile::architectures)) {
       for (const auto& [name, value] : architecture.facts) all_facts_.Add(name);
@@ -190,6 +189,16 @@ class FactChecker {
     CheckLogText(PlaceholdersIn(rule.explanation), captures);
     for (const auto* fixes : {&rule.fixes, &rule.ruled_out}) {
       for (const Advice& fix : *fixes) CheckLogFix(fix, captures);
+    }
+  }
+
+  void CheckDerivation(const Derivation& derivation) {
+    if (derivation.condition) RequireFacts(FactsInFormula(derivation.condition->text()));
+    for (const auto& [name, cases] : derivation.facts) {
+      for (const auto& [condition, value] : cases) {
+        if (condition) RequireFacts(FactsInFormula(condition->text()));
+        RequireFacts(FactsInFormula(value.text()));
+      }
     }
   }
 

@@ -1,84 +1,129 @@
 #include "catalog/knowledge.h"
 
+#include <algorithm>
 #include <set>
-#include <unordered_set>
 
 namespace inferdiag::core {
 namespace {
 
-// Collects the patterns of the "log", "earlier" and "later" conditions, without repeats.
-class ContextMatchPatterns {
- public:
-  explicit ContextMatchPatterns(std::vector<Pattern> known) : all_(std::move(known)) {}
-
-  void Add(const KnowledgeFile& file) {
-    for (const Pattern& pattern : all_) sources_.insert(pattern.source());
-    for (const Rule& rule : file.rules) {
-      Add(rule.condition);
-      for (const Advice& fix : rule.fixes) Add(fix.condition);
-      for (const Advice& remedy : rule.ruled_out) Add(remedy.condition);
-    }
-    for (const Remedy& remedy : file.remedies) {
-      for (const Advice& fix : *remedy.fixes) Add(fix.condition);
-    }
-    for (const Experiment& experiment : file.experiments) Add(experiment.advice.condition);
-  }
-
-  std::vector<Pattern> Take() && { return std::move(all_); }
-
- private:
-  void Add(const Condition& condition) {
+// Adds the patterns of the file's "log", "earlier" and "later" conditions that `patterns` does not have yet.
+void AddContextPatterns(const KnowledgeFile& file, std::vector<Pattern>& patterns) {
+  std::set<std::string_view> sources;
+  for (const Pattern& pattern : patterns) sources.insert(pattern.source());
+  const auto add = [&](const Condition& condition) {
     for (const std::vector<Test>* tests : {&condition.when, &condition.unless}) {
       for (const Test& test : *tests) {
-        if (!test.IsAboutContextMatches()) continue;
         for (const Pattern& pattern : test.patterns) {
-          if (sources_.insert(pattern.source()).second) all_.push_back(pattern);
+          if (test.IsAboutContextMatches() && sources.insert(pattern.source()).second) patterns.push_back(pattern);
         }
       }
     }
+  };
+  for (const Rule& rule : file.rules) {
+    add(rule.condition);
+    for (const Advice& fix : rule.fixes) add(fix.condition);
+    for (const Advice& remedy : rule.ruled_out) add(remedy.condition);
   }
+  for (const Remedy& remedy : file.remedies) {
+    for (const Advice& fix : remedy.fixes) add(fix.condition);
+  }
+  for (const Experiment& experiment : file.experiments) add(experiment.advice.condition);
+}
 
-  std::vector<Pattern> all_;
-  std::set<std::string_view> sources_;
-};
+// The clause's patterns get their required literals, so that few of them have to be compiled.
+Expr ParseClause(const PackedKnowledge& packed, size_t number) {
+  Expr clause = ParseFormula(packed[packed.clauses[number]], false);
+  ForEachNode(clause, [&](Expr& node) {
+    if (node.pattern) node.pattern = packed.PatternFor(node.pattern->source());
+  });
+  return clause;
+}
 
 }  // namespace
 
+std::vector<std::string_view> LookupNames(const Device& device) {
+  std::vector<std::string_view> names = {device.name};
+  names.insert(names.end(), device.aliases.begin(), device.aliases.end());
+  return names;
+}
+
+template <typename Entry>
+NamedLazyList<Entry> Knowledge::Named(std::vector<Entry> KnowledgeFile::*list,
+                                      std::span<const PackedKnowledge::NamedEntry> built_in,
+                                      Entry (*read)(const Json&, PatternReader&)) const {
+  const auto [site, site_ids] = OfSite(list);
+  std::vector<std::pair<std::string_view, size_t>> names;
+  for (size_t at = 0; at < site.size(); ++at) {
+    for (const std::string_view name : LookupNames(*site[at])) names.emplace_back(name, at);
+  }
+  std::vector<uint32_t> jsons;
+  for (const PackedKnowledge::NamedEntry& entry : built_in) {
+    if (site_ids.contains((*packed_)[entry.id])) continue;
+    const size_t index = site.size() + jsons.size();
+    packed_->ForEachName(entry.names, [&](std::string_view name) { names.emplace_back(name, index); });
+    jsons.push_back(entry.json);
+  }
+  const auto make = [this, read, site = site, jsons](size_t at) {
+    return at < site.size() ? *site[at] : ReadPacked(*packed_, jsons[at - site.size()], read);
+  };
+  return {std::move(names), {site.size() + jsons.size(), make}};
+}
+
+NamedLazyList<Device> Knowledge::Devices() const {
+  return Named(&KnowledgeFile::devices, packed_->devices, ReadDevice);
+}
+
+const NamedLazyList<Remedy>& Knowledge::Remedies() const {
+  return remedies_.Get([this] { return Named(&KnowledgeFile::remedies, packed_->remedies, ReadRemedy); });
+}
+
 RuleSet::Contents Knowledge::Rules() const {
+  const SiteEntries<Rule> site = OfSite(&KnowledgeFile::rules);
   std::vector<RuleSet::Outline> outlines;
-  outlines.reserve(packed_->rules.size());
-  std::unordered_set<std::string_view> added_ids;
-  ContextMatchPatterns context_matches(PatternsAt(packed_->context_patterns));
-  for (auto file = added_.rbegin(); file != added_.rend(); ++file) {
-    context_matches.Add(*file);
-    for (const Rule& rule : file->rules) {
-      if (!added_ids.insert(rule.id).second) continue;
-      const auto read = [this, &rule] { return Resolve(rule); };
-      outlines.push_back(
-          {rule.id, {rule.aliases.begin(), rule.aliases.end()}, rule.patterns, rule.dump_patterns, read});
-    }
+  outlines.reserve(site.entries.size() + packed_->rules.size());
+  for (const Rule* rule : site.entries) {
+    const auto read = [this, rule] { return Resolve(*rule); };
+    outlines.push_back(
+        {rule->id, {rule->aliases.begin(), rule->aliases.end()}, rule->patterns, rule->dump_patterns, read});
   }
   for (const PackedKnowledge::RuleEntry& entry : packed_->rules) {
     const std::string_view id = (*packed_)[entry.id];
-    if (added_ids.contains(id)) continue;
-    outlines.push_back(
-        {id, entry.aliases.size == 0 ? std::vector<std::string_view>() : Split((*packed_)[entry.aliases], ' '),
-         PatternsAt(entry.patterns), PatternsAt(entry.dump_patterns),
-         [this, &entry] { return Resolve(ReadPackedRule(entry)); }});
+    if (site.ids.contains(id)) continue;
+    const auto read = [this, &entry] { return Resolve(Unpack(entry)); };
+    outlines.push_back({id, {}, PatternsAt(entry.patterns), PatternsAt(entry.dump_patterns), read});
+    packed_->ForEachName(entry.aliases, [&](std::string_view alias) { outlines.back().aliases.push_back(alias); });
   }
   DisableRules(outlines);
-  return {std::move(outlines), std::move(context_matches).Take(),
-          Lazy<std::vector<Experiment>>([this] { return All(&KnowledgeFile::experiments); }),
+  std::vector<Pattern> context_patterns = PatternsAt(packed_->context_patterns);
+  for (auto file = added_.rbegin(); file != added_.rend(); ++file) AddContextPatterns(*file, context_patterns);
+  const auto experiments = [this] { return Named(&KnowledgeFile::experiments, packed_->experiments, ReadExperiment); };
+  return {std::move(outlines), std::move(context_patterns), Lazy<NamedLazyList<Experiment>>(experiments),
           Lazy<std::vector<CodeTable>>([this] { return All(&KnowledgeFile::code_tables); })};
 }
 
-void Knowledge::ForEachPacked(std::string_view key,
-                              absl::FunctionRef<void(const Json&, PatternReader&, std::string_view)> take) const {
+std::vector<Derivation> Knowledge::Derivations() const {
+  const SiteEntries<Derivation> site = OfSite(&KnowledgeFile::derivations);
+  std::vector<Derivation> derivations = site.Copies();
+  for (const PackedKnowledge::CaseEntry& entry : packed_->cases) {
+    const std::string_view id = (*packed_)[entry.derivation];
+    if (site.ids.contains(id)) continue;
+    if (derivations.empty() || derivations.back().id != id) {
+      derivations.push_back({std::string(id), OptionalFormulaAt(entry.derivation_condition)});
+    }
+    std::vector<Derivation::DerivedFact>& facts = derivations.back().facts;
+    const std::string_view fact = (*packed_)[entry.fact];
+    if (facts.empty() || facts.back().name.text() != fact) facts.push_back({FactName(fact)});
+    facts.back().cases.push_back({OptionalFormulaAt(entry.condition), FormulaAt(entry.value)});
+  }
+  return derivations;
+}
+
+void Knowledge::ForEachPacked(std::string_view key, absl::FunctionRef<void(const Json&, PatternReader&)> take) const {
   PatternReader patterns(*packed_);
   for (const PackedKnowledge::List& list : packed_->lists) {
     if ((*packed_)[list.key] != key) continue;
     ReadPackedJson((*packed_)[list.json], [&](const Json& entries) {
-      entries.ForEachItem([&](const Json& entry) { take(entry, patterns, (*packed_)[list.file]); });
+      entries.ForEachItem([&](const Json& entry) { take(entry, patterns); });
     });
   }
 }
@@ -86,19 +131,44 @@ void Knowledge::ForEachPacked(std::string_view key,
 std::vector<Pattern> Knowledge::PatternsAt(PackedKnowledge::Slice numbers) const {
   std::vector<Pattern> patterns;
   patterns.reserve(numbers.size);
-  for (const uint32_t number : packed_->pattern_numbers.subspan(numbers.offset, numbers.size)) {
+  for (const uint32_t number : packed_->NumbersAt(numbers))
     patterns.push_back(packed_->PatternOf(packed_->patterns[number]));
-  }
   return patterns;
 }
 
-Rule Knowledge::ReadPackedRule(const PackedKnowledge::RuleEntry& entry) const {
-  PatternReader patterns(*packed_);
-  Rule rule;
-  ReadPackedJson((*packed_)[entry.json], [&](const Json& json) { rule = ReadRule(json, patterns, {}); });
+Formula Knowledge::FormulaAt(PackedKnowledge::Slice numbers) const {
+  const auto parse = [this](size_t number) { return ParseClause(*packed_, number); };
+  return {clauses_.Get([&] { return LazyList<Expr>(packed_->clauses.size(), parse); }), packed_->NumbersAt(numbers)};
+}
+
+std::optional<Formula> Knowledge::OptionalFormulaAt(PackedKnowledge::Slice numbers) const {
+  return numbers.size == 0 ? std::nullopt : std::optional(FormulaAt(numbers));
+}
+
+Rule Knowledge::Unpack(const PackedKnowledge::RuleEntry& entry) const {
+  Rule rule = ReadPacked(*packed_, entry.json,
+                         [](const Json& json, PatternReader& patterns) { return ReadRule(json, patterns, {}); });
   rule.file = (*packed_)[entry.file];
   rule.is_built_in = true;
   return rule;
+}
+
+Constraint Knowledge::Unpack(const PackedKnowledge::ConstraintEntry& entry) const {
+  // The build has checked the remedies, so they are looked up only if the constraint holds.
+  const auto read_details = [this, &entry] {
+    return Resolve(ReadPacked(*packed_, entry.json, ReadConstraintDetails), true, "constraints");
+  };
+  Constraint constraint{.id = std::string((*packed_)[entry.id]),
+                        .rule = std::string((*packed_)[entry.rule]),
+                        .file = std::string((*packed_)[entry.file]),
+                        .condition = FormulaAt(entry.condition),
+                        .says = entry.says,
+                        .about = entry.about,
+                        .layer = entry.layer,
+                        .category = entry.category,
+                        .details = Lazy<Constraint::Details>(read_details)};
+  packed_->ForEachName(entry.explains, [&](std::string_view id) { constraint.explains.emplace_back(id); });
+  return constraint;
 }
 
 }  // namespace inferdiag::core

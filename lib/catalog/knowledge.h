@@ -1,14 +1,21 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+
 #include <string>
-#include <unordered_set>
 #include <vector>
 
 #include "catalog/entries/entry_readers.h"
 #include "catalog/packed_knowledge.h"
+#include "expr/expr.h"
 #include "rules/rule_set.h"
 
 namespace inferdiag::core {
+
+// The names by which these entries are looked up. A built-in entry is read only once one of its names has been found.
+std::vector<std::string_view> LookupNames(const Device& device);
+inline std::vector<std::string_view> LookupNames(const Remedy& remedy) { return {remedy.id}; }
+inline std::vector<std::string_view> LookupNames(const Experiment& experiment) { return {experiment.advice.engine}; }
 
 // Merges the built-in (packed) entries with the entries of a site's files, one kind of entry at a time.
 //
@@ -19,27 +26,22 @@ namespace inferdiag::core {
 //   "fixes": [{"use": "enlarge-dev-shm"}]  becomes the fixes of that remedy
 //   "disable": ["port-in-use"]             keeps that rule and its constraints, but they never match
 //
-// The rules and constraints that it returns point into it.
+// The entries that it returns may point into it.
 class Knowledge {
  public:
   Knowledge(const PackedKnowledge& packed, std::vector<KnowledgeFile> added)
       : packed_(&packed), added_(std::move(added)) {}
 
+  // For the kinds that PackedKnowledge has in `lists`. The other kinds have their own functions.
   template <typename Entry>
   std::vector<Entry> All(std::vector<Entry> KnowledgeFile::*list) const {
-    std::vector<Entry> entries;
-    std::unordered_set<std::string> added_ids;
-    for (auto file = added_.rbegin(); file != added_.rend(); ++file) {
-      for (const Entry& entry : (*file).*list) {
-        if (added_ids.insert(entry.id).second) entries.push_back(entry);
-      }
-    }
+    const SiteEntries<Entry> site = OfSite(list);
+    std::vector<Entry> entries = site.Copies();
     ForEachList([&](std::string_view key, auto member, auto read) {
       if constexpr (std::is_same_v<decltype(member), decltype(list)>) {
-        ForEachPacked(key, [&](const Json& json, PatternReader& patterns, std::string_view file) {
+        ForEachPacked(key, [&](const Json& json, PatternReader& patterns) {
           Entry entry = read(json, patterns);
-          if constexpr (requires { entry.file; }) entry.file = file;
-          if (!added_ids.contains(entry.id)) entries.push_back(std::move(entry));
+          if (!site.ids.contains(entry.id)) entries.push_back(std::move(entry));
         });
       }
     });
@@ -49,14 +51,47 @@ class Knowledge {
   const std::vector<KnowledgeFile>& added() const { return added_; }
 
   RuleSet::Contents Rules() const;
+  NamedLazyList<Device> Devices() const;
+  std::vector<Derivation> Derivations() const;
   // Throws if a site's constraint uses an unknown tag or remedy, or if a file disables something that it cannot.
   std::vector<Constraint> Constraints() const;
 
  private:
-  void ForEachPacked(std::string_view key,
-                     absl::FunctionRef<void(const Json&, PatternReader&, std::string_view file)> take) const;
+  template <typename Entry>
+  struct SiteEntries {
+    std::vector<const Entry*> entries;  // In order of precedence.
+    absl::flat_hash_set<std::string_view> ids;
+
+    std::vector<Entry> Copies() const {
+      std::vector<Entry> copies;
+      copies.reserve(entries.size());
+      for (const Entry* entry : entries) copies.push_back(*entry);
+      return copies;
+    }
+  };
+
+  template <typename Entry>
+  SiteEntries<Entry> OfSite(std::vector<Entry> KnowledgeFile::*list) const {
+    SiteEntries<Entry> site;
+    for (auto file = added_.rbegin(); file != added_.rend(); ++file) {
+      for (const Entry& entry : (*file).*list) {
+        if (site.ids.insert(entry.id).second) site.entries.push_back(&entry);
+      }
+    }
+    return site;
+  }
+
+  template <typename Entry>
+  NamedLazyList<Entry> Named(std::vector<Entry> KnowledgeFile::*list,
+                             std::span<const PackedKnowledge::NamedEntry> built_in,
+                             Entry (*read)(const Json&, PatternReader&)) const;
+  const NamedLazyList<Remedy>& Remedies() const;
+  void ForEachPacked(std::string_view key, absl::FunctionRef<void(const Json&, PatternReader&)> take) const;
   std::vector<Pattern> PatternsAt(PackedKnowledge::Slice numbers) const;
-  Rule ReadPackedRule(const PackedKnowledge::RuleEntry& entry) const;
+  Formula FormulaAt(PackedKnowledge::Slice numbers) const;
+  std::optional<Formula> OptionalFormulaAt(PackedKnowledge::Slice numbers) const;
+  Rule Unpack(const PackedKnowledge::RuleEntry& entry) const;
+  Constraint Unpack(const PackedKnowledge::ConstraintEntry& entry) const;
 
   // In these, `place` says where the reference stands, for the error if it leads nowhere.
   std::vector<std::string> ExpandTags(const std::vector<std::string>& names, std::string_view own_id,
@@ -71,7 +106,8 @@ class Knowledge {
 
   const PackedKnowledge* packed_;
   std::vector<KnowledgeFile> added_;
-  Once<std::vector<Remedy>> remedies_;
+  Once<NamedLazyList<Remedy>> remedies_;
+  Once<LazyList<Expr>> clauses_;
 };
 
 }  // namespace inferdiag::core

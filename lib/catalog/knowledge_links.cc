@@ -31,17 +31,7 @@ auto FindOutline(std::vector<RuleSet::Outline>& rules, std::string_view id_or_al
   return std::ranges::find_if(rules, [&](const auto& it) { return std::ranges::count(it.aliases, id_or_alias) > 0; });
 }
 
-// A site's constraints come first. Pointers are sorted, since a Constraint is slow to move.
-std::vector<Constraint> InReportingOrder(std::vector<Constraint> constraints) {
-  std::vector<Constraint*> pointers;
-  pointers.reserve(constraints.size());
-  for (Constraint& constraint : constraints) pointers.push_back(&constraint);
-  std::ranges::stable_sort(pointers, {}, [](const Constraint* it) { return std::pair(it->is_built_in, it->order); });
-  std::vector<Constraint> sorted;
-  sorted.reserve(constraints.size());
-  for (Constraint* constraint : pointers) sorted.push_back(std::move(*constraint));
-  return sorted;
-}
+bool IsTag(std::string_view name) { return name.starts_with('@'); }
 
 bool NeedsLog(const Advice& fix) { return !fix.condition.when.empty() || !fix.condition.unless.empty() || fix.upgrade; }
 
@@ -56,8 +46,9 @@ std::vector<std::string> Knowledge::RulesTagged(std::string_view tag) const {
     }
   }
   for (const PackedKnowledge::RuleEntry& entry : packed_->rules) {
-    if (entry.tags.size == 0 || std::ranges::count(Split((*packed_)[entry.tags], ' '), tag) == 0) continue;
-    ids.emplace_back((*packed_)[entry.id]);
+    packed_->ForEachName(entry.tags, [&](std::string_view it) {
+      if (it == tag) ids.emplace_back((*packed_)[entry.id]);
+    });
   }
   return ids;
 }
@@ -66,7 +57,7 @@ std::vector<std::string> Knowledge::ExpandTags(const std::vector<std::string>& n
                                                const std::string& place) const {
   std::vector<std::string> ids;
   for (const std::string& name : names) {
-    if (!name.starts_with('@')) {
+    if (!IsTag(name)) {
       ids.push_back(name);
       continue;
     }
@@ -81,11 +72,11 @@ std::vector<std::string> Knowledge::ExpandTags(const std::vector<std::string>& n
 
 // The conditions beside "use" are added to each fix of the remedy.
 std::vector<Advice> Knowledge::FixesOfRemedy(const Advice& use, const std::string& place) const {
-  const std::vector<Remedy>& remedies = remedies_.Get([this] { return All(&KnowledgeFile::remedies); });
-  const auto remedy = std::ranges::find(remedies, use.use, &Remedy::id);
-  if (remedy == remedies.end()) FailAt(place, absl::StrFormat("nothing has the id \"%s\"", use.use));
+  const auto& [names, remedies] = Remedies();
+  const auto found = std::ranges::find_if(names, [&](const auto& name) { return name.first == use.use; });
+  if (found == names.end()) FailAt(place, absl::StrFormat("nothing has the id \"%s\"", use.use));
   std::vector<Advice> fixes;
-  for (Advice fix : *remedy->fixes) {
+  for (Advice fix : remedies[found->second].fixes) {
     if (fix.engine.empty()) fix.engine = use.engine;
     if (!use.engine.empty() && fix.engine != use.engine) continue;
     auto& [when, unless] = fix.condition;
@@ -136,24 +127,24 @@ Constraint::Details Knowledge::Resolve(Constraint::Details details, bool is_buil
   return details;
 }
 
+// A site's constraints are reported before the built-in ones.
 std::vector<Constraint> Knowledge::Constraints() const {
-  std::vector<Constraint> constraints = All(&KnowledgeFile::constraints);
-  for (Constraint& constraint : constraints) {
-    if (!constraint.explains.empty()) {
-      constraint.explains = ExpandTags(constraint.explains, "",
-                                       absl::StrFormat("%s: constraints[%s].explains", constraint.file, constraint.id));
-    }
-    if (constraint.is_built_in) {
-      // The build has checked its remedies, so they are looked up only if it holds.
-      constraint.details = Lazy<Constraint::Details>(
-          [this, written = constraint.details] { return Resolve(*written, true, "constraints"); });
-    } else {
-      const std::string place = absl::StrFormat("%s: constraints[%s].fixes", constraint.file, constraint.id);
-      constraint.details = Lazy<Constraint::Details>(Resolve(*constraint.details, false, place));
-    }
+  const SiteEntries<Constraint> site = OfSite(&KnowledgeFile::constraints);
+  std::vector<Constraint> constraints = site.Copies();
+  const auto place = [](const Constraint& it, std::string_view member) {
+    return absl::StrFormat("%s: constraints[%s].%s", it.file, it.id, member);
+  };
+  for (Constraint& it : constraints) it.details = Lazy(Resolve(*it.details, false, place(it, "fixes")));
+  std::ranges::stable_sort(constraints, {}, &Constraint::order);
+  constraints.reserve(constraints.size() + packed_->constraints.size());
+  for (const PackedKnowledge::ConstraintEntry& entry : packed_->constraints) {
+    if (!site.ids.contains((*packed_)[entry.id])) constraints.push_back(Unpack(entry));
+  }
+  for (Constraint& it : constraints) {
+    if (std::ranges::any_of(it.explains, IsTag)) it.explains = ExpandTags(it.explains, "", place(it, "explains"));
   }
   DisableConstraints(constraints);
-  return InReportingOrder(std::move(constraints));
+  return constraints;
 }
 
 // A disabled rule loses its patterns but keeps its id, so that other entries can still refer to it.

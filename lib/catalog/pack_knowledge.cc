@@ -6,13 +6,16 @@
 
 #include <fstream>
 #include <iostream>
+#include <set>
 #include <span>
+#include <tuple>
 
 #include "base/error.h"
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/json_writer.h"
 #include "base/limits.h"
+#include "base/lists.h"
 #include "catalog/catalog.h"
 #include "catalog/knowledge.h"
 #include "mask/engine_words.h"
@@ -21,22 +24,13 @@
 namespace inferdiag::core {
 namespace {
 
-// Members that only a check reads. They are left out of the library.
-const NameMap<std::vector<std::string>> kDropped = {{"prefixes", {"examples"}},    {"shapes", {"examples"}},
-                                                    {"quotes", {"examples"}},      {"facts", {"examples"}},
-                                                    {"milestones", {"examples"}},  {"probes", {"examples"}},
-                                                    {"constraints", {"examples"}}, {"derivations", {"why", "sources"}}};
+// Only a check reads the examples of these, so they are left out of the library.
+const std::set<std::string_view> kListsWithoutExamples = {"prefixes", "shapes",     "quotes",
+                                                          "facts",    "milestones", "probes"};
 
 // Members that are packed apart from their entry, for ReadLazily().
 const NameMap<std::vector<std::string>> kLazyMembers = {
-    {"remedies", {"fixes"}},      {"constraints", {"title", "explanation", "fixes", "sources"}},
-    {"code_tables", {"entries"}}, {"architectures", {"types"}},
-    {"devices", {"sources"}},     {"engines", {"flags", "switches", "lists"}}};
-
-std::span<const std::string> MembersIn(const NameMap<std::vector<std::string>>& table, std::string_view list) {
-  const auto found = table.find(list);
-  return found == table.end() ? std::span<const std::string>() : found->second;
-}
+    {"code_tables", {"entries"}}, {"architectures", {"types"}}, {"engines", {"flags", "switches", "lists"}}};
 
 // A site's entry may replace an entry with the same id. Among the built-in files, a repeated id is a mistake.
 void CheckIdsAreUnique(const std::vector<KnowledgeFile>& documents) {
@@ -77,111 +71,201 @@ void JoinFormulas(JsonOut& json) {
   }
 }
 
+// Moves these members of the entry into a new object.
+JsonOut TakeMembers(JsonOut& entry, const std::vector<std::string>& members) {
+  JsonOut taken = JsonOut::object();
+  for (const std::string& member : members) {
+    if (entry.contains(member)) taken[member] = entry[member];
+    entry.erase(member);
+  }
+  return taken;
+}
+
 // Writes the tables of a PackedKnowledge. Data that is read together is stored together, to touch fewer memory pages.
 class Packer {
  public:
-  Packer(const std::set<std::string>& patterns, std::string_view common_lines) {
-    // Every scan reads all the keys, so they are stored together.
-    std::vector<std::pair<std::string, RequiredLiterals<std::string>>> found;
-    for (const std::string& source : patterns) {
-      RequiredLiterals<std::string> literals = FindRequiredLiterals(source, common_lines);
-      found.emplace_back(Store(literals.key), std::move(literals));
-    }
-    for (const std::string& source : patterns) {
-      const auto& [key, literals] = found[numbers_.emplace(source, numbers_.size()).first->second];
-      patterns_ += absl::StrFormat("{%s, {%s, %s, %s}},\n", Store(source), key, Store(literals.clauses),
-                                   literals.reads_digits ? "true" : "false");
+  // `originals` holds the JSON of each file of `knowledge`.
+  Packer(const Knowledge& knowledge, const std::vector<JsonOut>& originals) : knowledge_(knowledge) {
+    for (auto file = originals.rbegin(); file != originals.rend(); ++file) {
+      for (const auto& [key, entries] : file->items()) {
+        if (entries.is_array()) entries_[key].insert(entries_[key].end(), entries.begin(), entries.end());
+      }
     }
   }
 
-  // Call it for each file, in order of precedence.
-  void AddLists(const std::string& file, const JsonOut& document) {
-    for (const auto& [key, entries] : document.items()) {
-      // The patterns of a pattern list are packed with the rules that use it.
-      if (!entries.is_array() || key == "rules" || key == "pattern_lists") continue;
-      JsonOut lean = entries;
-      JoinFormulas(lean);
-      for (JsonOut& entry : lean) Strip(key, entry);
-      lists_ += absl::StrFormat("{%s, %s, %s},\n", Store(key), Store(file), Store(lean.dump()));
-    }
-    for (const JsonOut& rule : document.value("rules", JsonOut::array())) rules_[rule["id"]] = {file, rule};
-  }
-
-  std::string Write(const RuleSet::Contents& contents, const std::string& date, uint64_t hash,
-                    const std::vector<uint32_t>& words) && {
-    std::vector<std::string> names;
-    for (const RuleSet::Outline& outline : contents.outlines) {
-      const std::string aliases = Join({outline.aliases.begin(), outline.aliases.end()}, " ");
-      const std::string tags = Join(outline.read().tags, " ");
-      names.push_back(absl::StrFormat("%s, %s, %s", Store(outline.id), Store(aliases), Store(tags)));
-    }
-    std::string rules;
-    for (size_t index = 0; index < names.size(); ++index) {
-      const RuleSet::Outline& outline = contents.outlines[index];
-      auto& [file, json] = rules_.find(outline.id)->second;
-      // The patterns are packed apart, and `explain` shows only the examples that match.
-      for (const char* member : {"patterns", "dump_patterns"}) json.erase(member);
-      if (json.contains("examples")) json["examples"].erase("no_match");
-      rules += absl::StrFormat("{%s, %s, %s, %s, %s},\n", names[index], Store(file), Store(json.dump()),
-                               Number(outline.patterns), Number(outline.dump_patterns));
-    }
-    std::string later;
-    for (const std::string& json : later_) later += absl::StrFormat("%s,\n", Store(json));
-    const std::string context_matches = Number(contents.context_patterns);
+  std::string Write(std::set<std::string> patterns, std::string_view common_lines, const std::string& date,
+                    uint64_t hash, const std::vector<uint32_t>& words) && {
+    AddDerivations();
+    AddConstraints();
+    patterns.merge(formula_patterns_);
+    AddPatterns({patterns.begin(), patterns.end()}, common_lines);
+    AddNamed("devices", &KnowledgeFile::devices);
+    AddNamed("remedies", &KnowledgeFile::remedies);
+    AddNamed("experiments", &KnowledgeFile::experiments);
+    const RuleSet::Contents contents = knowledge_.Rules();
+    AddRules(contents.outlines);
+    const std::string context_patterns = StorePatterns(contents.context_patterns);
+    AddLists();
+    for (const std::string& clause : clauses_) tables_["clauses"] += Store(clause) + ",\n";
+    for (const std::string& json : lazy_json_) tables_["lazy_json"] += Store(json) + ",\n";
     text_.append(simdjson::SIMDJSON_PADDING, ' ');
+    tables_["numbers"] = absl::StrJoin(numbers_, ",");
+    tables_["engine_words"] = absl::StrJoin(words, ",");
+
+    std::string arrays = absl::StrFormat("constexpr char text[] = \"%s\";\n", absl::CEscape(text_));
+    std::string members =
+        absl::StrFormat("it.date = \"%s\";\nit.hash = %#xU;\nit.text = {text, %d};\nit.context_patterns = %s;\n", date,
+                        hash, text_.size(), context_patterns);
+    for (const auto& [name, rows] : tables_) {
+      arrays += absl::StrFormat("constexpr decltype(PackedKnowledge::%1$s)::value_type %1$s[] = {%2$s};\n", name, rows);
+      members += absl::StrFormat("it.%1$s = %1$s;\n", name);
+    }
     return absl::StrFormat(R"(#include "catalog/packed_knowledge.h"
 namespace inferdiag::core {
-namespace {
-constexpr char kText[] = "%s";
-constexpr PackedKnowledge::PatternEntry kPatterns[] = {%s};
-constexpr uint32_t kNumbers[] = {%s};
-constexpr PackedKnowledge::List kLists[] = {%s};
-constexpr PackedKnowledge::RuleEntry kRules[] = {%s};
-constexpr PackedKnowledge::Slice kLater[] = {%s};
-constexpr uint32_t kWords[] = {%s};
+namespace packed {
+%s
+constexpr PackedKnowledge Make() {
+PackedKnowledge it;
+%s
+return it;
 }
-constexpr PackedKnowledge kPackedKnowledge = {"%s", %#xU, {kText, %d}, kPatterns, kNumbers, %s, kLists, kRules, kLater, kWords};
+}
+constexpr PackedKnowledge kPackedKnowledge = packed::Make();
 }
 )",
-                           absl::CEscape(text_), patterns_, pattern_numbers_, lists_, rules, later,
-                           absl::StrJoin(words, ","), date, hash, text_.size(), context_matches);
+                           arrays, members);
   }
 
  private:
-  // Store() and Number() return the C++ text of a Slice.
+  void AddPatterns(std::vector<std::string> sources, std::string_view common_lines) {
+    std::ranges::sort(sources, {}, PackedKnowledge::SortKey);
+    // Every scan reads all the keys, so they are stored together.
+    std::vector<RequiredLiterals<std::string>> found;
+    for (const std::string& source : sources) Store(found.emplace_back(FindRequiredLiterals(source, common_lines)).key);
+    for (size_t at = 0; at < sources.size(); ++at) {
+      const auto& [key, clauses, reads_digits] = found[at];
+      pattern_numbers_.emplace(sources[at], at);
+      AddRow("patterns", Store(sources[at]), Braced(Store(key), Store(clauses), reads_digits ? "true" : "false"));
+    }
+  }
+
+  void AddDerivations() {
+    for (const Derivation& derivation : knowledge_.Derivations()) {
+      const std::string applies = StoreFormula(derivation.condition);
+      for (const auto& [name, cases] : derivation.facts) {
+        for (const auto& [condition, value] : cases) {
+          AddRow("cases", Store(derivation.id), applies, Store(name.text()), StoreFormula(condition),
+                 StoreFormula(value));
+        }
+      }
+    }
+  }
+
+  void AddConstraints() {
+    std::vector<Constraint> constraints = knowledge_.All(&KnowledgeFile::constraints);
+    std::ranges::stable_sort(constraints, {}, &Constraint::order);
+    for (const Constraint& it : constraints) {
+      const JsonOut details = TakeMembers(JsonOf("constraints", it.id), {"title", "explanation", "fixes", "sources"});
+      AddRow("constraints", Store(it.id), Store(it.rule), Store(it.file), StoreFormula(it.condition),
+             StoreNames(it.explains), Cast("Constraint::Says", it.says), Cast("Constraint::About", it.about),
+             Cast("Constraint::Layer", it.layer), Cast("Category", it.category), StoreLazily(details));
+    }
+  }
+
+  template <typename Entry>
+  void AddNamed(const std::string& key, std::vector<Entry> KnowledgeFile::*list) {
+    for (const Entry& entry : knowledge_.All(list)) {
+      AddRow(key, Store(entry.id), StoreNames(LookupNames(entry)), StoreLazily(JsonOf(key, entry.id)));
+    }
+  }
+
+  void AddRules(const std::vector<RuleSet::Outline>& outlines) {
+    for (const RuleSet::Outline& outline : outlines) {
+      const Rule rule = outline.read();
+      JsonOut& json = JsonOf("rules", rule.id);
+      // The patterns are packed apart, and `explain` shows only the examples that match.
+      TakeMembers(json, {"patterns", "dump_patterns"});
+      if (json.contains("examples")) json["examples"].erase("no_match");
+      AddRow("rules", Store(rule.id), StoreNames(rule.aliases), StoreNames(rule.tags), Store(rule.file),
+             StoreLazily(json), StorePatterns(outline.patterns), StorePatterns(outline.dump_patterns));
+    }
+  }
+
+  // Adds each kind of entry that has no table of its own.
+  void AddLists() {
+    for (auto& [key, entries] : entries_) {
+      // The patterns of a pattern list are packed with the rules that use it.
+      if (tables_.contains(key) || key == "derivations" || key == "pattern_lists") continue;
+      for (JsonOut& entry : entries) {
+        if (kListsWithoutExamples.contains(key)) entry.erase("examples");
+        if (!kLazyMembers.contains(key)) continue;
+        const size_t index = StoreLazily(TakeMembers(entry, kLazyMembers.at(key)));
+        entry["lazy_members"] = index;
+      }
+      AddRow("lists", Store(key), Store(JsonOut(entries).dump()));
+    }
+  }
+
+  JsonOut& JsonOf(const std::string& key, const std::string& id) {
+    return *std::ranges::find_if(entries_.at(key),
+                                 [&](const JsonOut& entry) { return entry["id"].get_ref<const std::string&>() == id; });
+  }
+
+  static std::string Cast(std::string_view type, auto value) {
+    return absl::StrFormat("%s(%d)", type, static_cast<int>(value));
+  }
+  static std::string Braced(const auto&... fields) { return "{" + absl::StrJoin(std::tie(fields...), ", ") + "}"; }
+  void AddRow(const std::string& table, const auto&... fields) { tables_[table] += Braced(fields...) + ",\n"; }
+
+  // Returns an index into `lazy_json`.
+  size_t StoreLazily(JsonOut json) {
+    JoinFormulas(json);
+    lazy_json_.push_back(json.dump());
+    return lazy_json_.size() - 1;
+  }
+
+  // The functions from here on return the C++ text of a Slice.
   std::string Store(std::string_view text) {
-    text_ += text;
-    return absl::StrFormat("{%d, %d}", text_.size() - text.size(), text.size());
+    const auto [stored, is_new] = offsets_.emplace(text, text_.size());
+    if (is_new) text_ += text;
+    return Braced(stored->second, text.size());
   }
 
-  std::string Number(const std::vector<Pattern>& patterns) {
-    for (const Pattern& pattern : patterns) {
-      pattern_numbers_ += absl::StrFormat("%d,", numbers_.find(pattern.source())->second);
+  std::string StoreNames(const auto& names) {
+    std::string lines;
+    for (const std::string_view name : names) lines.append(name) += '\n';
+    return Store(lines);
+  }
+
+  std::string StorePatterns(const std::vector<Pattern>& patterns) {
+    for (const Pattern& pattern : patterns) numbers_.push_back(pattern_numbers_.find(pattern.source())->second);
+    return Braced(numbers_.size() - patterns.size(), patterns.size());
+  }
+
+  std::string StoreFormula(const std::optional<Formula>& formula) {
+    if (!formula) return Braced(0, 0);
+    const Expr parsed = ParseFormula(formula->text(), false);
+    ForEachNode(parsed, [&](const Expr& node) {
+      if (node.pattern) formula_patterns_.emplace(node.pattern->source());
+    });
+    const std::vector<std::string_view> clauses = SplitIntoClauses(formula->text());
+    for (const std::string_view clause : clauses) {
+      AddOnce(std::string(clause), clauses_);
+      numbers_.push_back(std::ranges::find(clauses_, clause) - clauses_.begin());
     }
-    numbered_ += patterns.size();
-    return absl::StrFormat("{%d, %d}", numbered_ - patterns.size(), patterns.size());
+    return Braced(numbers_.size() - clauses.size(), clauses.size());
   }
 
-  void Strip(std::string_view list, JsonOut& entry) {
-    for (const std::string& member : MembersIn(kDropped, list)) entry.erase(member);
-    if (!kLazyMembers.contains(list)) return;
-    JsonOut later = JsonOut::object();
-    for (const std::string& member : MembersIn(kLazyMembers, list)) {
-      if (entry.contains(member)) later[member] = entry[member];
-      entry.erase(member);
-    }
-    entry["later"] = later_.size();
-    later_.push_back(later.dump());
-  }
-
+  const Knowledge& knowledge_;
+  NameMap<std::vector<JsonOut>> entries_;  // By the key of their list, in order of precedence.
+  NameMap<std::string> tables_;            // The rows, by the name of the member of PackedKnowledge.
   std::string text_;
-  std::string patterns_;
-  NameMap<size_t> numbers_;
-  std::string pattern_numbers_;
-  size_t numbered_ = 0;
-  std::string lists_;
-  NameMap<std::pair<std::string, JsonOut>> rules_;
-  std::vector<std::string> later_;
+  NameMap<size_t> offsets_;  // Of each piece of `text_`.
+  std::vector<size_t> numbers_;
+  NameMap<size_t> pattern_numbers_;
+  std::set<std::string> formula_patterns_;
+  std::vector<std::string> clauses_;
+  std::vector<std::string> lazy_json_;
 };
 
 // Collects the words of engines' messages, which are the patterns and the examples. All other text is our own.
@@ -227,10 +311,10 @@ std::string Pack(const std::string& folder) {
   const PackedKnowledge nothing;
   Catalog(nothing, documents, date).CheckReferences();
 
-  Packer packer(patterns.checked(), ReadWhole(PathIn(folder, "common-lines.txt"), limits::kJsonBytes));
-  for (size_t left = documents.size(); left > 0; --left) packer.AddLists(documents[left - 1].name, originals[left - 1]);
-  return std::move(packer).Write(Knowledge(nothing, std::move(documents)).Rules(), date, hash,
-                                 WordsOfEngines(folder, originals));
+  const Knowledge knowledge(nothing, std::move(documents));
+  const std::string common_lines = ReadWhole(PathIn(folder, "common-lines.txt"), limits::kJsonBytes);
+  return Packer(knowledge, originals)
+      .Write(patterns.checked(), common_lines, date, hash, WordsOfEngines(folder, originals));
 }
 
 }  // namespace

@@ -42,15 +42,23 @@ struct Expr {
   Value constant;
   std::optional<FactName> fact;
   const Function* function = nullptr;
-  std::unique_ptr<const Pattern> pattern;  // For a function that takes one.
+  std::optional<Pattern> pattern;  // For a function that takes one.
   std::vector<Expr> operands;
 };
+
+// Calls `visit` for the expression and for every expression inside it.
+void ForEachNode(auto& expr, const auto& visit) {
+  visit(expr);
+  for (auto& operand : expr.operands) ForEachNode(operand, visit);
+}
 
 // Null if no function has this name.
 const Function* FindFunction(std::string_view name);
 
 // Throws std::invalid_argument for a syntax error. Patterns are checked only with `validate`, as that compiles them.
 Expr ParseFormula(std::string_view source, bool validate);
+// Splits a valid formula at each outermost `and`. If the outermost operator is not `and`, the formula is one clause.
+std::vector<std::string_view> SplitIntoClauses(std::string_view source);
 
 // The result of a condition. The order matters: `absent and hidden` gives the later one, hidden.
 enum class Truth { kFalse, kTrue, kAbsent, kHidden };
@@ -62,10 +70,9 @@ Truth EvaluateCondition(const Expr& expr, Formula::Facts facts);
 bool IsTrue(const Expr& expr, Formula::Facts facts);
 
 // Computes `and` if `decisive` is kFalse, and `or` if it is kTrue.
-template <typename Operand, typename EvaluateOne>
-Truth CombineConditions(const std::vector<Operand>& operands, Truth decisive, EvaluateOne evaluate) {
+Truth CombineConditions(const auto& operands, Truth decisive, const auto& evaluate) {
   Truth result = Truth::kFalse;
-  for (const Operand& operand : operands) {
+  for (const auto& operand : operands) {
     const Truth truth = evaluate(operand);
     if (truth == decisive) return truth;
     result = std::max(result, truth);

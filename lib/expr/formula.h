@@ -2,13 +2,19 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
+#include <string_view>
 
+#include "base/lazy_list.h"
 #include "expr/fact_name.h"
 #include "expr/value.h"
 
 namespace inferdiag::core {
+
+struct Expr;
 
 // An expression over named facts, such as the "if" of a constraint. docs/constraints.md describes the language.
 //
@@ -30,17 +36,27 @@ class Formula {
   // Looks up a fact. The reference must stay valid until the evaluation ends.
   using Facts = absl::FunctionRef<const Value&(const FactName&)>;
 
-  // With `validate`, a syntax error throws std::invalid_argument. The build has already validated the built-in
-  // formulas, so they skip this and are parsed on first use.
-  Formula(std::string source, bool validate);
+  // Throws std::invalid_argument for a syntax error. Patterns are checked only with `validate`, as that compiles them.
+  Formula(std::string text, bool validate);
+  // A built-in formula: the clauses with these numbers, joined by `and`. Both arguments must outlive the formula.
+  //
+  // Most formulas are a chain like `engine == 'sglang' and ... and ...`, whose first or second clause is false, and
+  // many formulas have a clause in common. So a clause is parsed only once, when an evaluation first reaches it.
+  Formula(const LazyList<Expr>& clauses, std::span<const uint32_t> numbers) : clauses_(&clauses), numbers_(numbers) {}
+
+  // Empty for a built-in formula.
+  std::string_view text() const;
 
   Value Evaluate(Facts facts) const;
   // Whether the result is true. This looks up fewer facts than Evaluate(), which has to tell false from absent.
   bool Holds(Facts facts) const;
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  struct Parsed;
+
+  std::shared_ptr<const Parsed> parsed_;  // Null for a built-in formula.
+  const LazyList<Expr>* clauses_ = nullptr;
+  std::span<const uint32_t> numbers_;
 };
 
 }  // namespace inferdiag::core

@@ -82,6 +82,17 @@ class FormulaParser {
     return expr;
   }
 
+  // Nothing if an operator that is looser than `and` joins the clauses.
+  std::optional<std::vector<std::string_view>> ParseClauses() {
+    std::vector<std::string_view> clauses;
+    do {
+      const char* begin = token_.data();
+      ParseExpression(kNot);
+      clauses.push_back(Trim(std::string_view(begin, token_.data())));
+    } while (Accept("and"));
+    return token_.empty() ? std::optional(clauses) : std::nullopt;
+  }
+
  private:
   // `relation` says where the error is, relative to the current token.
   [[noreturn]] void Fail(std::string_view cause, std::string_view relation = " at") const {
@@ -124,7 +135,7 @@ class FormulaParser {
 
     const Value& source = call.operands.back().constant;
     if (!source.is_text()) Fail("a pattern must be quoted text", ", just before");
-    call.pattern = std::make_unique<const Pattern>("(?i:" + source.text() + ")");
+    call.pattern.emplace("(?i:" + source.text() + ")");
     call.operands.pop_back();
     const std::string error = validate_ ? call.pattern->SyntaxError() : "";
     if (!error.empty()) Fail(error, ", just before");
@@ -220,5 +231,9 @@ class FormulaParser {
 }  // namespace
 
 Expr ParseFormula(std::string_view source, bool validate) { return FormulaParser(source, validate).ParseAll(); }
+
+std::vector<std::string_view> SplitIntoClauses(std::string_view source) {
+  return FormulaParser(source, false).ParseClauses().value_or(std::vector{source});
+}
 
 }  // namespace inferdiag::core

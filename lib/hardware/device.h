@@ -50,7 +50,7 @@ struct Device {
   std::vector<int64_t> memory_mib;  // The sizes in which it is sold, for each chip.
   int64_t chips;
   SourceQuality basis;
-  Lazy<std::vector<std::string>> sources;
+  std::vector<std::string> sources;
 };
 
 struct Vendor {

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
-#include <unordered_map>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -59,24 +58,29 @@ std::optional<NativeSupport> StatedSupport(std::string_view type, const Architec
 }  // namespace
 
 DeviceCatalog::DeviceCatalog(std::vector<DataType> types, std::vector<Vendor> vendors,
-                             std::vector<Architecture> architectures, std::vector<Device> devices,
-                             std::vector<Probe> probes)
+                             std::vector<Architecture> architectures, NamedLazyList<Device> devices,
+                             Lazy<std::vector<Probe>> probes)
     : types_(std::move(types)),
       vendors_(std::move(vendors)),
       architectures_(std::move(architectures)),
       devices_(std::move(devices)),
       probes_(std::move(probes)),
-      normalizer_(vendors_) {
-  std::unordered_map<std::string_view, const Architecture*> by_id;
-  for (const Architecture& architecture : architectures_) by_id.emplace(architecture.id, &architecture);
-  for (const Device& device : devices_) {
-    const auto architecture = by_id.find(device.architecture);
-    if (architecture == by_id.end()) FailOnId("devices[" + device.id + "]", device.architecture);
-    architecture_of_device_.push_back(architecture->second);
-  }
+      normalizer_(vendors_) {}
+
+const Architecture& DeviceCatalog::ArchitectureOf(const Device& device) const {
+  const auto found = std::ranges::find(architectures_, device.architecture, &Architecture::id);
+  if (found == architectures_.end()) FailOnId("devices[" + device.id + "]", device.architecture);
+  return *found;
 }
 
-void DeviceCatalog::CheckTypes() const {
+DeviceMatch DeviceCatalog::MatchOf(const Name& name) const {
+  if (name.architecture != nullptr) return {name.architecture};
+  const Device& device = devices_.items[name.device];
+  return {&ArchitectureOf(device), &device};
+}
+
+void DeviceCatalog::CheckReferences() const {
+  for (size_t at = 0; at < devices_.items.size(); ++at) ArchitectureOf(devices_.items[at]);
   for (const Architecture& architecture : architectures_) {
     for (const Architecture::Types& source : *architecture.types) {
       for (const std::vector<std::string>* list : {&source.native, &source.absent}) {
@@ -92,14 +96,14 @@ void DeviceCatalog::CheckTypes() const {
 template <typename Filter>
 std::vector<DeviceCatalog::Name> DeviceCatalog::NormalizeNames(Filter is_wanted) const {
   std::vector<Name> names;
-  const auto add = [&](const auto& entry, const DeviceMatch& match) {
-    if (is_wanted(entry.name)) names.push_back({normalizer_.Normalize(entry.name).key, match});
-    for (const std::string& alias : entry.aliases) {
-      if (is_wanted(alias)) names.push_back({normalizer_.Normalize(alias).key, match});
-    }
+  const auto add = [&](std::string_view name, const Architecture* architecture, size_t device) {
+    if (is_wanted(name)) names.push_back({normalizer_.Normalize(name).key, architecture, device});
   };
-  for (const Architecture& architecture : architectures_) add(architecture, {&architecture});
-  for (size_t at = 0; at < devices_.size(); ++at) add(devices_[at], {architecture_of_device_[at], &devices_[at]});
+  for (const Architecture& architecture : architectures_) {
+    add(architecture.name, &architecture, 0);
+    for (const std::string& alias : architecture.aliases) add(alias, &architecture, 0);
+  }
+  for (const auto& [name, device] : devices_.names) add(name, nullptr, device);
   return names;
 }
 
@@ -118,7 +122,7 @@ std::vector<DeviceMatch> DeviceCatalog::FindByKey(std::string_view key) const {
   if (key.empty()) return {};
   std::vector<DeviceMatch> matches;
   for (const Name& name : NormalizeNames([&](std::string_view it) { return MayHaveKey(it, key); })) {
-    if (name.key == key) matches.push_back(name.match);
+    if (name.key == key) matches.push_back(MatchOf(name));
   }
   return matches;
 }
@@ -132,7 +136,7 @@ std::vector<DeviceMatch> DeviceCatalog::FindByPrefix(std::string_view prefix) co
   for (const Name* name : NamesWhere([&](std::string_view known) { return !key.empty() && known.starts_with(key); })) {
     // "A10 ..." must not match A100.
     const bool longer_number = name->key.size() > key.size() && ParseInteger(name->key.substr(key.size(), 1));
-    if (!whole_words || !longer_number) matches.push_back(name->match);
+    if (!whole_words || !longer_number) matches.push_back(MatchOf(*name));
   }
   const size_t last_word = Trim(prefix).find_last_of(" -");
   if (!matches.empty() || last_word == std::string_view::npos) return matches;
@@ -203,7 +207,7 @@ std::vector<std::string> DeviceCatalog::SimilarNames(std::string_view name) cons
            EditDistance(key, known) <= most;
   };
   std::multimap<size_t, std::string> by_distance;
-  for (const Name* near : NamesWhere(is_near)) by_distance.emplace(EditDistance(key, near->key), near->match.name());
+  for (const Name* near : NamesWhere(is_near)) by_distance.emplace(EditDistance(key, near->key), MatchOf(*near).name());
   std::vector<std::string> names;
   for (const auto& [distance, near] : by_distance) {
     if (names.size() < kMost) AddOnce(near, names);

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/lazy.h"
+#include "base/lazy_list.h"
 #include "hardware/device.h"
 #include "hardware/device_names.h"
 
@@ -33,15 +33,14 @@ struct NativeSupport {
 // The known vendors, architectures, devices and data types. Immutable.
 class DeviceCatalog {
  public:
-  // Throws if a device refers to an unknown architecture.
   DeviceCatalog(std::vector<DataType> types, std::vector<Vendor> vendors, std::vector<Architecture> architectures,
-                std::vector<Device> devices, std::vector<Probe> probes);
+                NamedLazyList<Device> devices, Lazy<std::vector<Probe>> probes);
   // Some members point into others.
   DeviceCatalog(const DeviceCatalog&) = delete;
   DeviceCatalog& operator=(const DeviceCatalog&) = delete;
 
-  // Throws if an architecture refers to an unknown data type.
-  void CheckTypes() const;
+  // Throws if a device refers to an unknown architecture, or an architecture to an unknown data type.
+  void CheckReferences() const;
 
   // Finds the devices that a name may mean. The name may come from a tool or from a person:
   //
@@ -62,14 +61,17 @@ class DeviceCatalog {
 
   const std::vector<DataType>& types() const { return types_; }
   const std::vector<Vendor>& vendors() const { return vendors_; }
-  const std::vector<Probe>& probes() const { return probes_; }
+  const std::vector<Probe>& probes() const { return *probes_; }
 
  private:
   struct Name {
     std::string key;
-    DeviceMatch match;
+    const Architecture* architecture;  // Null if this is the name of a device.
+    size_t device;
   };
 
+  const Architecture& ArchitectureOf(const Device& device) const;
+  DeviceMatch MatchOf(const Name& name) const;
   template <typename Filter>
   std::vector<Name> NormalizeNames(Filter is_wanted) const;
   // Sorted by key.
@@ -81,10 +83,9 @@ class DeviceCatalog {
   std::vector<DataType> types_;
   std::vector<Vendor> vendors_;
   std::vector<Architecture> architectures_;
-  std::vector<Device> devices_;
-  std::vector<Probe> probes_;
+  NamedLazyList<Device> devices_;
+  Lazy<std::vector<Probe>> probes_;
   DeviceNameNormalizer normalizer_;
-  std::vector<const Architecture*> architecture_of_device_;
   // Needed only for a name that is unknown or cut short. Other look-ups normalize just the few names that may match.
   Once<std::vector<Name>> all_names_;
 };

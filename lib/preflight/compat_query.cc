@@ -90,7 +90,7 @@ class CompatQuery {
       if (match.device == nullptr) continue;
       AddOnce(match.device->name, answer.devices);
       answer.evidence = NameOf(match.device->basis);
-      for (const std::string& source : *match.device->sources) AddOnce(source, answer.sources);
+      for (const std::string& source : match.device->sources) AddOnce(source, answer.sources);
     }
     answer.name = answer.devices.empty() ? architecture.name : Join(answer.devices, " / ");
     answer.types.reserve(rules_.hardware().types().size());

@@ -19,10 +19,14 @@ struct Derivation {
     Formula value;
   };
 
+  struct DerivedFact {
+    FactName name;
+    std::vector<Case> cases;
+  };
+
   std::string id;
   std::optional<Formula> condition;
-  NameMap<std::vector<Case>> facts;
-  std::vector<std::string> formulas;  // The text of every formula above, for `rules check`. Empty if built in.
+  std::vector<DerivedFact> facts;
 };
 
 // A condition on a launch, and what to report if the condition holds.
@@ -49,11 +53,9 @@ struct Constraint {
   std::string id;
   std::string rule;  // The id that a finding gets. Several constraints and one log rule may share it.
   std::string file;
-  bool is_built_in = false;
   std::string disabled_by;  // The file that switched the constraint off, which made `condition` false.
   Formula condition;
-  std::string formula;  // The text of `condition`, for `rules check`. Empty if built in.
-  int64_t order = 0;    // Among constraints with the same `says`, the lower number is reported first.
+  int64_t order = 0;  // Among constraints with the same `says`, the lower number is reported first.
   Says says;
   About about;
   Layer layer;

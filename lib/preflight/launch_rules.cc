@@ -10,7 +10,7 @@ LaunchRules::LaunchRules(std::unique_ptr<const DeviceCatalog> hardware, Entries 
     for (const Derivation& derivation : entries_.derivations) {
       if (derivation.condition.has_value() != conditional) continue;
       for (const auto& [name, cases] : derivation.facts) {
-        const size_t index = FactName(name).index();
+        const size_t index = name.index();
         if (index >= definitions_.size()) definitions_.resize(index + 1);
         definitions_[index].push_back({&derivation, cases});
       }

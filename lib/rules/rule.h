@@ -7,7 +7,6 @@
 
 #include "base/enum_names.h"
 #include "base/language.h"
-#include "base/lazy.h"
 #include "match/pattern.h"
 #include "result/report.h"
 #include "rules/condition.h"
@@ -39,7 +38,7 @@ struct Advice {
 // Fixes that several rules or constraints share.
 struct Remedy {
   std::string id;
-  Lazy<std::vector<Advice>> fixes;
+  std::vector<Advice> fixes;
 };
 
 // Patterns that several rules of one file share.

@@ -25,7 +25,8 @@ void Hit::LocateIn(const Event& event) {
 }
 
 RuleSet::RuleSet(Contents contents, PatternSet& patterns)
-    : contents_(std::move(contents)), rules_(contents_.outlines.size()) {
+    : contents_(std::move(contents)),
+      rules_(contents_.outlines.size(), [this](size_t index) { return Read(contents_.outlines[index]); }) {
   by_id_.reserve(rules_.size());
   for (uint32_t index = 0; index < rules_.size(); ++index) {
     const Outline& outline = contents_.outlines[index];
@@ -37,10 +38,6 @@ RuleSet::RuleSet(Contents contents, PatternSet& patterns)
   uint32_t number = 0;
   for (const Pattern& pattern : contents_.context_patterns) context_patterns_.Add(pattern, number++);
   for (PatternGroup<uint32_t>* group : {&line_patterns_, &dump_patterns_, &context_patterns_}) group->JoinSet(patterns);
-}
-
-const Rule& RuleSet::At(uint32_t index) const {
-  return rules_[index].Get([&] { return Read(contents_.outlines[index]); });
 }
 
 Rule RuleSet::Read(const Outline& outline) const {
@@ -59,7 +56,7 @@ Rule RuleSet::Read(const Outline& outline) const {
 
 void RuleSet::AddHits(const PatternMatches& matches, bool on_frame, size_t index, std::vector<Hit>& hits) const {
   (on_frame ? dump_patterns_ : line_patterns_).ForEachIn(matches, [&](uint32_t number, const Pattern& pattern) {
-    const Rule* rule = &At(number);
+    const Rule* rule = &rules_[number];
     if (std::ranges::count(hits, rule, &Hit::rule) == 0) hits.push_back({rule, &pattern, on_frame, index});
   });
 }
@@ -75,13 +72,21 @@ std::vector<Hit> RuleSet::HitsIn(const Event& event, LineParser& parser) const {
 
 const Rule* RuleSet::Find(std::string_view id) const {
   const auto found = by_id_.find(id);
-  return found == by_id_.end() ? nullptr : &At(found->second);
+  return found == by_id_.end() ? nullptr : &rules_[found->second];
 }
 
 std::vector<const Rule*> RuleSet::All() const {
   std::vector<const Rule*> all;
-  for (uint32_t index = 0; index < rules_.size(); ++index) all.push_back(&At(index));
+  for (uint32_t index = 0; index < rules_.size(); ++index) all.push_back(&rules_[index]);
   return all;
+}
+
+std::vector<const Experiment*> RuleSet::ExperimentsFor(std::string_view engine) const {
+  std::vector<const Experiment*> experiments;
+  for (const auto& [name, index] : contents_.experiments->names) {
+    if (name.empty() || name == engine) experiments.push_back(&contents_.experiments->items[index]);
+  }
+  return experiments;
 }
 
 }  // namespace inferdiag::core

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <functional>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
-#include "base/lazy.h"
+#include "base/lazy_list.h"
 #include "log/events/event.h"
 #include "log/records/record.h"
 #include "rules/code_table.h"
@@ -44,12 +45,15 @@ class RuleSet {
 
   struct Contents {
     std::vector<Outline> outlines;
-    std::vector<Pattern> context_patterns;  // The patterns of all "log", "earlier" and "later" conditions.
-    Lazy<std::vector<Experiment>> experiments;
+    std::vector<Pattern> context_patterns;        // The patterns of all "log", "earlier" and "later" conditions.
+    Lazy<NamedLazyList<Experiment>> experiments;  // Named by their "engine".
     Lazy<std::vector<CodeTable>> code_tables;
   };
 
   RuleSet(Contents contents, PatternSet& patterns);
+  // `rules_` points at this object.
+  RuleSet(const RuleSet&) = delete;
+  RuleSet& operator=(const RuleSet&) = delete;
 
   // The first hit of each rule.
   std::vector<Hit> HitsIn(const Event& event, LineParser& parser) const;
@@ -64,20 +68,20 @@ class RuleSet {
   bool Has(std::string_view id) const { return by_id_.contains(id); }
   const Rule* Find(std::string_view id) const;
   // Takes the id of a built-in notice. These always exist.
-  const Rule& Notice(std::string_view id) const { return At(by_id_.at(id)); }
+  const Rule& Notice(std::string_view id) const { return rules_[by_id_.at(id)]; }
 
   std::vector<const Rule*> All() const;
-  const std::vector<Experiment>& experiments() const { return *contents_.experiments; }
+  // Including the experiments that name no engine.
+  std::vector<const Experiment*> ExperimentsFor(std::string_view engine) const;
   const std::vector<CodeTable>& code_tables() const { return *contents_.code_tables; }
 
  private:
-  const Rule& At(uint32_t index) const;
   Rule Read(const Outline& outline) const;
   void AddHits(const PatternMatches& matches, bool on_frame, size_t index, std::vector<Hit>& hits) const;
 
   Contents contents_;
-  std::vector<Once<Rule>> rules_;
-  std::unordered_map<std::string_view, uint32_t> by_id_;
+  LazyList<Rule> rules_;
+  absl::flat_hash_map<std::string_view, uint32_t> by_id_;
   PatternGroup<uint32_t> line_patterns_;
   PatternGroup<uint32_t> dump_patterns_;
   PatternGroup<uint32_t> context_patterns_;

@@ -49,6 +49,7 @@ Engine ReadEngine(const Json& json, PatternReader& patterns);
 ModuleGroup ReadModuleGroup(const Json& json, PatternReader& patterns);
 Derivation ReadDerivation(const Json& json, PatternReader& patterns);
 Constraint ReadConstraint(const Json& json, PatternReader& patterns);
+Constraint::Details ReadConstraintDetails(const Json& json, PatternReader& patterns);
 
 // Calls `visit(key, list, reader)` for each list that a knowledge file can have.
 template <typename Visit>
@@ -77,17 +78,22 @@ void ForEachList(Visit visit) {
   visit("constraints", &KnowledgeFile::constraints, ReadConstraint);
 }
 
+// Returns `read(json, patterns)` for the item of `lazy_json` with this index.
+template <typename Read>
+auto ReadPacked(const PackedKnowledge& packed, size_t index, const Read& read) {
+  PatternReader patterns(packed);
+  std::optional<std::invoke_result_t<Read, const Json&, PatternReader&>> result;
+  ReadPackedJson(packed[packed.lazy_json[index]], [&](const Json& json) { result.emplace(read(json, patterns)); });
+  return *std::move(result);
+}
+
 // Reads the members of an entry that pack_knowledge.cc lists in kLazyMembers. For a built-in entry this happens on
 // first use, to keep start-up short. For a site's entry it happens now, so that mistakes are reported at once.
 template <typename Part>
 Lazy<Part> ReadLazily(const Json& entry, PatternReader& patterns, Part (*read)(const Json&, PatternReader&)) {
   if (patterns.checks()) return Lazy<Part>(read(entry, patterns));
-  const PackedKnowledge* packed = patterns.packed();
-  return Lazy<Part>([packed, read, members = packed->later[entry["later"].Integer()]] {
-    PatternReader reader(*packed);
-    std::optional<Part> part;
-    ReadPackedJson((*packed)[members], [&](const Json& json) { part.emplace(read(json, reader)); });
-    return *std::move(part);
+  return Lazy<Part>([packed = patterns.packed(), index = entry["lazy_members"].Integer(), read] {
+    return ReadPacked(*packed, index, read);
   });
 }
 

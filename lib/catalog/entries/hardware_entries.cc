@@ -20,10 +20,6 @@ std::vector<Architecture::Types> ReadTypesOfArchitecture(const Json& json, Patte
   return json["types"].List(ReadTypes);
 }
 
-std::vector<std::string> ReadSourcesOfDevice(const Json& json, PatternReader& /*patterns*/) {
-  return ReadSources(json);
-}
-
 int64_t ReadSize(const Json& json) {
   if (json.Integer() < 1 || json.Integer() > INT32_MAX) json.Fail("must be above 0");
   return json.Integer();
@@ -59,7 +55,7 @@ Architecture ReadArchitecture(const Json& json, PatternReader& patterns) {
           .types = ReadLazily(json, patterns, ReadTypesOfArchitecture)};
 }
 
-Device ReadDevice(const Json& json, PatternReader& patterns) {
+Device ReadDevice(const Json& json, PatternReader& /*patterns*/) {
   json.Allow({"id", "name", "architecture", "aliases", "memory_mib", "chips", "evidence", "sources"});
   return {.id = ReadId(json),
           .name = json["name"].String(),
@@ -68,7 +64,7 @@ Device ReadDevice(const Json& json, PatternReader& patterns) {
           .memory_mib = json["memory_mib"].List(ReadSize),
           .chips = json["chips"] ? ReadSize(json["chips"]) : 1,
           .basis = json["evidence"].OneOf<SourceQuality>(),
-          .sources = ReadLazily(json, patterns, ReadSourcesOfDevice)};
+          .sources = ReadSources(json)};
 }
 
 Vendor ReadVendor(const Json& json, PatternReader& patterns) {

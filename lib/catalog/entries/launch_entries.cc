@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <stdexcept>
 #include <tuple>
 
@@ -8,8 +9,8 @@
 namespace inferdiag::core {
 namespace {
 
-// Joins the clauses with "and" or "or". Only a clause with a looser operator gets brackets, because a Formula parses
-// each part between the outermost "and"s separately, when the part is first needed.
+// Joins the clauses with "and" or "or". Only a clause with a looser operator gets brackets, so that
+// SplitIntoClauses() can still split the others.
 std::string JoinClauses(const Json& list, std::string_view word, const PatternReader& reader) {
   const std::vector<std::string> clauses = list.List([&](const Json& clause) {
     if (!clause) clause.Fail("must be a formula");
@@ -21,23 +22,16 @@ std::string JoinClauses(const Json& list, std::string_view word, const PatternRe
   return Join(clauses, word);
 }
 
-std::string ReadRequiredFormula(const Json& json, const PatternReader& reader) {
+Formula ReadRequiredFormula(const Json& json, const PatternReader& reader) {
   if (!json) json.Fail("is missing; it must be a formula");
-  return ReadFormulaText(json, reader);
+  return {ReadFormulaText(json, reader), false};
 }
 
-Constraint::Details ReadWording(const Json& json, PatternReader& patterns) {
-  const auto read_fix = [&](const Json& fix) -> Constraint::ConditionalFix {
-    if (fix["use"]) {
-      fix.Allow({"if", "use"});
-      return {std::nullopt, {.use = ReadIdText(fix["use"]), .formula = ReadFormulaText(fix["if"], patterns)}};
-    }
-    fix.Allow({"if", "text", "cost", "command", "check", "sets", "unsets"});
-    Advice advice = ReadAdvice(fix, patterns, {"if"});
-    return {FormulaOf(advice.formula), std::move(advice)};
-  };
-  return {json["title"].BilingualText(), json["explanation"] ? json["explanation"].BilingualText() : Text{},
-          json["fixes"].List(read_fix), json["sources"].Strings()};
+Derivation::Case ReadCase(const Json& json, const PatternReader& reader) {
+  if (json.IsList()) json.Fail(R"(is a list inside a list of cases; write clauses as {"is": [...]})");
+  if (!json.IsObject()) return {std::nullopt, ReadRequiredFormula(json, reader)};
+  json.Allow({"if", "is"});
+  return {FormulaOf(ReadFormulaText(json["if"], reader)), ReadRequiredFormula(json["is"], reader)};
 }
 
 Request ReadLaunchExample(const Json& json) {
@@ -129,25 +123,28 @@ ModuleGroup ReadModuleGroup(const Json& json, PatternReader& /*patterns*/) {
 
 Derivation ReadDerivation(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "if", "facts", "why", "sources"});
-  Derivation derivation{ReadId(json)};
-  const auto keep = [&](std::string text) {
-    if (patterns.checks()) derivation.formulas.push_back(text);
-    return Formula(std::move(text), false);
-  };
-  const auto read_if = [&](const Json& owner) {
-    return owner["if"] ? std::optional(keep(ReadFormulaText(owner["if"], patterns))) : std::nullopt;
-  };
-  const auto read_case = [&](const Json& it) -> Derivation::Case {
-    if (it.IsList()) it.Fail(R"(is a list inside a list of cases; write clauses as {"is": [...]})");
-    if (!it.IsObject()) return {std::nullopt, keep(ReadRequiredFormula(it, patterns))};
-    it.Allow({"if", "is"});
-    return {read_if(it), keep(ReadRequiredFormula(it["is"], patterns))};
-  };
-  derivation.condition = read_if(json);
-  json["facts"].ForEachMember([&](std::string_view fact, const Json& cases) {
-    derivation.facts.emplace(fact, cases.IsList() ? cases.List(read_case) : std::vector{read_case(cases)});
+  Derivation derivation{ReadId(json), FormulaOf(ReadFormulaText(json["if"], patterns))};
+  const auto read_case = [&](const Json& it) { return ReadCase(it, patterns); };
+  std::set<std::string_view> names;
+  json["facts"].ForEachMember([&](std::string_view name, const Json& it) {
+    std::vector<Derivation::Case> cases = it.IsList() ? it.List(read_case) : std::vector{read_case(it)};
+    if (names.insert(name).second) derivation.facts.push_back({FactName(name), std::move(cases)});
   });
   return derivation;
+}
+
+Constraint::Details ReadConstraintDetails(const Json& json, PatternReader& patterns) {
+  const auto read_fix = [&](const Json& fix) -> Constraint::ConditionalFix {
+    if (fix["use"]) {
+      fix.Allow({"if", "use"});
+      return {std::nullopt, {.use = ReadIdText(fix["use"]), .formula = ReadFormulaText(fix["if"], patterns)}};
+    }
+    fix.Allow({"if", "text", "cost", "command", "check", "sets", "unsets"});
+    Advice advice = ReadAdvice(fix, patterns, {"if"});
+    return {FormulaOf(advice.formula), std::move(advice)};
+  };
+  return {json["title"].BilingualText(), json["explanation"] ? json["explanation"].BilingualText() : Text{},
+          json["fixes"].List(read_fix), json["sources"].Strings()};
 }
 
 Constraint ReadConstraint(const Json& json, PatternReader& patterns) {
@@ -155,23 +152,19 @@ Constraint ReadConstraint(const Json& json, PatternReader& patterns) {
               "fixes", "sources", "examples"});
   Constraint constraint{.id = ReadId(json),
                         .rule = json["rule"].String(""),
-                        .is_built_in = !patterns.checks(),
-                        .condition = Formula(ReadRequiredFormula(json["if"], patterns), false),
+                        .condition = ReadRequiredFormula(json["if"], patterns),
                         .order = json["order"].Integer(0),
                         .says = json["says"].OneOf<Constraint::Says>(),
                         .about = json["about"].OneOf<Constraint::About>(Constraint::About::kLaunch),
                         .layer = json["layer"].OneOf<Constraint::Layer>(Constraint::Layer::kEngine),
                         .category = json["category"].OneOf<Category>(Category::kUnknown),
                         .explains = json["explains"].Strings(),
-                        .details = ReadLazily(json, patterns, ReadWording)};
+                        .details = Lazy(ReadConstraintDetails(json, patterns))};
   if (constraint.rule.empty()) constraint.rule = constraint.id;
-  if (!patterns.checks()) return constraint;
-
   const Json examples = json["examples"];
   examples.Allow({"match", "no_match"});
   constraint.matches = examples["match"].List(ReadLaunchExample);
   constraint.near_misses = examples["no_match"].List(ReadLaunchExample);
-  constraint.formula = ReadFormulaText(json["if"], patterns);
   CheckConstraint(constraint, json);
   return constraint;
 }

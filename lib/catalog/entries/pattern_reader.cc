@@ -1,19 +1,13 @@
 #include "catalog/entries/pattern_reader.h"
 
-#include <algorithm>
-
 #include "base/json_reader.h"
 
 namespace inferdiag::core {
 
 Pattern PatternReader::Plain(const Json& json, std::string_view before, std::string_view after) {
-  const std::string source = std::string(before).append(json.String()).append(after);
-  if (packed_ != nullptr) {
-    const auto source_of = [this](const PackedKnowledge::PatternEntry& entry) { return (*packed_)[entry.source]; };
-    const auto found = std::ranges::lower_bound(packed_->patterns, std::string_view(source), {}, source_of);
-    return found != packed_->patterns.end() && source_of(*found) == source ? packed_->PatternOf(*found)
-                                                                           : Pattern(source);
-  }
+  if (!checks() && before.empty() && after.empty()) return packed_->PatternFor(json.View());
+  const std::string source = std::string(before).append(json.View()).append(after);
+  if (!checks()) return packed_->PatternFor(source);
   const Pattern bare(json.String());
   if (!bare.SyntaxError().empty()) json.Fail("is not an RE2 pattern: " + bare.SyntaxError());
   static const auto& wide_in_class = *new Pattern(R"((?:^|[^\\])\[(?:[^\]\\]|\\.)*[\x80-\xFF])");

@@ -57,14 +57,12 @@ Advice ReadFix(const Json& json, PatternReader& patterns) {
   return {.use = json["use"].String(), .engine = json["engine"].String(""), .condition = ReadCondition(json, patterns)};
 }
 
-std::vector<Advice> ReadFixesOfRemedy(const Json& json, PatternReader& patterns) {
-  return json["fixes"].List([&](const Json& fix) {
-    Advice advice = ReadAdvice(fix, patterns, {"if"});
-    if (fix["if"] && (fix["when"] || fix["unless"] || fix["upgrade"])) {
-      fix["if"].Fail(R"(is for constraints, so the fix cannot also have "when", "unless" or "upgrade")");
-    }
-    return advice;
-  });
+Advice ReadFixOfRemedy(const Json& json, PatternReader& patterns) {
+  Advice advice = ReadAdvice(json, patterns, {"if"});
+  if (json["if"] && (json["when"] || json["unless"] || json["upgrade"])) {
+    json["if"].Fail(R"(is for constraints, so the fix cannot also have "when", "unless" or "upgrade")");
+  }
+  return advice;
 }
 
 // Each item is a pattern, or {"use": the id of a pattern list}.
@@ -203,7 +201,7 @@ Rule ReadRule(const Json& json, PatternReader& patterns, const std::vector<Share
 
 Remedy ReadRemedy(const Json& json, PatternReader& patterns) {
   json.Allow({"id", "fixes"});
-  return {ReadId(json), ReadLazily(json, patterns, ReadFixesOfRemedy)};
+  return {ReadId(json), json["fixes"].List([&](const Json& fix) { return ReadFixOfRemedy(fix, patterns); })};
 }
 
 Experiment ReadExperiment(const Json& json, PatternReader& patterns) {

@@ -97,12 +97,13 @@ std::vector<Fix> Adviser::Fixes(const std::vector<Advice>& advice) const {
 }
 
 std::vector<Fix> Adviser::Experiments(const std::vector<Fix>& fixes) const {
-  if (!situation_.setup.Fact("engine")) return {};
+  const std::optional<std::string_view> engine = situation_.setup.Fact("engine");
+  if (!engine) return {};
   std::vector<std::pair<size_t, Fix>> ranked;
-  for (const Experiment& experiment : rules_.experiments()) {
-    std::optional<Fix> fix = Apply(experiment.advice);
+  for (const Experiment* experiment : rules_.ExperimentsFor(*engine)) {
+    std::optional<Fix> fix = Apply(experiment->advice);
     if (!fix || IsCoveredBy(*fix, fixes)) continue;
-    ranked.emplace_back(DepthOf(experiment.suspect_frames, situation_.event.frames), *std::move(fix));
+    ranked.emplace_back(DepthOf(experiment->suspect_frames, situation_.event.frames), *std::move(fix));
   }
   std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
   std::vector<Fix> experiments;
