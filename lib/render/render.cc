@@ -3,6 +3,7 @@
 #include "render/back_ends.h"
 #include "render/excerpt.h"
 #include "render/terminal/terminal.h"
+#include "render/translator.h"
 #include "render/view/view_of.h"
 
 namespace inferdiag::core {
