@@ -1,4 +1,4 @@
-# Makes C++ headers from the data files in lib/render. This happens while CMake configures, so that editors and
+# Makes C++ headers from the data files of the library. This happens while CMake configures, so that editors and
 # clang-tidy find the headers before anything is built. CMake runs again when one of the files changes.
 
 function(inferdiag_read_data_file out path)
@@ -59,13 +59,14 @@ function(inferdiag_message_code out name json)
     string(REGEX MATCHALL "{}" ${language}_marks "${${language}}")
   endforeach()
   if(NOT en_marks STREQUAL zh_marks)
-    message(FATAL_ERROR "messages.json: ${name} needs as many {} in Chinese as in English")
+    message(FATAL_ERROR "${stem}.json: ${name} needs as many {} in Chinese as in English")
   endif()
   set(${out} "Message{R\"text(${en})text\", R\"text(${zh})text\"}" PARENT_SCOPE)
 endfunction()
 
-# A constant for each message. The file's groups are only for its readers.
+# A constant for each message, in a namespace that has the file's name. The file's groups are only for its readers.
 function(inferdiag_embed_messages path header)
+  get_filename_component(stem ${path} NAME_WE)
   inferdiag_read_data_file(groups ${path})
   inferdiag_json_indexes(group_indexes "${groups}")
   set(constants "")
@@ -81,11 +82,11 @@ function(inferdiag_embed_messages path header)
     endforeach()
   endforeach()
   file(CONFIGURE OUTPUT ${header} @ONLY CONTENT [[
-// Generated from messages.json.
+// Generated from @stem@.json.
 #pragma once
 #include <array>
 #include "base/language.h"
-namespace inferdiag::core::messages {
+namespace inferdiag::core::@stem@ {
 @constants@}
 ]])
 endfunction()

@@ -7,6 +7,8 @@ list(REMOVE_ITEM reader_sources ${core_sources} catalog/pack_knowledge.cc)
 include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 inferdiag_embed_messages(${CMAKE_CURRENT_SOURCE_DIR}/render/messages.json ${generated}/render/message_constants.h)
+inferdiag_embed_messages(${CMAKE_CURRENT_SOURCE_DIR}/diagnosis/ranking/reasons.json
+                         ${generated}/diagnosis/ranking/reasons.h)
 inferdiag_embed_page_files(${CMAKE_CURRENT_SOURCE_DIR}/render/html ${generated}/render/html/page_files.h)
 
 add_library(inferdiag_reader STATIC ${reader_sources})

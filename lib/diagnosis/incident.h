@@ -1,14 +1,10 @@
 #pragma once
 
-#include <deque>
 #include <span>
 #include <vector>
 
-#include "catalog/catalog.h"
 #include "diagnosis/cluster/clock_skew.h"
 #include "diagnosis/ranking/candidate.h"
-#include "diagnosis/run_context.h"
-#include "scan/source_scanner.h"
 
 namespace inferdiag::core {
 
@@ -47,7 +43,6 @@ class Incident {
   void ExcuseErrorsBeforeSuccess();
   void SetAsideOldSources();
 
-  std::deque<SourceInfo> source_infos_;
   NameMap<Setup> setup_by_owner_;
   Setup setup_of_all_;
   std::vector<std::vector<RunContext>> runs_;  // By source.

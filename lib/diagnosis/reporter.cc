@@ -8,15 +8,14 @@
 #include "diagnosis/cluster/node_differences.h"
 #include "diagnosis/cluster/process_timelines.h"
 #include "diagnosis/cluster/silent_rank.h"
-#include "diagnosis/explanation/explain_ranking.h"
+#include "diagnosis/explain_ranking.h"
 #include "diagnosis/findings/cross_check.h"
 #include "diagnosis/findings/evidence.h"
 #include "diagnosis/findings/findings.h"
 #include "diagnosis/findings/fingerprint.h"
-#include "diagnosis/findings/hang.h"
 #include "diagnosis/findings/input_notes.h"
+#include "diagnosis/findings/outcome.h"
 #include "diagnosis/incident.h"
-#include "diagnosis/ranking/outcome.h"
 #include "diagnosis/ranking/ranking.h"
 #include "render/describe.h"
 
@@ -70,11 +69,12 @@ class Reporter {
         explain_ranking_(options.explain_ranking),
         catalog_(catalog),
         incident_(SourcesToJudge(sources), catalog),
+        setup_(incident_.run_context().setup.Merged()),
         timelines_(incident_),
         writer_(catalog.rules(), options.language),
         report_{.knowledge_version = catalog.version(),
                 .language = options.language,
-                .facts = FactsOf(incident_.run_context().FullSetup(), catalog.facts())} {}
+                .facts = FactsOf(setup_, catalog.facts())} {}
 
   Report Write() && {
     report_.notes = GapsIn(sources_, incident_.root() != nullptr, writer_);
@@ -82,7 +82,7 @@ class Reporter {
     WriteInputNotes();
     if (const Candidate* root = incident_.root()) {
       WriteFailure(*root);
-      CrossCheck(*root, catalog_.launch_rules(), report_);
+      CrossCheck(*root, setup_, catalog_.launch_rules(), report_);
     } else {
       WriteNoFailure(has_gaps);
     }
@@ -100,9 +100,7 @@ class Reporter {
  private:
   void WriteFailure(const Candidate& root) {
     report_.status = StatusOf(root);
-    report_.outcome = OutcomeOfFailure(root, incident_.candidates());
-    report_.fatal = IsFatal(root, report_.outcome);
-    if (report_.outcome == Outcome::kHung) report_.hang = HangOf(incident_);
+    WriteOutcome(incident_, report_);
     Finding& cause = report_.root_cause.emplace(FindingOf(root));
     if (!cause.evidence.empty()) cause.context = ContextOf(*root.error_group, cause.evidence.front());
     AddRelatedNoise(root, cause);
@@ -242,7 +240,7 @@ class Reporter {
   void WriteNoFailure(bool has_gaps) {
     report_.status = has_gaps ? Status::kInconclusive : Status::kNoFailure;
     if (has_gaps) return;
-    report_.outcome = OutcomeWithoutFailure(*incident_.run_context().run, incident_.candidates());
+    WriteOutcome(incident_, report_);
     if (report_.outcome == Outcome::kNeverReady) {
       Note("ends-before-ready", Severity::kWarning);
     } else if (std::ranges::any_of(sources_, &ScannedSource::post)) {
@@ -273,6 +271,7 @@ class Reporter {
   bool explain_ranking_;
   const Catalog& catalog_;
   Incident incident_;
+  Setup setup_;
   ProcessTimelines timelines_;
   FindingWriter writer_;
   Report report_;

@@ -89,36 +89,33 @@ std::string FaultIn(const Probe::Example& example, const Probe& probe, const Cat
                          first.memory_mib.value_or(0));
 }
 
-class ExampleChecker {
- public:
-  explicit ExampleChecker(const Catalog& catalog) : catalog_(catalog) {}
+struct ExampleChecker {
+  const Catalog& catalog;
+  std::vector<std::string>& errors;
+  std::vector<std::string>& warnings;
+  int64_t entries = 0;
+  int64_t examples = 0;
 
   void Check(const KnowledgeFile& file) {
     ExercisedPatterns exercised;
     std::vector<const Rule*> enabled;
     for (const Rule& rule : file.rules) {
-      if (!catalog_.rules().Find(rule.id)->disabled_by.empty()) continue;
+      if (!catalog.rules().Find(rule.id)->disabled_by.empty()) continue;
       enabled.push_back(&rule);
       CheckEntry(absl::StrFormat("%s: rules[%s]", file.name, rule.id), rule, exercised);
     }
     for (const Rule* rule : enabled) WarnOfUnexercised(*rule, exercised);
-    const std::vector<Constraint>& all = catalog_.launch_rules().constraints();
+    const std::vector<Constraint>& all = catalog.launch_rules().constraints();
     for (const Constraint& constraint : file.constraints) {
       if (!std::ranges::find(all, constraint.id, &Constraint::id)->disabled_by.empty()) continue;
       CheckEntry(absl::StrFormat("%s: constraints[%s]", file.name, constraint.id), constraint);
     }
     for (const Probe& probe : file.probes) {
       TryEach(absl::StrFormat("%s: probes[%s].examples", file.name, probe.id), probe.examples,
-              [&](const Probe::Example& example) { return FaultIn(example, probe, catalog_); });
+              [&](const Probe::Example& example) { return FaultIn(example, probe, catalog); });
     }
   }
 
-  int64_t entries = 0;
-  int64_t examples = 0;
-  std::vector<std::string> errors;
-  std::vector<std::string> warnings;
-
- private:
   void TryEach(const std::string& place, const auto& list, const auto& fault_in) {
     for (size_t index = 0; index < list.size(); ++index, ++examples) {
       const std::string fault = fault_in(list[index]);
@@ -129,9 +126,9 @@ class ExampleChecker {
   void CheckEntry(const std::string& place, const auto& entry, auto&... exercised) {
     ++entries;
     TryEach(place + ".examples.match", entry.matches,
-            [&](const auto& example) { return FaultIn(example, true, entry, catalog_, exercised...); });
+            [&](const auto& example) { return FaultIn(example, true, entry, catalog, exercised...); });
     TryEach(place + ".examples.no_match", entry.near_misses,
-            [&](const auto& example) { return FaultIn(example, false, entry, catalog_, exercised...); });
+            [&](const auto& example) { return FaultIn(example, false, entry, catalog, exercised...); });
   }
 
   // A pattern that several rules of a file share needs only one example, and gets only one warning.
@@ -144,8 +141,6 @@ class ExampleChecker {
       }
     }
   }
-
-  const Catalog& catalog_;
 };
 
 }  // namespace
@@ -153,10 +148,8 @@ class ExampleChecker {
 std::string CheckExamples(const CatalogBuilder& builder, Format format) {
   const std::shared_ptr<const Catalog> catalog = builder.Build();
   auto [errors, warnings] = CheckFactNames(Knowledge(kPackedKnowledge, builder.added()));
-  ExampleChecker checker(*catalog);
+  ExampleChecker checker{*catalog, errors, warnings};
   for (const KnowledgeFile& file : builder.added()) checker.Check(file);
-  errors.insert(errors.end(), checker.errors.begin(), checker.errors.end());
-  warnings.insert(warnings.end(), checker.warnings.begin(), checker.warnings.end());
   if (!errors.empty()) throw Error(Error::Kind::kBadRules, absl::StrJoin(errors, "\n"));
 
   for (std::string& warning : warnings) warning = ValidUtf8(warning);

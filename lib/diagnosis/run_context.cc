@@ -1,52 +1,53 @@
 #include "diagnosis/run_context.h"
 
-#include <utility>
-
 namespace inferdiag::core {
 namespace {
 
-void CopyValue(const NameMap<Setup::Value>& from, const std::string& name, ObservationTable& to) {
-  if (const auto value = from.find(name); value != from.end()) to.Add(name, value->second.observation);
+SourceInfo SourceInfoOf(const ScannedSource& source, const Catalog& catalog) {
+  SourceInfo source_info{.process_id = {.host = source.host}, .owner = source.host + '\n' + source.name};
+  if (source.name.empty()) return source_info;
+  // The added slash lets a pattern find the start of a file's name in a relative path too.
+  const std::string line = "observed: the file is /" + source.name;
+  const PatternMatches matches = catalog.formats().patterns().Match(line);
+  catalog.facts().fact_patterns().ForEachIn(matches, [&](const FactRule* rule, const Pattern& pattern) {
+    const std::optional<Match> match = pattern.source().starts_with("^observed: ") ? pattern.Find(line) : std::nullopt;
+    if (!match) return;
+    ProcessId process_id;
+    for (const auto& [name, value] : match->groups) process_id.Set(name, value);
+    source_info.process_id.CompleteFrom(process_id);
+    if (const std::string_view stream = (*match)["stream"]; !stream.empty()) {
+      source_info.owner =
+          source.host + std::string(line).erase(static_cast<size_t>(stream.data() - line.data()), stream.size());
+    }
+    if (const auto heeded = rule->sets.find("heeded"); heeded != rule->sets.end() && !source_info.allowed_rules)
+      source_info.allowed_rules = Split(heeded->second, ' ');
+  });
+  return source_info;
 }
 
-Observations ValuesAskedBy(const Rule& rule, const Setup& setup) {
-  Observations asked;
-  const auto add_fact = [&](const std::string& name) { CopyValue(setup.facts(), name, asked.facts); };
-  if (rule.known_issue) add_fact(VersionFact(rule.known_issue->package));
-  for (const std::vector<Test>* tests : {&rule.condition.when, &rule.condition.unless}) {
-    for (const Test& test : *tests) {
-      if (test.subject == Test::Subject::kSetting) CopyValue(setup.settings(), test.name, asked.settings);
-      if (test.subject == Test::Subject::kFact) add_fact(test.name == "engine_version" ? "engine" : test.name);
-    }
+// The host in `source_info`, or else the only host that the run's lines name.
+std::string HostOf(const Run& run, const SourceInfo& source_info) {
+  if (!source_info.process_id.host.empty()) return source_info.process_id.host;
+  std::string host;
+  for (const ProcessActivity& activity : run.process_table().activities()) {
+    // Skip named processes: Ray relays their lines from other nodes, with the address of those nodes.
+    if (activity.process_id.host.empty() || !activity.process_id.process.empty()) continue;
+    if (!host.empty() && host != activity.process_id.host) return "";
+    host = activity.process_id.host;
   }
-  return asked;
+  return host;
 }
 
 }  // namespace
 
-const Setup& RunContext::FullSetup() const {
-  if (std::exchange(has_setup, true)) return setup;
-  setup = own_setup;
-  for (const Setup* other : shared) setup.Borrow(*other);
-  return setup;
-}
-
-Setup RunContext::SetupFor(const Rule& rule) const {
-  std::vector<const Setup*> all = {&own_setup};
-  all.insert(all.end(), shared.begin(), shared.end());
-  Setup part;
-  for (const Setup* one : all) part.Add(ValuesAskedBy(rule, *one), 0, "");
-
-  // Setup derives `engine_version`. One source may name the engine while another gives that package's version.
-  if (const std::optional<std::string_view> engine = part.Fact("engine")) {
-    const std::string name = VersionFact(*engine);
-    for (const Setup* one : all) {
-      Observations version;
-      CopyValue(one->facts(), name, version.facts);
-      part.Add(version, 0, "");
-    }
+std::vector<RunContext> RunContextsOf(const ScannedSource& source, bool has_other_log, const Catalog& catalog) {
+  const SourceInfo source_info = SourceInfoOf(source, catalog);
+  std::vector<RunContext> run_contexts;
+  for (const Run& run : source.runs) {
+    Setup setup = source.facts.SetupAt(run.TroublePosition(), run.logged(), source.name);
+    run_contexts.push_back({&source, &run, source_info, HostOf(run, source_info), has_other_log, std::move(setup)});
   }
-  return part;
+  return run_contexts;
 }
 
 }  // namespace inferdiag::core

@@ -21,7 +21,7 @@ namespace {
 
 using SourceList = std::vector<ScannedSource>;
 
-// A file or stream that is being read, in whatever form. A copy goes on by itself from the same place.
+// A file or stream that is being read, in any format. A copy can be finished without changing the original.
 class OpenSource {
  public:
   OpenSource(const Catalog& catalog, LineParser& parser, const std::string& name)
@@ -81,34 +81,32 @@ class OpenSource {
   std::string name_;
   InputReader reader_;
   SourceScanner scanner_;
-  int64_t silent_seconds_ = 0;  // Until more comes.
+  int64_t silent_seconds_ = 0;  // From outside evidence. New text resets it.
 };
 
 }  // namespace
 
 struct Scanner::State {
   struct Opened {
-    size_t index;
+    size_t index;  // In `ended`.
     OpenSource source;
   };
 
   std::shared_ptr<const Catalog> catalog;
   std::shared_ptr<LineParser> parser;
   NameMap<Opened> open;
-  std::vector<SourceList> ended;  // In order of first feeding; empty while open.
+  std::vector<SourceList> ended;  // In order of first feeding. The list of an open source is empty.
   int64_t bytes = 0;
 
+  OpenSource NewSource(std::string_view name) const { return {*catalog, *parser, std::string(name)}; }
+
   OpenSource& Open(std::string_view name) {
-    auto found = open.find(name);
-    if (found == open.end()) {
-      Opened opened{ended.size(), OpenSource(*catalog, *parser, std::string(name))};
-      ended.emplace_back();
-      found = open.emplace(name, std::move(opened)).first;
-    }
-    return found->second.source;
+    if (const auto found = open.find(name); found != open.end()) return found->second.source;
+    ended.emplace_back();
+    return open.emplace(name, Opened{ended.size() - 1, NewSource(name)}).first->second.source;
   }
 
-  // In order of host and name. Those that are open are finished in `copies`.
+  // In order of host and name. Each open source is copied, and the finished copy is kept in `copies`.
   std::vector<const ScannedSource*> SourcesSoFar(std::deque<SourceList>& copies) const {
     std::vector<const SourceList*> lists;
     lists.reserve(ended.size());
@@ -153,7 +151,7 @@ void Scanner::FeedFile(const std::string& path, const std::string& host, absl::F
   // An archive on disk is read in place, so that its size does not matter.
   const std::optional<int64_t> size = SizeOfFile(path);
   if (size && FormatOf(ReadStart(path, FileFormat::kOpeningBytes)).kind == FileFormat::Kind::kArchive) {
-    OpenSource archive(*state_->catalog, *state_->parser, path);
+    OpenSource archive = state_->NewSource(path);
     archive.AddEvidence({.host = host});
     state_->ended.push_back(std::move(archive).FinishArchiveFile());
     state_->bytes += *size;
@@ -186,7 +184,7 @@ void Scanner::FeedPath(const std::string& path, absl::FunctionRef<void()> pause)
     }
   }
   if (unread.empty()) return;
-  state_->ended.push_back(OpenSource(*state_->catalog, *state_->parser, path).Finish());
+  state_->ended.push_back(state_->NewSource(path).Finish());
   state_->ended.back().front().unread = std::move(unread);
 }
 
@@ -204,8 +202,7 @@ void Scanner::Merge(std::string_view name, std::string_view partial) {
 Report Scanner::Snapshot(const ReportOptions& options) const {
   std::deque<SourceList> copies;
   std::vector<const ScannedSource*> sources = state_->SourcesSoFar(copies);
-  if (sources.empty())
-    sources.push_back(copies.emplace_back(OpenSource(*state_->catalog, *state_->parser, "").Finish()).data());
+  if (sources.empty()) sources.push_back(copies.emplace_back(state_->NewSource("").Finish()).data());
   Report report = ReportOn(sources, *state_->catalog, options);
   report.bytes_scanned = state_->bytes;
   return report;
@@ -215,10 +212,10 @@ Report Scanner::Finish(const ReportOptions& options) {
   while (!state_->open.empty()) EndSource(std::string(state_->open.begin()->first));
   std::deque<SourceList> none;
   const std::vector<const ScannedSource*> sources = state_->SourcesSoFar(none);
-  const auto tells = [](const ScannedSource* it) {
+  const auto has_content = [](const ScannedSource* it) {
     return it->has_text || it->is_archive || !it->missing.empty() || !it->unread.empty();
   };
-  if (std::ranges::any_of(sources, tells)) return Snapshot(options);
+  if (std::ranges::any_of(sources, has_content)) return Snapshot(options);
   const std::string name = sources.empty() ? "" : sources.front()->name;
   throw Error(Error::Kind::kBadInput, (name.empty() ? "" : name + ": ") + "the input is empty");
 }

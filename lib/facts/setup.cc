@@ -1,6 +1,7 @@
 #include "facts/setup.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace inferdiag::core {
 namespace {
@@ -8,12 +9,6 @@ namespace {
 void Offer(NameMap<Setup::Value>& values, const std::string& name, const Setup::Value& value) {
   const auto [held, added] = values.try_emplace(name, value);
   if (!added && held->second.observation.priority < value.observation.priority) held->second = value;
-}
-
-std::optional<std::string_view> Find(const NameMap<Setup::Value>& values, std::string_view name) {
-  const auto found = values.find(name);
-  if (found == values.end()) return std::nullopt;
-  return found->second.observation.value;
 }
 
 }  // namespace
@@ -30,8 +25,34 @@ void Setup::Borrow(const Setup& other) {
   DeriveEngineVersion();
 }
 
-std::optional<std::string_view> Setup::Fact(std::string_view name) const { return Find(facts_, name); }
-std::optional<std::string_view> Setup::SettingValue(std::string_view name) const { return Find(settings_, name); }
+Setup Setup::Merged() const {
+  Setup merged = *this;
+  for (const Setup* other : std::exchange(merged.fallbacks_, {})) merged.Borrow(*other);
+  return merged;
+}
+
+std::optional<std::string_view> Setup::Fact(std::string_view name) const {
+  // One source may name the engine while another source gives that package's version.
+  if (name == "engine_version") return Find(&Setup::facts_, VersionFact(Fact("engine").value_or("")));
+  return Find(&Setup::facts_, name);
+}
+
+std::optional<Version> Setup::ReleaseOf(std::string_view package) const {
+  const std::optional<Version> version = Version::Parse(Fact(VersionFact(package)).value_or(""));
+  return version && !version->is_development() ? version : std::nullopt;
+}
+
+std::optional<std::string_view> Setup::Find(NameMap<Value> Setup::*table, std::string_view name) const {
+  const Observation* best = nullptr;
+  const auto look_in = [&](const NameMap<Value>& values) {
+    const auto found = values.find(name);
+    if (found != values.end() && (best == nullptr || best->priority < found->second.observation.priority))
+      best = &found->second.observation;
+  };
+  look_in(this->*table);
+  for (const Setup* other : fallbacks_) look_in(other->*table);
+  return best == nullptr ? std::nullopt : std::optional<std::string_view>(best->value);
+}
 
 void Setup::DeriveEngineVersion() {
   facts_.erase("engine_version");

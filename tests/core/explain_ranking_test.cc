@@ -31,6 +31,8 @@ std::shared_ptr<const Catalog> ToyCatalog() {
         ToyRule("toy-other"),
         ToyRule("toy-longer-cause"),
         ToyRule("toy-deep", R"("explains": ["toy-cause"],)"),
+        ToyRule("toy-hen", R"("explains": ["toy-egg"],)"),
+        ToyRule("toy-egg", R"("explains": ["toy-hen"],)"),
         ToyRule("toy-narrow", R"("refines": ["toy-cause"],)"),
         ToyRule("toy-family", R"("broad": true,)"),
         ToyRule("toy-timeout", R"("last_resort": true,)"),
@@ -104,6 +106,11 @@ TEST(ExplainRanking, GivesTheLastComparisonAndNotTheFirst) {
   const std::vector<RankedCandidate> ranking = RankingOf("toy-cause\ntoy-deep\n");
   EXPECT_EQ(ranking.at(0).reason, "Won: the rule of this error `explains` the rule of `toy-cause` on line 1.");
   EXPECT_EQ(ranking.at(1).reason, "Lost: the rule of `toy-deep` on line 2 `explains` the rule of this error.");
+}
+
+TEST(Ranking, FollowsRulesThatExplainEachOtherOnlyOnce) {
+  const Report report = ToyReport({{"a.log", "toy-hen\n"}, {"b.log", "toy-egg\n"}, {"c.log", "toy-hen\n"}});
+  EXPECT_EQ(report.root_cause.value().evidence.at(0).place.file, "b.log");
 }
 
 TEST(ExplainRanking, NamesEachWayOfLosingInOneLog) {

@@ -32,7 +32,7 @@ struct RunClock {
   // Equal for the runs that read the same physical clock. If the host is unknown, the owner stands for the host.
   using Key = std::tuple<bool, std::string_view, std::string_view, std::string_view>;
   Key key() const {
-    const std::string_view owner = run_context->source_info->owner;
+    const std::string_view owner = run_context->source_info.owner;
     return {unset, host(), clock->container, host().empty() ? owner : ""};
   }
 };
@@ -71,7 +71,7 @@ bool AreNamedAlike(const RunClock& one, const RunClock& other) {
 // Whether the two are known to belong to different hosts, containers or ranks.
 bool AreDistinct(const RunClock& one, const RunClock& other) {
   return one.host() != other.host() || one.clock->container != other.clock->container ||
-         one.run_context->source_info->process_id.rank != other.run_context->source_info->process_id.rank;
+         one.run_context->source_info.process_id.rank != other.run_context->source_info.process_id.rank;
 }
 
 std::optional<double> LeadBySyncPoints(const RunClock& clock, const ReferenceClock& reference) {
@@ -132,7 +132,7 @@ ClockSkews::ClockSkews(std::span<const RunContext* const> run_contexts) {
   if (clocks.empty()) return;
   // The best reference comes first. Its skew is zero by definition.
   std::ranges::stable_sort(clocks, {}, [](const RunClock& it) {
-    return std::tuple(it.unset, it.run_context->source_info->IsAuxiliaryLog(), -std::ssize(it.clock->sync_points));
+    return std::tuple(it.unset, it.run_context->source_info.IsAuxiliaryLog(), -std::ssize(it.clock->sync_points));
   });
   epoch_ = clocks.front().clock->latest.str();
 

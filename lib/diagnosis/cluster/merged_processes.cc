@@ -31,9 +31,9 @@ bool NamesClash(const ProcessId& one, const ProcessId& other) {
 NameMap<std::optional<ProcessId>> SoleProcessByOwner(std::span<const RunContext* const> run_contexts) {
   NameMap<std::optional<ProcessId>> by_owner;
   for (const RunContext* run_context : run_contexts) {
-    const ProcessId& by_path = run_context->source_info->process_id;
+    const ProcessId& by_path = run_context->source_info.process_id;
     std::optional<ProcessId>& sole =
-        by_owner.try_emplace(run_context->source_info->owner, ProcessId{.pid = by_path.pid}).first->second;
+        by_owner.try_emplace(run_context->source_info.owner, ProcessId{.pid = by_path.pid}).first->second;
     for (const ProcessActivity& activity : run_context->run->process_table().activities()) {
       // A prefix such as "(Worker pid=7)" shows that the file collects the output of other processes.
       const bool collects = !activity.process_id.process.empty() || run_contexts.size() == 1;
@@ -42,7 +42,7 @@ NameMap<std::optional<ProcessId>> SoleProcessByOwner(std::span<const RunContext*
     }
     if (!sole) continue;
     ProcessId by_facts;
-    for (const auto& [name, value] : run_context->own_setup.facts()) {
+    for (const auto& [name, value] : run_context->setup.facts()) {
       if (name.starts_with(kWriterFact)) by_facts.Set(name.substr(kWriterFact.size()), value.observation.value);
     }
     sole->CompleteFrom(by_facts);
@@ -68,67 +68,68 @@ bool IsSameProcess(const MergedProcess& process, const MergedProcess& piece) {
   return known.process == added.process && (!added.process.empty() || (!known.pid && !known.rank));
 }
 
-// Merges pieces into processes. An index finds the few processes for which IsSameProcess() can be true.
-class ProcessMerger {
- public:
-  // Pieces with a pid must come first, and in each half the pieces with a rank must come first.
-  void Add(const MergedProcess& piece) {
-    size_t first = processes_.size();
-    for (const Key& key : KeysToSearch(piece)) {
-      const std::set<size_t>& found = index_[key];
-      const auto same = std::ranges::find_if(found, [&](size_t it) { return IsSameProcess(processes_[it], piece); });
+// Something that two pieces of one process have in common. An index by these keys finds the few processes for which
+// IsSameProcess() can be true. A key has either an owner or a host.
+struct MergeKey {
+  std::optional<int64_t> pid;
+  std::optional<int64_t> rank;  // With a host, no rank stands for any rank.
+  std::string_view owner;
+  std::string container;
+  std::string name;
+  std::string_view host;
+  bool pid_in_path = false;
+
+  auto operator<=>(const MergeKey&) const = default;
+};
+
+std::vector<MergeKey> KeysOf(const MergedProcess& process) {
+  const ProcessId& id = process.process_id;
+  const std::string& owner = process.source_info().owner;
+  const ProcessId& by_path = process.source_info().process_id;
+  std::vector<MergeKey> keys;
+  if (id.rank) keys.push_back({.rank = id.rank, .owner = owner, .container = id.container});
+  if (!id.process.empty() || (!id.pid && !id.rank))
+    keys.push_back({.owner = owner, .container = id.container, .name = id.process});
+  if (!id.pid) return keys;
+  keys.push_back({.pid = id.pid, .owner = owner, .container = id.container});
+  keys.push_back({.pid = id.pid, .rank = id.rank, .host = by_path.host, .pid_in_path = by_path.pid.has_value()});
+  keys.push_back({.pid = id.pid, .host = by_path.host, .pid_in_path = by_path.pid.has_value()});
+  return keys;
+}
+
+std::vector<MergeKey> KeysToSearch(const MergedProcess& piece) {
+  const ProcessId& id = piece.process_id;
+  const std::string& owner = piece.source_info().owner;
+  const ProcessId& by_path = piece.source_info().process_id;
+  if (!id.pid) return {{.rank = id.rank, .owner = owner, .container = id.container, .name = id.rank ? "" : id.process}};
+  std::vector<MergeKey> keys = {{.pid = id.pid, .owner = owner, .container = id.container},
+                                {.pid = id.pid, .rank = id.rank, .host = by_path.host, .pid_in_path = true}};
+  if (by_path.pid) keys.push_back({.pid = id.pid, .rank = id.rank, .host = by_path.host, .pid_in_path = false});
+  return keys;
+}
+
+// Each piece joins the first process that it is part of, or starts a new process.
+std::vector<MergedProcess> MergePieces(std::vector<MergedProcess> pieces) {
+  // The pieces that say most about their process come first, so that the other pieces can join them.
+  std::ranges::stable_sort(pieces, {}, [](const MergedProcess& piece) {
+    return std::tuple(!piece.process_id.pid, !piece.process_id.rank, piece.process_id.process.empty());
+  });
+  std::vector<MergedProcess> processes;
+  std::map<MergeKey, std::set<size_t>> index;  // Gives places in `processes`.
+  for (const MergedProcess& piece : pieces) {
+    size_t first = processes.size();
+    for (const MergeKey& key : KeysToSearch(piece)) {
+      const std::set<size_t>& found = index[key];
+      const auto same = std::ranges::find_if(found, [&](size_t it) { return IsSameProcess(processes[it], piece); });
       if (same != found.end()) first = std::min(first, *same);
     }
-    MergedProcess& process = first == processes_.size() ? processes_.emplace_back() : processes_[first];
+    MergedProcess& process = first == processes.size() ? processes.emplace_back() : processes[first];
     process.process_id.CompleteFrom(piece.process_id);
     process.activities.push_back(piece.activities.front());
-    for (Key& key : KeysOf(process)) index_[std::move(key)].insert(first);
+    for (MergeKey& key : KeysOf(process)) index[std::move(key)].insert(first);
   }
-
-  std::vector<MergedProcess> Finish() && { return std::move(processes_); }
-
- private:
-  enum class By { kPid, kRank, kName, kPidInPath, kPidInLines };
-  // The numbers are a pid and a rank. The texts are an owner or a host, a container, and a process's name.
-  using Key =
-      std::tuple<By, std::optional<int64_t>, std::optional<int64_t>, std::string_view, std::string, std::string>;
-
-  static Key InOwner(By by, const MergedProcess& process) {
-    const ProcessId& id = process.process_id;
-    return {by,
-            by == By::kPid ? id.pid : std::nullopt,
-            by == By::kRank ? id.rank : std::nullopt,
-            process.source_info().owner,
-            id.container,
-            by == By::kName ? id.process : ""};
-  }
-  // A key without a rank stands for any rank.
-  static Key OnHost(By by, const MergedProcess& process, std::optional<int64_t> rank) {
-    return {by, process.process_id.pid, rank, process.source_info().process_id.host, "", ""};
-  }
-
-  static std::vector<Key> KeysOf(const MergedProcess& process) {
-    const ProcessId& id = process.process_id;
-    std::vector<Key> keys;
-    if (id.rank) keys.push_back(InOwner(By::kRank, process));
-    if (!id.process.empty() || (!id.pid && !id.rank)) keys.push_back(InOwner(By::kName, process));
-    if (!id.pid) return keys;
-    const By by = process.source_info().process_id.pid ? By::kPidInPath : By::kPidInLines;
-    keys.insert(keys.end(), {InOwner(By::kPid, process), OnHost(by, process, id.rank), OnHost(by, process, {})});
-    return keys;
-  }
-
-  static std::vector<Key> KeysToSearch(const MergedProcess& piece) {
-    const ProcessId& id = piece.process_id;
-    if (!id.pid) return {InOwner(id.rank ? By::kRank : By::kName, piece)};
-    std::vector<Key> keys = {InOwner(By::kPid, piece), OnHost(By::kPidInPath, piece, id.rank)};
-    if (piece.source_info().process_id.pid) keys.push_back(OnHost(By::kPidInLines, piece, id.rank));
-    return keys;
-  }
-
-  std::vector<MergedProcess> processes_;
-  std::map<Key, std::set<size_t>> index_;  // Gives places in `processes_`.
-};
+  return processes;
+}
 
 }  // namespace
 
@@ -136,8 +137,8 @@ std::vector<MergedProcess> MergeProcesses(std::span<const RunContext* const> run
   const NameMap<std::optional<ProcessId>> sole_processes = SoleProcessByOwner(run_contexts);
   std::vector<MergedProcess> pieces;
   for (const RunContext* run_context : run_contexts) {
-    const ProcessId& by_path = run_context->source_info->process_id;
-    const ProcessId sole = sole_processes.at(run_context->source_info->owner).value_or(ProcessId{.pid = by_path.pid});
+    const ProcessId& by_path = run_context->source_info.process_id;
+    const ProcessId sole = sole_processes.at(run_context->source_info.owner).value_or(ProcessId{.pid = by_path.pid});
     // An Ascend device sends back a log for each host process. The pids in those lines are the device's own.
     const bool on_device = by_path.pid && by_path.device;
     for (const ProcessActivity& activity : run_context->run->process_table().activities()) {
@@ -146,16 +147,10 @@ std::vector<MergedProcess> MergeProcesses(std::span<const RunContext* const> run
       pieces.back().process_id.CompleteFrom(sole);
     }
   }
-  // The pieces that say most about their process come first, so that the other pieces can join them.
-  std::ranges::stable_sort(pieces, {}, [](const MergedProcess& piece) {
-    return std::tuple(!piece.process_id.pid, !piece.process_id.rank, piece.process_id.process.empty());
-  });
-  ProcessMerger merger;
-  for (const MergedProcess& piece : pieces) merger.Add(piece);
-  std::vector<MergedProcess> processes = std::move(merger).Finish();
+  std::vector<MergedProcess> processes = MergePieces(std::move(pieces));
   for (MergedProcess& process : processes) {
     for (const ActivityInRun& it : process.activities) {
-      process.process_id.CompleteFrom(it.run_context->source_info->process_id);
+      process.process_id.CompleteFrom(it.run_context->source_info.process_id);
       process.process_id.CompleteFrom({.host = it.run_context->host});
     }
   }

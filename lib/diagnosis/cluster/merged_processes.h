@@ -28,7 +28,7 @@ struct MergedProcess {
   std::vector<ActivityInRun> activities;  // Never empty. The first says most about the process.
 
   const RunContext& run_context() const { return *activities.front().run_context; }
-  const SourceInfo& source_info() const { return *run_context().source_info; }
+  const SourceInfo& source_info() const { return run_context().source_info; }
 };
 
 std::vector<MergedProcess> MergeProcesses(std::span<const RunContext* const> run_contexts);

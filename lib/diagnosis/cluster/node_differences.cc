@@ -51,11 +51,11 @@ bool AreOneVersion(const Difference& difference) {
 NameMap<Node> NodesOf(std::span<const RunContext* const> run_contexts) {
   NameMap<Node> nodes;
   for (const RunContext* run_context : run_contexts) {
-    if (run_context->source_info->IsAuxiliaryLog() || !run_context->source->has_text) continue;
+    if (run_context->source_info.IsAuxiliaryLog() || !run_context->source->has_text) continue;
     const bool named = !run_context->host.empty();
-    const auto [node, added] = nodes.try_emplace(named ? run_context->host : run_context->source_info->owner);
+    const auto [node, added] = nodes.try_emplace(named ? run_context->host : run_context->source_info.owner);
     if (added) node->second.name = named ? run_context->host : run_context->source->name;
-    node->second.setup.Borrow(run_context->own_setup);
+    node->second.setup.Borrow(run_context->setup);
   }
   return nodes;
 }
@@ -97,12 +97,6 @@ std::vector<NodeFacts> NodesThatShow(const std::string& name, const SharedFact& 
   return shown;
 }
 
-// Whether a consistency rule covers the fact. Every rule objects if one node has the fact and another does not.
-bool MustAgree(const std::string& name, std::span<const ConsistencyRule> rules) {
-  const std::vector<NodeFacts> set_and_unset = {{"", {{name, ""}}}, {}};
-  return !FindFactDifferences(set_and_unset, rules, Language::kEnglish).empty();
-}
-
 }  // namespace
 
 std::vector<Difference> DifferencesIn(std::span<const RunContext* const> run_contexts, const Catalog& catalog,
@@ -115,8 +109,8 @@ std::vector<Difference> DifferencesIn(std::span<const RunContext* const> run_con
     if (differences.size() == limits::kFindingsPerList) break;
     if (fact.nodes.size() < (key.starts_with(kVariable) ? 1U : 2U)) continue;
     const std::string name(key);
-    const auto& rules = catalog.launch_rules().consistency_rules();
-    if (!MustAgree(name, rules)) continue;
+    const auto& rules = catalog.consistency_rules();
+    if (FindConsistencyRule(name, rules) == nullptr) continue;
     for (Difference& difference : FindFactDifferences(NodesThatShow(name, fact, nodes), rules, language)) {
       if (!AreOneVersion(difference)) differences.push_back(std::move(difference));
     }

@@ -3,7 +3,6 @@
 #include <span>
 #include <vector>
 
-#include "catalog/catalog.h"
 #include "diagnosis/run_context.h"
 #include "result/report.h"
 

@@ -121,7 +121,7 @@ ProcessId ProcessTimelines::ProcessIdOf(const Candidate& candidate) const {
   const auto timeline = std::ranges::find_if(timelines_, [&](const ProcessTimeline& it) {
     return std::ranges::any_of(it.process.activities, printed_candidate);
   });
-  return WithValidUtf8(timeline == timelines_.end() ? candidate.run_context->source_info->process_id
+  return WithValidUtf8(timeline == timelines_.end() ? candidate.run_context->source_info.process_id
                                                     : timeline->process.process_id);
 }
 

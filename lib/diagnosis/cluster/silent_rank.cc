@@ -165,7 +165,7 @@ std::vector<ProcessTimeline*> FindSilentRank(std::span<ProcessTimeline> timeline
   if (silent.empty() || !AreOneRankOrNode(silent, waiting)) return {};
   // The first rank that gives up stops the others. So in a group of more than two ranks, one waiter proves nothing.
   const RunContext& run_context = silent.front()->process.run_context();
-  const int64_t group = ParseInteger(run_context.FullSetup().Fact("tensor_parallel").value_or("")).value_or(0);
+  const int64_t group = ParseInteger(run_context.setup.Fact("tensor_parallel").value_or("")).value_or(0);
   const bool same_file = waiting.front()->process.run_context().source == run_context.source;
   return most_peers == 1 && group > 2 && same_file ? std::vector<ProcessTimeline*>() : silent;
 }

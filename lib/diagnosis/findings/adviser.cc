@@ -1,17 +1,13 @@
 #include "diagnosis/findings/adviser.h"
 
 #include <algorithm>
+#include <map>
 
-#include "base/version.h"
 #include "facts/launch_syntax.h"
 #include "rules/advice.h"
 
 namespace inferdiag::core {
 namespace {
-
-std::optional<Version> VersionOf(const std::string& package, const Setup& setup) {
-  return Version::Parse(setup.Fact(VersionFact(package)).value_or(""));
-}
 
 // The number of frames below the innermost frame that a pattern matches. If no frame matches, the number of all frames.
 size_t DepthOf(const std::vector<Pattern>& patterns, const std::vector<Frame>& frames) {
@@ -42,13 +38,8 @@ std::string Adviser::Expand(const Text& text, const Captures& captures) const {
   return ExpandOrOutline(text.In(language_), [&](std::string_view name) { return ValueOf(name, captures); });
 }
 
-bool Adviser::KnowsReleaseOf(const std::string& package) const {
-  const std::optional<Version> version = VersionOf(package, situation_.setup);
-  return version && !version->is_development();
-}
-
 std::string Adviser::VersionCaveat(const std::string& package) const {
-  if (KnowsReleaseOf(package)) return "";
+  if (situation_.setup.ReleaseOf(package)) return "";
   const std::optional<std::string_view> version = situation_.setup.Fact(VersionFact(package));
   const Rule& caveat = rules_.Notice(version ? "development-build" : "version-not-shown");
   return Expand(caveat.explanation, {{"package", package}, {"version", std::string(version.value_or(""))}});
@@ -79,10 +70,8 @@ std::optional<Fix> Adviser::Apply(const Advice& advice) const {
   if (!fix) return std::nullopt;
   if (!advice.engine.empty() && !engine) fix->text.insert(0, "(" + advice.engine + ") ");
   if (const auto& upgrade = advice.upgrade) {
-    if (KnowsReleaseOf(upgrade->package) &&
-        VersionOf(upgrade->package, situation_.setup) >= Version::Parse(upgrade->to)) {
-      return std::nullopt;
-    }
+    const std::optional<Version> release = situation_.setup.ReleaseOf(upgrade->package);
+    if (release && release >= Version::Parse(upgrade->to)) return std::nullopt;
     fix->text += VersionCaveat(upgrade->package);
   }
   return fix;
@@ -99,16 +88,15 @@ std::vector<Fix> Adviser::Fixes(const std::vector<Advice>& advice) const {
 std::vector<Fix> Adviser::Experiments(const std::vector<Fix>& fixes) const {
   const std::optional<std::string_view> engine = situation_.setup.Fact("engine");
   if (!engine) return {};
-  std::vector<std::pair<size_t, Fix>> ranked;
+  std::multimap<size_t, Fix> by_depth;
   for (const Experiment* experiment : rules_.ExperimentsFor(*engine)) {
     std::optional<Fix> fix = Apply(experiment->advice);
     if (!fix || IsCoveredBy(*fix, fixes)) continue;
-    ranked.emplace_back(DepthOf(experiment->suspect_frames, situation_.event.frames), *std::move(fix));
+    by_depth.emplace(DepthOf(experiment->suspect_frames, situation_.event.frames), *std::move(fix));
   }
-  std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
   std::vector<Fix> experiments;
-  experiments.reserve(ranked.size());
-  for (auto& [depth, fix] : ranked) experiments.push_back(std::move(fix));
+  experiments.reserve(by_depth.size());
+  for (auto& [depth, fix] : by_depth) experiments.push_back(std::move(fix));
   return experiments;
 }
 

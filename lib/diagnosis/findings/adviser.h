@@ -4,8 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "base/language.h"
-#include "result/report.h"
 #include "rules/rule_set.h"
 
 namespace inferdiag::core {
@@ -23,8 +21,6 @@ class Adviser {
   // the traceback come first.
   std::vector<Fix> Experiments(const std::vector<Fix>& fixes) const;
 
-  // Whether the log shows a released version of the package. A development build's number does not tell what it holds.
-  bool KnowsReleaseOf(const std::string& package) const;
   // Nothing if no release fixes the issue.
   std::optional<Fix> UpgradeFor(const KnownIssue& issue) const;
 

@@ -192,8 +192,7 @@ void ApplyConstraints(const Scenarios& scenarios, const Setup& setup, StartupPro
 
 }  // namespace
 
-void CrossCheck(const Candidate& root, const LaunchRules& rules, Report& report) {
-  const Setup& setup = root.run_context->setup;
+void CrossCheck(const Candidate& root, const Setup& setup, const LaunchRules& rules, Report& report) {
   const Finding& cause = *report.root_cause;
   const StartupProgress progress = StartupProgressOf(root);
   const auto explains = [&](const Constraint& constraint) { return ExplainsCause(constraint, cause); };

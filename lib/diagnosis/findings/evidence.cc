@@ -1,13 +1,65 @@
 #include "diagnosis/findings/evidence.h"
 
+#include <absl/functional/function_ref.h>
+
 #include <algorithm>
 #include <map>
 
 #include "base/limits.h"
-#include "diagnosis/findings/captures.h"
 #include "scan/recent_lines.h"
 
 namespace inferdiag::core {
+namespace {
+
+// For each of the rule's `details` patterns, calls `take` with the first line that matches.
+void ForEachDetail(const Candidate& candidate, absl::FunctionRef<void(const EventLine&, const Match&)> take) {
+  for (const Pattern& detail : candidate.rule->details) {
+    for (const EventLine& line : candidate.event().lines) {
+      if (const std::optional<Match> match = detail.Find(line.text)) {
+        take(line, *match);
+        break;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+bool HeadlineNeedsNextLine(const Event& event) {
+  const std::string& headline = event.headline().text;
+  return event.lines.size() > 1 && (headline.ends_with(':') || headline.find(' ') == std::string::npos);
+}
+
+std::string_view PlaceOf(const Frame& frame) {
+  return std::string_view(frame.text).substr(0, frame.text.find(' ', frame.text.find(':')));
+}
+
+std::string ErrorTextOf(const Candidate& candidate) {
+  const Event& event = candidate.event();
+  const size_t index = candidate.hit == nullptr || candidate.hit->on_frame ? 0 : candidate.hit->index;
+  std::string error = event.lines[index].text;
+  // Of a very long line, keep the part with the match, as the evidence does.
+  if (candidate.hit != nullptr && !candidate.hit->on_frame && candidate.hit->end > limits::kEvidenceBytes)
+    error.erase(0, Head(error, candidate.hit->begin).size());
+  if (index == 0 && HeadlineNeedsNextLine(event)) error += (error.ends_with(':') ? " " : ": ") + event.lines[1].text;
+  return error;
+}
+
+Captures CapturesOf(const Candidate& candidate) {
+  constexpr size_t kTitleBytes = 160;
+  Captures captures = candidate.captures;
+  ForEachDetail(candidate, [&](const EventLine& /*line*/, const Match& match) { match.AddTo(captures); });
+
+  const std::string error = ErrorTextOf(candidate);
+  captures.emplace("error", error.size() <= kTitleBytes ? error : std::string(Head(error, kTitleBytes)) + "...");
+  if (const std::vector<Frame>& frames = candidate.event().frames; !frames.empty()) {
+    constexpr std::string_view kInstalled = "-packages/";
+    const std::string_view place = PlaceOf(frames.back());
+    const size_t at = place.rfind(kInstalled);
+    captures.emplace("raised_in", at == std::string_view::npos ? place : place.substr(at + kInstalled.size()));
+  }
+  return captures;
+}
 
 Evidence EvidenceOf(const std::string& file, const EventLine& line, size_t match_begin, size_t match_end) {
   // Of a very long line, keep the part with the match.

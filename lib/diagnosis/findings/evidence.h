@@ -6,7 +6,17 @@
 #include "diagnosis/ranking/candidate.h"
 #include "result/report.h"
 
+// What a finding takes from the log: values for the texts of its rule, and whole lines.
 namespace inferdiag::core {
+
+// The values that a rule's texts can use: the captures of its pattern, conditions and details, {error} and {raised_in}.
+Captures CapturesOf(const Candidate& candidate);
+// The whole error message, of which {error} is the start.
+std::string ErrorTextOf(const Candidate& candidate);
+// A headline such as "AssertionError" says nothing without the line after it.
+bool HeadlineNeedsNextLine(const Event& event);
+// The frame without the statement that follows its file and function.
+std::string_view PlaceOf(const Frame& frame);
 
 // One line of a log, as a report quotes it: valid UTF-8, and of limited length.
 Evidence EvidenceOf(const std::string& file, const EventLine& line, size_t match_begin = 0, size_t match_end = 0);

@@ -52,7 +52,7 @@ std::vector<DecodedCode> CodesIn(const Event& event, const std::vector<CodeTable
 Finding FindingWriter::Write(const Candidate& candidate, Severity severity) const {
   const Rule& rule = *candidate.rule;
   const Captures captures = CapturesOf(candidate);
-  const Adviser adviser(rules_, language_, candidate.SituationWith(candidate.run_context->FullSetup()), captures);
+  const Adviser adviser(rules_, language_, candidate.situation(), captures);
 
   ProcessId process_id = candidate.run_context->run->ProcessIdOf(candidate.event());
   ProcessId captured;
@@ -89,7 +89,8 @@ Finding FindingWriter::Write(const Candidate& candidate, Severity severity) cons
   }
   if (const std::optional<KnownIssue>& issue = rule.known_issue) {
     if (std::optional<Fix> upgrade = adviser.UpgradeFor(*issue)) finding.fixes.insert(finding.fixes.begin(), *upgrade);
-    if (!adviser.KnowsReleaseOf(issue->package)) finding.confidence = std::max(finding.confidence, Confidence::kLikely);
+    if (!candidate.run_context->setup.ReleaseOf(issue->package))
+      finding.confidence = std::max(finding.confidence, Confidence::kLikely);
   }
   // The rule's confidence is about what the line means. A warning or a mention may still not be why the engine failed.
   if (candidate.priority == Priority::kWarning) finding.confidence = Confidence::kPossible;

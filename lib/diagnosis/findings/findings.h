@@ -2,7 +2,6 @@
 
 #include <string_view>
 
-#include "diagnosis/findings/captures.h"
 #include "diagnosis/ranking/candidate.h"
 #include "result/report.h"
 

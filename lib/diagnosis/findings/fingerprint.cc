@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "diagnosis/findings/captures.h"
+#include "diagnosis/findings/evidence.h"
 #include "rules/advice.h"
 #include "rules/normalize_message.h"
 
@@ -44,7 +44,7 @@ std::string FingerprintKey(const Candidate& candidate, const Captures& captures)
   }
   if (const std::vector<Frame>& frames = candidate.event().frames; unexplained && !frames.empty()) {
     const std::string_view frame = frames.back().text;
-    const std::string_view place = frame.substr(0, frame.find(' ', frame.find(':')));
+    const std::string_view place = PlaceOf(frames.back());
     const std::string_view source = frame.substr(place.size());
     add(NormalizeMessage(place.substr(place.find_last_of("/\\", frame.find(".py:")) + 1)));
     // Without a message, only the statement tells two failures apart, so keep its numbers and operators.

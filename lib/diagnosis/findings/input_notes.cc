@@ -11,50 +11,43 @@ namespace inferdiag::core {
 namespace {
 
 // Names the first few files, and counts them all.
-class FileList {
- public:
-  void Add(const std::string& name) {
-    constexpr size_t kMostNames = 5;
-    if (!name.empty() && names_.size() <= kMostNames) AddOnce(names_.size() < kMostNames ? name : "...", names_);
-    ++count_;
+Finding GapWarning(std::string_view notice, const std::string& detail, const std::vector<std::string>& files,
+                   const FindingWriter& writer) {
+  constexpr size_t kMostNames = 5;
+  std::vector<std::string> names;
+  for (const std::string& file : files) {
+    if (!file.empty() && names.size() <= kMostNames) AddOnce(names.size() < kMostNames ? file : "...", names);
   }
-
-  Finding Warning(std::string_view notice, const std::string& detail, const FindingWriter& writer) const {
-    Captures captures = {{notice == "logs-missing" ? "nodes" : "file", Join(names_, ", ")}, {"detail", detail}};
-    std::erase_if(captures, [](const auto& capture) { return capture.second.empty(); });
-    Finding warning = writer.WriteNotice(notice, Severity::kWarning, std::move(captures));
-    warning.count = count_;
-    return warning;
-  }
-
- private:
-  std::vector<std::string> names_;
-  int64_t count_ = 0;
-};
+  Captures captures = {{notice == "logs-missing" ? "nodes" : "file", Join(names, ", ")}, {"detail", detail}};
+  std::erase_if(captures, [](const auto& capture) { return capture.second.empty(); });
+  Finding warning = writer.WriteNotice(notice, Severity::kWarning, std::move(captures));
+  warning.count = std::ssize(files);
+  return warning;
+}
 
 }  // namespace
 
 std::vector<Finding> GapsIn(std::span<const ScannedSource* const> sources, bool found_failure,
                             const FindingWriter& writer) {
   constexpr size_t kMostWarnings = limits::kFindingsPerList / 2;
-  std::map<std::pair<std::string_view, std::string>, FileList> gaps;
-  FileList all;
+  // The names of the files, by the notice and its detail.
+  std::map<std::pair<std::string_view, std::string>, std::vector<std::string>> gaps;
   for (const ScannedSource* source : sources) {
-    all.Add(source->name);
     if (!source->missing.empty())
-      gaps[{"logs-missing", ""}].Add(absl::StrFormat("%s (%s)", source->node(), source->missing));
+      gaps[{"logs-missing", ""}].push_back(absl::StrFormat("%s (%s)", source->node(), source->missing));
     for (const Unread& unread : source->unread) {
       // A caller may feed a single error without a line feed. If the error was found, nothing was missed.
       if (!found_failure || unread.reason != Unread::Reason::kNoLineFeeds)
-        gaps[{NameOf(unread.reason), unread.detail}].Add(unread.file);
+        gaps[{NameOf(unread.reason), unread.detail}].push_back(unread.file);
     }
   }
-  if (gaps.empty() && !found_failure && std::ranges::none_of(sources, &ScannedSource::has_log))
-    gaps[{"no-log-found", ""}] = all;
+  if (gaps.empty() && !found_failure && std::ranges::none_of(sources, &ScannedSource::has_log)) {
+    for (const ScannedSource* source : sources) gaps[{"no-log-found", ""}].push_back(source->name);
+  }
 
   std::vector<Finding> warnings;
   for (const auto& [gap, files] : gaps) {
-    if (warnings.size() < kMostWarnings) warnings.push_back(files.Warning(gap.first, gap.second, writer));
+    if (warnings.size() < kMostWarnings) warnings.push_back(GapWarning(gap.first, gap.second, files, writer));
   }
   return warnings;
 }

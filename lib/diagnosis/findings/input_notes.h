@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "diagnosis/findings/findings.h"
-#include "scan/source_scanner.h"
 
 // The parts of a report that are about the input itself.
 namespace inferdiag::core {

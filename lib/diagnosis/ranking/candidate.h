@@ -4,6 +4,7 @@
 
 #include "diagnosis/ranking/disposition.h"
 #include "diagnosis/ranking/priority.h"
+#include "diagnosis/ranking/reasons.h"  // The build makes this from reasons.json.
 #include "diagnosis/run_context.h"
 
 namespace inferdiag::core {
@@ -18,18 +19,16 @@ struct Candidate {
   Phase phase;
   Priority priority = Priority::kError;
   Disposition disposition = Disposition::kFailure;
-  Excuse excuse = Excuse::kNoise;  // Has no meaning for a failure.
-  bool lost_peer = false;          // The error says only that another process is gone or does not answer.
-  std::optional<double> skew;      // Of the process's clock. See ClockSkews.
+  Message excuse;              // Why this is not a failure. From reasons.json.
+  bool lost_peer = false;      // The error says only that another process is gone or does not answer.
+  std::optional<double> skew;  // Of the process's clock. See ClockSkews.
 
   const Event& event() const { return error_group->event; }
-  Situation SituationWith(const Setup& setup) const {
-    return {event(), phase, setup, run_context->run->context_matches()};
-  }
+  Situation situation() const { return {event(), phase, run_context->setup, run_context->run->context_matches()}; }
   bool IsSymptom() const {
     return rule->IsSymptom() || (hit == nullptr && event().kind == Event::Kind::kUnfinishedTraceback);
   }
-  void SetExcused(Disposition to, Excuse why) {
+  void SetExcused(Disposition to, const Message& why) {
     disposition = to;
     excuse = why;
   }

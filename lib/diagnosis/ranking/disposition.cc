@@ -23,7 +23,7 @@ void MarkCaught(std::span<Candidate> candidates, const Timeline& timeline) {
              other.event().chain != candidate.event().chain;
     };
     if (timeline.AdvancedAfter(last) || std::ranges::any_of(candidates, fails_later))
-      candidate.SetExcused(Disposition::kIrrelevant, Excuse::kCaught);
+      candidate.SetExcused(Disposition::kIrrelevant, reasons::kCaught);
   }
 }
 
@@ -56,9 +56,9 @@ void MarkSurvived(std::span<Candidate> candidates) {
   for (Candidate& candidate : candidates) {
     if (candidate.disposition != Disposition::kFailure || !EngineWentOnAfter(candidate)) continue;
     if (!ProvesFailure(candidate)) {
-      candidate.SetExcused(Disposition::kIrrelevant, Excuse::kEngineWentOn);
+      candidate.SetExcused(Disposition::kIrrelevant, reasons::kEngineWentOn);
     } else if (!died_before_success(candidate)) {
-      candidate.SetExcused(Disposition::kSurvived, Excuse::kEngineWentOn);
+      candidate.SetExcused(Disposition::kSurvived, reasons::kEngineWentOn);
     }
   }
 }
@@ -94,7 +94,7 @@ void MarkAfterShutdown(std::span<Candidate> candidates) {
         candidate.rule->outcome == Outcome::kNeverReady || is_next_attempt(candidate))
       continue;
     candidate.SetExcused(ProvesFailure(candidate) ? Disposition::kAfterShutdown : Disposition::kIrrelevant,
-                         Excuse::kAfterShutdown);
+                         reasons::kAfterShutdown);
   }
 }
 
@@ -113,7 +113,7 @@ void MarkIgnoredByServer(std::span<Candidate> candidates, const Run& run) {
   };
   if (run.timeline().LastSuccess() == 0 || std::ranges::any_of(candidates, is_alarming)) return;
   for (Candidate& candidate : candidates) {
-    if (ProvesFailure(candidate)) candidate.SetExcused(Disposition::kIgnoredByServer, Excuse::kIgnoredByServer);
+    if (ProvesFailure(candidate)) candidate.SetExcused(Disposition::kIgnoredByServer, reasons::kIgnoredByServer);
   }
 }
 
@@ -157,7 +157,8 @@ void DecideDispositions(std::span<Candidate> candidates) {
   const RunContext& run_context = *candidates.front().run_context;
   for (Candidate& candidate : candidates) {
     if (candidate.rule->role != Role::kNoise) continue;
-    candidate.SetExcused(candidate.event().mention ? Disposition::kIrrelevant : Disposition::kHarmless, Excuse::kNoise);
+    candidate.SetExcused(candidate.event().mention ? Disposition::kIrrelevant : Disposition::kHarmless,
+                         reasons::kNoise);
   }
   MarkCaught(candidates, run_context.run->timeline());
   MarkSurvived(candidates);
@@ -175,7 +176,7 @@ void DecideDispositions(std::span<Candidate> candidates) {
     if (from_person && candidate.disposition < Disposition::kHarmless) {
       candidate.disposition = Disposition::kFailure;
     } else if (candidate.disposition == Disposition::kFailure && !from_person && !IsFailureLoggedAsInfo(candidate)) {
-      candidate.SetExcused(Disposition::kIrrelevant, Excuse::kTooWeak);
+      candidate.SetExcused(Disposition::kIrrelevant, reasons::kTooWeak);
     }
   }
 }

@@ -45,18 +45,6 @@ constexpr auto NamesOf(Disposition /*unused*/) {
   return EnumNames("failure", "survived", "after_shutdown", "ignored_by_server", "harmless", "irrelevant");
 }
 
-// Why a candidate is not a failure. explanation/reasons.cc has a sentence for each value.
-enum class Excuse {
-  kNoise,
-  kCaught,
-  kEngineWentOn,
-  kEngineWentOnInOtherFile,
-  kAfterShutdown,
-  kIgnoredByServer,
-  kTooWeak,
-  kInAuxiliaryLog,
-};
-
 // Decides which of one run's candidates are failures.
 void DecideDispositions(std::span<Candidate> candidates);
 

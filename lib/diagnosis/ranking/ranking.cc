@@ -11,7 +11,6 @@
 namespace inferdiag::core {
 namespace {
 
-using WinReason = Comparison::Reason;
 using FailureSpan = std::span<const Candidate* const>;
 
 bool InOneChain(const Candidate& one, const Candidate& other) {
@@ -27,10 +26,10 @@ bool InOneProcess(const Candidate& one, const Candidate& other) {
 //     RuntimeError: CUDA error: unspecified launch failure
 //     INFO 03-02 10:00:02 [launcher.py:9] The kernel's log follows
 //   > NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.
-std::optional<WinReason> DeeperByRule(const Candidate& cause, const Candidate& effect) {
+std::optional<Message> DeeperByRule(const Candidate& cause, const Candidate& effect) {
   if (cause.priority >= Priority::kMention && effect.priority < Priority::kMention) return std::nullopt;
-  if (cause.rule->Explains(*effect.rule)) return WinReason::kExplains;
-  if (InOneChain(cause, effect) && cause.rule->Refines(*effect.rule)) return WinReason::kRefinesInChain;
+  if (cause.rule->Explains(*effect.rule)) return reasons::kExplains;
+  if (InOneChain(cause, effect) && cause.rule->Refines(*effect.rule)) return reasons::kRefinesInChain;
   return std::nullopt;
 }
 
@@ -42,17 +41,17 @@ std::optional<WinReason> DeeperByRule(const Candidate& cause, const Candidate& e
 //     RuntimeError: the step failed
 //     INFO 03-02 10:00:02 [runner.py:9] Asking the driver for details
 //   > RuntimeError: CUDA error: an illegal memory access was encountered
-std::optional<WinReason> ClearerThan(const Candidate& clear, const Candidate& vague) {
+std::optional<Message> ClearerThan(const Candidate& clear, const Candidate& vague) {
   constexpr int64_t kNearbyLines = 12;
   if (clear.rule->role != Role::kCause || clear.priority > vague.priority) return std::nullopt;
   if (clear.rule->broad && vague.rule->role == Role::kCause) return std::nullopt;
-  if (InOneChain(clear, vague)) return WinReason::kClearerInChain;
+  if (InOneChain(clear, vague)) return reasons::kClearerInChain;
   const int64_t distance = clear.event().headline().number - vague.event().lines.back().number;
   // All the lines of one JSON record have the same line number.
   const bool follows = distance > 0 || (distance == 0 && clear.event().position > vague.event().position);
   const bool is_below = !vague.rule->last_resort && follows && distance <= kNearbyLines && InOneProcess(clear, vague) &&
                         (vague.event().frames.empty() || clear.event().kind == Event::Kind::kBlock);
-  return is_below ? std::optional(WinReason::kClearerBelow) : std::nullopt;
+  return is_below ? std::optional(reasons::kClearerBelow) : std::nullopt;
 }
 
 // An error that a server can survive is not why the server failed in another way minutes later.
@@ -79,25 +78,25 @@ bool IsBetterMention(const Candidate& one, const Candidate& other) {
 }
 
 Comparison CompareInRun(const Candidate& earlier, const Candidate& later) {
-  if (HasHigherPriority(earlier, later)) return {&earlier, &later, WinReason::kPriority};
+  if (HasHigherPriority(earlier, later)) return {&earlier, &later, reasons::kPriority};
   // An error that no rule knows is more likely the effect of a timeout than its cause.
   //   > Watchdog caught collective operation timeout: WorkNCCL(SeqNum=9, OpType=ALLREDUCE, ...)
   //     INFO 03-02 10:10:31 [worker.py:9] Cleaning up
   //     acme.PoolError: the pool is closed
   if (earlier.priority == Priority::kLastResort && later.hit == nullptr)
-    return {&earlier, &later, WinReason::kKnownBeforeUnknown};
-  if (HasHigherPriority(later, earlier)) return {&later, &earlier, WinReason::kPriority};
-  if (IsBetterMention(earlier, later)) return {&earlier, &later, WinReason::kRole};
-  if (IsBetterMention(later, earlier)) return {&later, &earlier, WinReason::kRole};
+    return {&earlier, &later, reasons::kKnownBeforeUnknown};
+  if (HasHigherPriority(later, earlier)) return {&later, &earlier, reasons::kPriority};
+  if (IsBetterMention(earlier, later)) return {&earlier, &later, reasons::kRole};
+  if (IsBetterMention(later, earlier)) return {&later, &earlier, reasons::kRole};
   if (earlier.priority != Priority::kMention) {
     // The lines of different processes may reach the log out of order.
     //     [2025-03-02 10:00:07 TP0] KeyError: 'x'
     //   > [2025-03-02 10:00:05 TP2] ValueError: bad shape
     //     [2025-03-02 10:00:06 TP1] IndexError: no such block
-    if (OvertookByClock(later.event(), earlier.event())) return {&later, &earlier, WinReason::kClock};
-    if (CameLongAfter(later, earlier)) return {&later, &earlier, WinReason::kMuchLater};
+    if (OvertookByClock(later.event(), earlier.event())) return {&later, &earlier, reasons::kClock};
+    if (CameLongAfter(later, earlier)) return {&later, &earlier, reasons::kMuchLater};
   }
-  return {&earlier, &later, WinReason::kPosition};
+  return {&earlier, &later, reasons::kPosition};
 }
 
 // Whether the corrected clocks put `one` first. An error without a time of its own has the time of an earlier line.
@@ -142,102 +141,89 @@ bool AloneNamesCause(const Candidate& one, const Candidate& other) {
   return one.rule->role == Role::kCause && other.rule->role != Role::kCause;
 }
 
+// After a process has lost a peer, its errors without a known cause are effects. So the lost peer stands for the run.
+//     rank0.log: Watchdog caught collective operation timeout: WorkNCCL(SeqNum=9, OpType=ALLREDUCE, ...)
+//     rank0.log: KeyError: 3
+//   > rank1.log: run.sh: line 4: 90 Killed python
+std::optional<Message> LostPeerBefore(const Candidate& loss, const Candidate& error) {
+  const bool came_before = error.rule->role != Role::kCause && loss.lost_peer && loss.priority <= Priority::kSymptom &&
+                           !loss.event().IsTolerated() && loss.event().position < error.event().position &&
+                           !InOneChain(loss, error) && InOneProcess(loss, error);
+  return came_before ? std::optional(reasons::kAfterLostPeer) : std::nullopt;
+}
+
 // The first test that tells the two apart decides.
 Comparison CompareAcrossRuns(const Candidate& leader, const Candidate& challenger) {
-  constexpr auto kTests = std::to_array<std::pair<bool (*)(const Candidate&, const Candidate&), WinReason>>({
-      {IsPeerThatWasLost, WinReason::kLostPeer},
-      {IsEarlierLastResort, WinReason::kLastResortCameFirst},
-      {HasHigherPriority, WinReason::kPriority},
-      {IsBetterMention, WinReason::kRole},
-      {IsSurelyEarlier, WinReason::kClock},
-      {AloneNamesCause, WinReason::kRole},
-      {SeemsEarlier, WinReason::kNearbyClock},
+  static constexpr auto kTests = std::to_array<std::pair<bool (*)(const Candidate&, const Candidate&), Message>>({
+      {IsPeerThatWasLost, reasons::kLostPeer},
+      {IsEarlierLastResort, reasons::kLastResortCameFirst},
+      {HasHigherPriority, reasons::kPriority},
+      {IsBetterMention, reasons::kRole},
+      {IsSurelyEarlier, reasons::kClock},
+      {AloneNamesCause, reasons::kRole},
+      {SeemsEarlier, reasons::kNearbyClock},
   });
   for (const auto& [wins, reason] : kTests) {
     if (wins(challenger, leader)) return {&challenger, &leader, reason};
     if (wins(leader, challenger)) return {&leader, &challenger, reason};
   }
-  return {&leader, &challenger, WinReason::kFileOrder};
+  return {&leader, &challenger, reasons::kFileOrder};
 }
 
-class Ranker {
- public:
-  explicit Ranker(std::vector<Comparison>* trace) : trace_(trace) {}
+// Adds the comparison to the trace, and returns its winner.
+const Candidate* Decide(const Comparison& comparison, Trace* trace) {
+  if (trace != nullptr && comparison.winner != comparison.loser) trace->push_back(comparison);
+  return comparison.winner;
+}
 
-  // Records the comparison, and returns its winner.
-  const Candidate* Decide(const Comparison& comparison) {
-    if (trace_ != nullptr && comparison.winner != comparison.loser) trace_->push_back(comparison);
-    return comparison.winner;
+// The first of `failures` that wins against `best`, or else `best`.
+const Candidate* FirstThatWins(auto wins, const Candidate* best, FailureSpan failures, Trace* trace) {
+  for (const Candidate* other : failures) {
+    if (const std::optional<Message> reason = wins(*other, *best)) return Decide({other, best, *reason}, trace);
   }
+  return best;
+}
 
-  // `failures` is not empty, and is from one run.
-  const Candidate* BestInRun(FailureSpan failures) {
-    const Candidate* best = failures.front();
-    for (const Candidate* later : failures.subspan(1)) best = Decide(CompareInRun(*best, *later));
-    if (best->rule->role != Role::kCause || best->rule->broad || best->rule->last_resort)
-      best = FirstThatWins(ClearerThan, best, failures);
-    return Deepest(best, {failures.begin(), failures.end()});
+// Each step uses up one rule, so rules that explain each other cannot make this loop long.
+const Candidate* Deepest(const Candidate* best, std::vector<const Candidate*> failures, Trace* trace) {
+  for (const Candidate* before = nullptr; best != before;) {
+    std::erase_if(failures, [&](const Candidate* it) { return it->rule == best->rule; });
+    before = std::exchange(best, FirstThatWins(DeeperByRule, best, failures, trace));
   }
+  return best;
+}
 
-  // After a process has lost a peer, its errors without a known cause are effects. So the lost peer stands for the run.
-  //     rank0.log: Watchdog caught collective operation timeout: WorkNCCL(SeqNum=9, OpType=ALLREDUCE, ...)
-  //     rank0.log: KeyError: 3
-  //   > rank1.log: run.sh: line 4: 90 Killed python
-  const Candidate* LostPeerBefore(const Candidate* best, FailureSpan failures) {
-    if (best->rule->role == Role::kCause) return best;
-    const auto loss = std::ranges::find_if(failures, [&](const Candidate* it) {
-      return it->lost_peer && it->priority <= Priority::kSymptom && !it->event().IsTolerated() &&
-             it->event().position < best->event().position && !InOneChain(*it, *best) && InOneProcess(*it, *best);
-    });
-    return loss == failures.end() ? best : Decide({*loss, best, WinReason::kAfterLostPeer});
-  }
-
-  // Each step uses up one failure, so two rules that explain each other cannot make this loop forever.
-  const Candidate* Deepest(const Candidate* best, std::vector<const Candidate*> failures) {
-    for (const Candidate* before = nullptr; best != before;) {
-      std::erase(failures, best);
-      before = std::exchange(best, FirstThatWins(DeeperByRule, best, failures));
-    }
-    return best;
-  }
-
- private:
-  using WinTest = std::optional<WinReason> (*)(const Candidate&, const Candidate&);
-
-  // The first of `failures` that wins against `best`, or else `best`.
-  const Candidate* FirstThatWins(WinTest wins, const Candidate* best, FailureSpan failures) {
-    for (const Candidate* other : failures) {
-      if (const std::optional<WinReason> reason = wins(*other, *best)) return Decide({other, best, *reason});
-    }
-    return best;
-  }
-
-  std::vector<Comparison>* trace_;
-};
+// `failures` is not empty, and is from one run.
+const Candidate* BestInRun(FailureSpan failures, Trace* trace) {
+  const Candidate* best = failures.front();
+  for (const Candidate* later : failures.subspan(1)) best = Decide(CompareInRun(*best, *later), trace);
+  if (best->rule->role != Role::kCause || best->rule->broad || best->rule->last_resort)
+    best = FirstThatWins(ClearerThan, best, failures, trace);
+  return Deepest(best, {failures.begin(), failures.end()}, trace);
+}
 
 }  // namespace
 
-const Candidate* RootCause(std::span<const Candidate> candidates, std::vector<Comparison>* trace) {
+const Candidate* RootCause(std::span<const Candidate> candidates, Trace* trace) {
   std::vector<const Candidate*> failures;
   for (const Candidate& candidate : candidates) {
     if (candidate.disposition == Disposition::kFailure) failures.push_back(&candidate);
   }
-  Ranker ranker(trace);
   const Candidate* root = nullptr;
   for (auto first = failures.begin(); first != failures.end();) {
     const auto last = std::find_if(first, failures.end(),
                                    [&](const Candidate* it) { return it->run_context != (*first)->run_context; });
-    const Candidate* best = ranker.BestInRun({first, last});
+    const Candidate* best = BestInRun({first, last}, trace);
     const bool other_runs_failed = last - first < std::ssize(failures);
-    if (other_runs_failed) best = ranker.LostPeerBefore(best, {first, last});
-    root = root == nullptr ? best : ranker.Decide(CompareAcrossRuns(*root, *best));
+    if (other_runs_failed) best = FirstThatWins(LostPeerBefore, best, {first, last}, trace);
+    root = root == nullptr ? best : Decide(CompareAcrossRuns(*root, *best), trace);
     first = last;
   }
   if (root == nullptr) return nullptr;
   std::erase_if(failures, [&](const Candidate* it) {
     return it->run_context == root->run_context || (it->lost_peer && !root->lost_peer);
   });
-  return ranker.Deepest(root, std::move(failures));
+  return Deepest(root, std::move(failures), trace);
 }
 
 bool Follows(const Candidate& other, const Candidate& root) {

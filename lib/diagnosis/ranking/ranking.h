@@ -18,33 +18,15 @@ namespace inferdiag::core {
 
 // One step of the ranking.
 struct Comparison {
-  // explanation/reasons.cc has a sentence for each value.
-  enum class Reason {
-    kPriority,
-    kRole,
-    kPosition,
-    kClock,
-    kNearbyClock,
-    kFileOrder,
-    kMuchLater,
-    kKnownBeforeUnknown,
-    kLastResortCameFirst,
-    kLostPeer,
-    kAfterLostPeer,
-    kClearerInChain,
-    kClearerBelow,
-    kExplains,
-    kRefinesInChain,
-  };
-
   const Candidate* winner;
   const Candidate* loser;
-  Reason reason;
+  Message reason;  // From reasons.json.
 };
+using Trace = std::vector<Comparison>;
 
 // Null if there is no failure. The candidates of one run must be next to each other, in the order of the text.
 // If `trace` is given, each comparison is added to it. Every failure but the root cause loses at least once.
-const Candidate* RootCause(std::span<const Candidate> candidates, std::vector<Comparison>* trace = nullptr);
+const Candidate* RootCause(std::span<const Candidate> candidates, Trace* trace = nullptr);
 
 // Whether `other` is known to be an effect of `root`, and not a separate failure.
 bool Follows(const Candidate& other, const Candidate& root);

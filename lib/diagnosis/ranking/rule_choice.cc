@@ -4,16 +4,12 @@
 #include <array>
 #include <iterator>
 
-#include "base/version.h"
-
 namespace inferdiag::core {
 namespace {
 
-using LossReason = RuleLoss::Reason;
-
 bool MayBeAffected(const KnownIssue& issue, const Setup& setup) {
-  const std::optional<Version> version = Version::Parse(setup.Fact(VersionFact(issue.package)).value_or(""));
-  if (!version || version->is_development()) return true;
+  const std::optional<Version> version = setup.ReleaseOf(issue.package);
+  if (!version) return true;
   const std::optional<Version> introduced = Version::Parse(issue.introduced);
   const std::optional<Version> fixed = Version::Parse(issue.fixed);
   return (!introduced || *version >= *introduced) && (!fixed || *version < *fixed);
@@ -23,27 +19,16 @@ bool OnSameLine(const Candidate& one, const Candidate& other) {
   return one.hit->on_frame == other.hit->on_frame && one.hit->index == other.hit->index;
 }
 
-// For a condition that does not hold, finds the test that is to blame.
-RuleLoss LossByCondition(const Hit& hit, const Situation& situation) {
-  Captures unused;
-  const auto passes = [&](const Test& test) { return test.Passes(situation, unused); };
-  const Condition& condition = hit.rule->condition;
-  const auto failed = std::ranges::find_if_not(condition.when, passes);
-  if (failed != condition.when.end()) return {&hit, LossReason::kWhenFailed, nullptr, &*failed};
-  const auto held = std::ranges::find_if(condition.unless, passes);
-  return {&hit, LossReason::kUnlessHeld, nullptr, held == condition.unless.end() ? nullptr : &*held};
-}
-
-// The match with the smaller key wins. Each number comes with the reason why a match with a greater number loses.
-using MatchKey = std::array<std::pair<int64_t, LossReason>, 5>;
+// The match with the smaller key wins. kReasonsInKey says, for each number, why a match with a greater number loses.
+// The last reason is for equal keys.
+using MatchKey = std::array<int64_t, 5>;
 MatchKey MatchKeyOf(const Candidate& match) {
   const Rule& rule = *match.rule;
-  return {{{static_cast<int64_t>(rule.role), LossReason::kWeakerRole},
-           {rule.broad, LossReason::kBroad},
-           {rule.last_resort, LossReason::kLastResort},
-           {-std::ssize(rule.condition.when), LossReason::kFewerConditions},
-           {-static_cast<int64_t>(match.hit->end - match.hit->begin), LossReason::kShorterMatch}}};
+  const auto length = static_cast<int64_t>(match.hit->end - match.hit->begin);
+  return {static_cast<int64_t>(rule.role), rule.broad, rule.last_resort, -std::ssize(rule.condition.when), -length};
 }
+constexpr std::array kReasonsInKey = {reasons::kWeakerRole,      reasons::kBroad,        reasons::kLastResort,
+                                      reasons::kFewerConditions, reasons::kShorterMatch, reasons::kMatchedLater};
 
 // A cause is often far down in a message. But a symptom, a kill or noise down there says nothing about the first line:
 //   KeyError: 'x'
@@ -126,14 +111,20 @@ class RuleChooser {
   // Also adds what the rule's conditions capture to `match`.
   bool Applies(Candidate& match) const {
     const Rule& rule = *match.rule;
-    if (match.error_group->streak < rule.at_least) return Reject({match.hit, LossReason::kTooFewRepeats});
+    if (match.error_group->streak < rule.at_least) return Reject({match.hit, reasons::kTooFewRepeats});
     if (rule.outcome == Outcome::kNeverReady && !match.run_context->run->timeline().IsStillStarting())
-      return Reject({match.hit, LossReason::kNotStarting});
-    const Setup setup = match.run_context->SetupFor(rule);
-    if (rule.known_issue && !MayBeAffected(*rule.known_issue, setup))
-      return Reject({match.hit, LossReason::kVersionNotAffected});
-    if (rule.condition.Holds(match.SituationWith(setup), match.captures)) return true;
-    return losses_ != nullptr && Reject(LossByCondition(*match.hit, match.SituationWith(setup)));
+      return Reject({match.hit, reasons::kNotStarting});
+    if (rule.known_issue && !MayBeAffected(*rule.known_issue, match.run_context->setup))
+      return Reject({match.hit, reasons::kVersionNotAffected});
+    // This is Condition::Holds(), but it also tells which test is to blame.
+    for (const Test& test : rule.condition.when) {
+      if (!test.Passes(match.situation(), match.captures)) return Reject({match.hit, reasons::kWhenFailed, {}, &test});
+    }
+    Captures unused;
+    for (const Test& test : rule.condition.unless) {
+      if (test.Passes(match.situation(), unused)) return Reject({match.hit, reasons::kUnlessHeld, {}, &test});
+    }
+    return true;
   }
 
   // The best comes first.
@@ -152,7 +143,7 @@ class RuleChooser {
 
   // Drops the matches that another match refines, and then the matches on a line that is noise.
   std::vector<Candidate> WithoutOverruled(const std::vector<Candidate>& all) const {
-    const auto without = [&](const std::vector<Candidate>& matches, LossReason reason, auto overrules) {
+    const auto without = [&](const std::vector<Candidate>& matches, Message reason, auto overrules) {
       std::vector<Candidate> kept;
       std::ranges::copy_if(matches, std::back_inserter(kept), [&](const Candidate& match) {
         const auto winner = std::ranges::find_if(matches, [&](const Candidate& it) { return overrules(it, match); });
@@ -164,18 +155,18 @@ class RuleChooser {
     const auto is_noise_on_line = [](const Candidate& one, const Candidate& other) {
       return one.rule->role == Role::kNoise && other.rule->role != Role::kNoise && OnSameLine(one, other);
     };
-    return without(without(all, LossReason::kRefined, refines), LossReason::kNoiseOnLine, is_noise_on_line);
+    return without(without(all, reasons::kRefined, refines), reasons::kNoiseOnLine, is_noise_on_line);
   }
 
   // `best` is the first of `matches` that describes the whole event, or null.
   void AddLossesTo(const Candidate* best, const std::vector<Candidate>& matches) const {
     for (const Candidate& match : matches) {
       if (!DescribesWholeEvent(match)) {
-        Reject({match.hit, LossReason::kNotOnHeadline});
+        Reject({match.hit, reasons::kNotOnHeadline});
       } else if (&match != best) {
         const MatchKey key = MatchKeyOf(match);
         const auto* differs = std::mismatch(key.begin(), key.end(), MatchKeyOf(*best).begin()).first;
-        Reject({match.hit, differs == key.end() ? LossReason::kMatchedLater : differs->second, best->rule});
+        Reject({match.hit, kReasonsInKey.at(differs - key.begin()), best->rule});
       }
     }
   }
@@ -198,6 +189,7 @@ std::vector<Candidate> CandidatesIn(const RunContext& run_context, const Catalog
   }
   std::ranges::stable_sort(candidates, {},
                            [](const Candidate& candidate) { return candidate.error_group->first_position; });
+  DecideDispositions(candidates);
   return candidates;
 }
 

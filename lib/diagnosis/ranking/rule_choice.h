@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "catalog/catalog.h"
 #include "diagnosis/ranking/candidate.h"
 
 // Several rules may match one error:
@@ -16,31 +15,14 @@ namespace inferdiag::core {
 
 // Why a rule whose pattern matched an error was not chosen for that error.
 struct RuleLoss {
-  // explanation/reasons.cc has a sentence for each value.
-  enum class Reason {
-    kTooFewRepeats,
-    kNotStarting,
-    kVersionNotAffected,
-    kWhenFailed,
-    kUnlessHeld,
-    kRefined,
-    kNoiseOnLine,
-    kNotOnHeadline,
-    kWeakerRole,
-    kBroad,
-    kLastResort,
-    kFewerConditions,
-    kShorterMatch,
-    kMatchedLater,
-  };
-
   const Hit* hit;
-  Reason reason;
+  Message reason;                // From reasons.json.
   const Rule* winner = nullptr;  // Set if the rule lost to another rule.
   const Test* test = nullptr;    // Set for kWhenFailed and kUnlessHeld.
 };
 
-// The candidates of a run, in the order of the text, each with its priority. Most error groups give one candidate.
+// The candidates of a run, in the order of the text, each with its priority and disposition. Most error groups
+// give one candidate.
 std::vector<Candidate> CandidatesIn(const RunContext& run_context, const Catalog& catalog);
 
 // Repeats the choice that CandidatesIn() makes for one error group, and lists the rules that got no candidate.

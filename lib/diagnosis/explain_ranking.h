@@ -3,8 +3,6 @@
 #include <vector>
 
 #include "diagnosis/cluster/process_timelines.h"
-#include "diagnosis/incident.h"
-#include "result/report.h"
 
 namespace inferdiag::core {
 
@@ -15,6 +13,8 @@ namespace inferdiag::core {
 //
 // the second entry says: "Lost: `internal-error` on line 2 has a higher priority (`error`) than this error
 // (`symptom`)."
+//
+// The texts are in ranking/reasons.json, from which the build makes the constants in `reasons::`.
 //
 // The reasons come from running the ranking's own functions again, with a trace. They hold no text from the log.
 // The root cause comes first, then the best candidate of each other rule, and then the rest. A line for which every
