@@ -1,18 +1,12 @@
 #include "triage/group_by_fingerprint.h"
 
 #include <algorithm>
-#include <functional>
 #include <iterator>
 #include <tuple>
 #include <utility>
 
 namespace inferdiag::core {
 namespace {
-
-template <typename Item>
-void Append(std::vector<Item>& more, std::vector<Item>& items) {
-  items.insert(items.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
-}
 
 NameMap<int64_t> CountOfFact(const Report& report, std::string_view name) {
   const auto fact = report.facts.find(name);
@@ -43,8 +37,8 @@ void FingerprintGroups::AddUnreadable(const std::string& file, const std::string
 
 void FingerprintGroups::Merge(Triage other) {
   for (Triage::Group& group : other.groups) Join(std::move(group));
-  Append(other.no_failure, ungrouped_.no_failure);
-  Append(other.unreadable, ungrouped_.unreadable);
+  std::ranges::move(other.no_failure, std::back_inserter(ungrouped_.no_failure));
+  std::ranges::move(other.unreadable, std::back_inserter(ungrouped_.unreadable));
   ungrouped_.bytes_scanned += other.bytes_scanned;
 }
 
@@ -60,7 +54,7 @@ void FingerprintGroups::Join(Triage::Group group) {
     held.status = group.status;
     held.root_cause = std::move(group.root_cause);
   }
-  Append(group.files, held.files);
+  std::ranges::move(group.files, std::back_inserter(held.files));
   for (const auto& [engine, count] : group.engines) held.engines[engine] += count;
   for (const auto& [device, count] : group.devices) held.devices[device] += count;
 }
@@ -71,9 +65,8 @@ Triage FingerprintGroups::Sorted() && {
     std::ranges::sort(group.files);
     triage.groups.push_back(std::move(group));
   }
-  std::ranges::stable_sort(triage.groups, [](const Triage::Group& one, const Triage::Group& other) {
-    if (one.files.size() != other.files.size()) return one.files.size() > other.files.size();
-    return one.files.front() < other.files.front();
+  std::ranges::stable_sort(triage.groups, {}, [](const Triage::Group& it) {
+    return std::tuple(-std::ssize(it.files), std::string_view(it.files.front()));
   });
   std::ranges::sort(triage.no_failure);
   std::ranges::sort(triage.unreadable, {}, [](const Triage::Unreadable& it) { return std::tie(it.file, it.reason); });

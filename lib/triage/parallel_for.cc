@@ -1,5 +1,6 @@
 #include "triage/parallel_for.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -15,26 +16,16 @@ namespace {
 
 constexpr std::chrono::milliseconds kWaitInterval{100};
 
-// A new thread inherits the signal mask, so the host program's signal handlers never run on our threads.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before_);
-  }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
-
 std::vector<std::future<void>> StartThreads(size_t size, absl::FunctionRef<void(size_t)> work) {
+  // A new thread inherits the signal mask, so the host program's signal handlers never run on our threads.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const absl::Cleanup unblock = [&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); };
+
   std::vector<std::future<void>> others;
   others.reserve(size);
-  const SignalsBlocked blocked;
   for (size_t index = 1; index < size; ++index) {
     try {
       others.push_back(std::async(std::launch::async, work, index));

@@ -56,78 +56,61 @@ std::vector<std::string> FilesToTriage(const std::vector<std::string>& paths, co
   return files;
 }
 
-// A queue of files that several threads share.
-class Batch {
- public:
-  Batch(const std::vector<std::string>& files, const std::shared_ptr<const Catalog>& catalog, Language language)
-      : files_(files), catalog_(catalog), language_(language) {}
-
-  // Calls `pause` before each file and each chunk.
-  FingerprintGroups Work(absl::FunctionRef<void()> pause) {
-    FingerprintGroups groups;
-    const auto parser = std::make_shared<LineParser>(catalog_->formats());
-    try {
-      for (size_t index = next_++; index < files_.size(); index = next_++, ++done_) {
-        const std::string& file = files_[index];
-        Diagnose(
-            file, [&] { return Scan(file, parser, pause); }, groups);
-      }
-    } catch (const Stopped&) {
-      return groups;
-    }
-    return groups;
-  }
-
-  void Stop() { stopped_ = true; }
-  bool stopped() const { return stopped_; }
-  size_t done() const { return done_; }
-
- private:
-  Report Scan(const std::string& file, const std::shared_ptr<LineParser>& parser,
-              absl::FunctionRef<void()> pause) const {
-    Scanner scanner(catalog_, parser);
-    const auto pause_or_stop = [&] {
-      pause();
-      if (stopped_) throw Stopped();
-    };
-    pause_or_stop();
-    scanner.FeedPath(file, pause_or_stop);
-    return scanner.Finish({language_});
-  }
-
-  const std::vector<std::string>& files_;
-  const std::shared_ptr<const Catalog>& catalog_;
-  Language language_;
-  std::atomic<size_t> next_ = 0;
-  std::atomic<size_t> done_ = 0;
-  std::atomic<bool> stopped_ = false;
+// The files that several threads share.
+struct FileQueue {
+  std::vector<std::string> files;
+  std::atomic<size_t> next = 0;
+  std::atomic<size_t> done = 0;
+  std::atomic<bool> stopped = false;
 };
+
+// The work of one thread. Calls `pause` before each file and each chunk.
+void DiagnoseFiles(FileQueue& queue, const std::shared_ptr<const Catalog>& catalog, Language language,
+                   absl::FunctionRef<void()> pause, FingerprintGroups& groups) try {
+  const auto parser = std::make_shared<LineParser>(catalog->formats());
+  const auto pause_or_stop = [&] {
+    pause();
+    if (queue.stopped) throw Stopped();
+  };
+  for (size_t index = queue.next++; index < queue.files.size(); index = queue.next++, ++queue.done) {
+    const auto scan = [&] {
+      pause_or_stop();
+      Scanner scanner(catalog, parser);
+      scanner.FeedPath(queue.files[index], pause_or_stop);
+      return scanner.Finish({language});
+    };
+    Diagnose(queue.files[index], scan, groups);
+  }
+} catch (const Stopped&) {
+  return;  // The files that were finished stay in `groups`.
+}
 
 }  // namespace
 
 void Triager::AddPaths(const std::vector<std::string>& paths, size_t jobs, Progress progress) {
   RequireComparable(catalog_->version(), language_);
-  const std::vector<std::string> files = FilesToTriage(paths, FindingWriter(catalog_->rules(), language_), groups_);
-  if (files.empty()) return;
+  FileQueue queue{FilesToTriage(paths, FindingWriter(catalog_->rules(), language_), groups_)};
+  const size_t total = queue.files.size();
+  if (total == 0) return;
 
-  Batch batch(files, catalog_, language_);
   auto due = std::chrono::steady_clock::now();
   const auto report = [&] {
-    if (batch.stopped() || std::chrono::steady_clock::now() < due) return;
-    if (!progress(batch.done(), files.size())) batch.Stop();
+    if (queue.stopped || std::chrono::steady_clock::now() < due) return;
+    queue.stopped = !progress(queue.done, total);
     due = std::chrono::steady_clock::now() + kProgressInterval;
   };
   report();
 
-  std::vector<FingerprintGroups> groups_by_thread(std::min(jobs == 0 ? UsableCores() : jobs, files.size()));
+  std::vector<FingerprintGroups> groups_by_thread(std::min(jobs == 0 ? UsableCores() : jobs, total));
   const auto work = [&](size_t index) {
-    groups_by_thread[index] = batch.Work([&] {
+    const auto pause = [&] {
       if (index == 0) report();
-    });
+    };
+    DiagnoseFiles(queue, catalog_, language_, pause, groups_by_thread[index]);
   };
   ParallelFor(groups_by_thread.size(), work, report);
   for (FingerprintGroups& groups : groups_by_thread) groups_.Merge(std::move(groups).Sorted());
-  if (!batch.stopped()) progress(files.size(), files.size());
+  if (!queue.stopped) progress(total, total);
 }
 
 void Triager::AddLog(const std::string& name, std::string_view log) {

@@ -39,8 +39,8 @@ class Triager {
   Language language_;
   // Taken from the first incident and not from the catalog, so that saved reports of an older release can be grouped.
   std::optional<std::string> knowledge_version_;
-  std::shared_ptr<LineParser> parser_ =
-      std::make_shared<LineParser>(catalog_->formats());  // For the logs that are added one by one.
+  // For the logs that are added one by one.
+  std::shared_ptr<LineParser> parser_ = std::make_shared<LineParser>(catalog_->formats());
   FingerprintGroups groups_;
 };
 
