@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/lists.h"
+#include "result/field_walker.h"
 
 namespace inferdiag::core {
 namespace {
@@ -65,22 +66,10 @@ void RenumberLines(std::span<const ScannedSource* const> sources, Report& report
   const auto renumber = [&](Place& place) {
     if (place.line) place.line = line_in(place.file, *place.line);
   };
-  const auto renumber_finding = [&](Finding& finding) {
-    for (Evidence& evidence : finding.evidence) renumber(evidence.place);
-    for (ContextLine& line : finding.context) line.line = line_in(finding.evidence.front().place.file, line.line);
-  };
-  if (report.root_cause) renumber_finding(*report.root_cause);
-  for (std::vector<Finding>* list : {&report.consequences, &report.other_failures, &report.notes}) {
-    std::ranges::for_each(*list, renumber_finding);
-  }
-  for (Process& process : report.processes) {
-    for (Process::Moment& moment : process.moments) renumber(moment.evidence.place);
-  }
-  if (report.hang) {
-    for (Hang::Progress& progress : report.hang->last_progress) renumber(progress.evidence.place);
-  }
-  if (report.ranking) {
-    for (RankedCandidate& candidate : *report.ranking) renumber(candidate.evidence.place);
+  auto renumber_evidence = [&](std::string_view /*key*/, Evidence& evidence) { renumber(evidence.place); };
+  FieldWalker(renumber_evidence).Enter(report);
+  if (std::optional<Finding>& cause = report.root_cause) {
+    for (ContextLine& line : cause->context) line.line = line_in(cause->evidence.front().place.file, line.line);
   }
   for (auto& [name, fact] : report.facts) renumber(fact.source);
 }
