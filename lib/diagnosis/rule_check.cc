@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "catalog/fact_check.h"
-#include "diagnosis/findings/findings.h"
+#include "diagnosis/findings/evidence.h"
 #include "diagnosis/incident.h"
 #include "hardware/probe_output.h"
 #include "preflight/preflight.h"

@@ -79,7 +79,7 @@ struct MergeKey {
   std::string_view host;
   bool pid_in_path = false;
 
-  auto operator<=>(const MergeKey&) const = default;
+  auto operator<=>(const MergeKey&) const = default;  // NOLINT(modernize-use-nullptr): a bug in clang-tidy 14.
 };
 
 std::vector<MergeKey> KeysOf(const MergedProcess& process) {
