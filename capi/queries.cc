@@ -1,8 +1,6 @@
 #include "base/json_reader.h"
 #include "boundary.h"
 #include "preflight/compat_query.h"
-#include "preflight/facts/device_facts.h"
-#include "preflight/facts/model_facts.h"
 #include "preflight/preflight.h"
 
 namespace core = inferdiag::core;

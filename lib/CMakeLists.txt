@@ -17,8 +17,8 @@ target_include_directories(inferdiag_reader SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR}
 target_compile_definitions(inferdiag_reader PRIVATE ZLIB_CONST)
 target_link_libraries(
   inferdiag_reader
-  PUBLIC absl::fixed_array absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::inlined_vector absl::node_hash_map absl::str_format
-         absl::strings nlohmann_json::nlohmann_json simdjson::simdjson
+  PUBLIC absl::fixed_array absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::inlined_vector
+         absl::node_hash_map absl::str_format absl::strings nlohmann_json::nlohmann_json simdjson::simdjson
   PRIVATE absl::civil_time absl::cleanup LibArchive::LibArchive re2::re2 Threads::Threads yaml-cpp::yaml-cpp ZLIB::ZLIB)
 
 add_executable(inferdiag_pack_knowledge catalog/pack_knowledge.cc)

@@ -70,6 +70,11 @@ void Json::Allow(std::initializer_list<std::string_view> keys, std::initializer_
   });
 }
 
+void Json::LimitItems(size_t most, std::string_view noun) const {
+  if (*this && As<simdjson::dom::array>("a list").size() > most)
+    Fail(absl::StrFormat("has more than the limit of %d %s", most, noun));
+}
+
 void Json::ForEachItem(absl::FunctionRef<void(const Json&)> take) const {
   if (!*this) return;
   size_t index = 0;

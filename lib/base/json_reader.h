@@ -40,6 +40,8 @@ class Json {
   Json operator[](std::string_view key) const;
   // Fails on any other member, since a misspelt key would otherwise be ignored.
   void Allow(std::initializer_list<std::string_view> keys, std::initializer_list<std::string_view> more = {}) const;
+  // Fails on a list of more than `most` items. `noun` is what the message calls them.
+  void LimitItems(size_t most, std::string_view noun) const;
   // Both take null as empty.
   void ForEachItem(absl::FunctionRef<void(const Json&)> take) const;
   void ForEachMember(absl::FunctionRef<void(std::string_view, const Json&)> take) const;

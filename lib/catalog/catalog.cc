@@ -24,10 +24,9 @@ Catalog::LogRules::LogRules(const Knowledge& knowledge)
 const LaunchRules& Catalog::launch_rules() const {
   return launch_rules_.Get([this] {
     const Knowledge& knowledge = *knowledge_;
-    auto hardware = std::make_unique<const DeviceCatalog>(
-        knowledge.All(&KnowledgeFile::data_types), knowledge.All(&KnowledgeFile::vendors),
-        knowledge.All(&KnowledgeFile::architectures), knowledge.Devices(),
-        Lazy<std::vector<Probe>>([&knowledge] { return knowledge.All(&KnowledgeFile::probes); }));
+    const Lazy<std::vector<Probe>> probes([this] { return knowledge_->All(&KnowledgeFile::probes); });
+    DeviceCatalog::Entries hardware{knowledge.All(&KnowledgeFile::data_types), knowledge.All(&KnowledgeFile::vendors),
+                                    knowledge.All(&KnowledgeFile::architectures), knowledge.Devices(), probes};
     LaunchRules::Entries entries{knowledge.All(&KnowledgeFile::engines),
                                  knowledge.All(&KnowledgeFile::settings),
                                  knowledge.All(&KnowledgeFile::module_groups),

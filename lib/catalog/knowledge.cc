@@ -78,27 +78,47 @@ const NamedLazyList<Remedy>& Knowledge::Remedies() const {
 }
 
 RuleSet::Contents Knowledge::Rules() const {
-  const SiteEntries<Rule> site = OfSite(&KnowledgeFile::rules);
-  std::vector<RuleSet::Outline> outlines;
-  outlines.reserve(site.entries.size() + packed_->rules.size());
-  for (const Rule* rule : site.entries) {
-    const auto read = [this, rule] { return Resolve(*rule); };
-    outlines.push_back(
-        {rule->id, {rule->aliases.begin(), rule->aliases.end()}, rule->patterns, rule->dump_patterns, read});
-  }
-  for (const PackedKnowledge::RuleEntry& entry : packed_->rules) {
-    const std::string_view id = (*packed_)[entry.id];
-    if (site.ids.contains(id)) continue;
-    const auto read = [this, &entry] { return Resolve(Unpack(entry)); };
-    outlines.push_back({id, {}, PatternsAt(entry.patterns), PatternsAt(entry.dump_patterns), read});
-    packed_->ForEachName(entry.aliases, [&](std::string_view alias) { outlines.back().aliases.push_back(alias); });
-  }
-  DisableRules(outlines);
-  std::vector<Pattern> context_patterns = PatternsAt(packed_->context_patterns);
-  for (auto file = added_.rbegin(); file != added_.rend(); ++file) AddContextPatterns(*file, context_patterns);
   const auto experiments = [this] { return Named(&KnowledgeFile::experiments, packed_->experiments, ReadExperiment); };
-  return {std::move(outlines), std::move(context_patterns), Lazy<NamedLazyList<Experiment>>(experiments),
-          Lazy<std::vector<CodeTable>>([this] { return All(&KnowledgeFile::code_tables); })};
+  RuleSet::Contents rules{
+      .context_patterns = ContextPatterns(),
+      .experiments = Lazy<NamedLazyList<Experiment>>(experiments),
+      .code_tables = Lazy<std::vector<CodeTable>>([this] { return All(&KnowledgeFile::code_tables); })};
+  const auto add_id = [&](std::string_view id) {
+    rules.indexes[id] = rules.ids.size();  // An id outranks another rule's alias.
+    rules.ids.push_back(id);
+  };
+  const auto add_alias = [&](std::string_view alias) { rules.indexes.emplace(alias, rules.ids.size() - 1); };
+  const SiteEntries<Rule> site = OfSite(&KnowledgeFile::rules);
+  rules.indexes.reserve(site.entries.size() + packed_->rules.size());
+  for (const Rule* rule : site.entries) {
+    add_id(rule->id);
+    std::ranges::for_each(rule->aliases, add_alias);
+  }
+  std::vector<const PackedKnowledge::RuleEntry*> built_in;
+  for (const PackedKnowledge::RuleEntry& entry : packed_->rules) {
+    if (site.ids.contains((*packed_)[entry.id])) continue;
+    built_in.push_back(&entry);
+    add_id((*packed_)[entry.id]);
+    packed_->ForEachName(entry.aliases, add_alias);
+  }
+  rules.read = [this, own = site.entries, built_in](size_t index) {
+    return Resolve(index < own.size() ? *own[index] : Unpack(*built_in[index - own.size()]));
+  };
+
+  rules.disabled_by = DisabledRules(rules);
+  for (uint32_t index = 0; index < rules.ids.size(); ++index) {
+    if (rules.disabled_by.contains(index)) continue;
+    if (index < site.entries.size()) {
+      for (const Pattern& pattern : site.entries[index]->patterns) rules.line_patterns.Add(pattern, index);
+      for (const Pattern& pattern : site.entries[index]->dump_patterns) rules.dump_patterns.Add(pattern, index);
+      continue;
+    }
+    const PackedKnowledge::RuleEntry& entry = *built_in[index - site.entries.size()];
+    for (const uint32_t it : packed_->NumbersAt(entry.patterns)) rules.line_patterns.Add(packed_->PatternAt(it), index);
+    for (const uint32_t it : packed_->NumbersAt(entry.dump_patterns))
+      rules.dump_patterns.Add(packed_->PatternAt(it), index);
+  }
+  return rules;
 }
 
 std::vector<Derivation> Knowledge::Derivations() const {
@@ -128,11 +148,10 @@ void Knowledge::ForEachPacked(std::string_view key, absl::FunctionRef<void(const
   }
 }
 
-std::vector<Pattern> Knowledge::PatternsAt(PackedKnowledge::Slice numbers) const {
+std::vector<Pattern> Knowledge::ContextPatterns() const {
   std::vector<Pattern> patterns;
-  patterns.reserve(numbers.size);
-  for (const uint32_t number : packed_->NumbersAt(numbers))
-    patterns.push_back(packed_->PatternOf(packed_->patterns[number]));
+  for (const uint32_t it : packed_->NumbersAt(packed_->context_patterns)) patterns.push_back(packed_->PatternAt(it));
+  for (auto file = added_.rbegin(); file != added_.rend(); ++file) AddContextPatterns(*file, patterns);
   return patterns;
 }
 

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,20 @@ std::vector<std::string_view> LookupNames(const Device& device);
 inline std::vector<std::string_view> LookupNames(const Remedy& remedy) { return {remedy.id}; }
 inline std::vector<std::string_view> LookupNames(const Experiment& experiment) { return {experiment.advice.engine}; }
 
+// The entries of one kind in a site's files.
+template <typename Entry>
+struct SiteEntries {
+  std::vector<const Entry*> entries;  // In order of precedence.
+  absl::flat_hash_set<std::string_view> ids;
+
+  std::vector<Entry> Copies() const {
+    std::vector<Entry> copies;
+    copies.reserve(entries.size());
+    for (const Entry* entry : entries) copies.push_back(*entry);
+    return copies;
+  }
+};
+
 // Merges the built-in (packed) entries with the entries of a site's files, one kind of entry at a time.
 //
 // A later file's entries come before an earlier file's, and the built-in entries come last. An entry replaces any
@@ -31,6 +46,17 @@ class Knowledge {
  public:
   Knowledge(const PackedKnowledge& packed, std::vector<KnowledgeFile> added)
       : packed_(&packed), added_(std::move(added)) {}
+
+  template <typename Entry>
+  SiteEntries<Entry> OfSite(std::vector<Entry> KnowledgeFile::*list) const {
+    SiteEntries<Entry> site;
+    for (auto file = added_.rbegin(); file != added_.rend(); ++file) {
+      for (const Entry& entry : (*file).*list) {
+        if (site.ids.insert(entry.id).second) site.entries.push_back(&entry);
+      }
+    }
+    return site;
+  }
 
   // For the kinds that PackedKnowledge has in `lists`. The other kinds have their own functions.
   template <typename Entry>
@@ -58,36 +84,12 @@ class Knowledge {
 
  private:
   template <typename Entry>
-  struct SiteEntries {
-    std::vector<const Entry*> entries;  // In order of precedence.
-    absl::flat_hash_set<std::string_view> ids;
-
-    std::vector<Entry> Copies() const {
-      std::vector<Entry> copies;
-      copies.reserve(entries.size());
-      for (const Entry* entry : entries) copies.push_back(*entry);
-      return copies;
-    }
-  };
-
-  template <typename Entry>
-  SiteEntries<Entry> OfSite(std::vector<Entry> KnowledgeFile::*list) const {
-    SiteEntries<Entry> site;
-    for (auto file = added_.rbegin(); file != added_.rend(); ++file) {
-      for (const Entry& entry : (*file).*list) {
-        if (site.ids.insert(entry.id).second) site.entries.push_back(&entry);
-      }
-    }
-    return site;
-  }
-
-  template <typename Entry>
   NamedLazyList<Entry> Named(std::vector<Entry> KnowledgeFile::*list,
                              std::span<const PackedKnowledge::NamedEntry> built_in,
                              Entry (*read)(const Json&, PatternReader&)) const;
   const NamedLazyList<Remedy>& Remedies() const;
   void ForEachPacked(std::string_view key, absl::FunctionRef<void(const Json&, PatternReader&)> take) const;
-  std::vector<Pattern> PatternsAt(PackedKnowledge::Slice numbers) const;
+  std::vector<Pattern> ContextPatterns() const;
   Formula FormulaAt(PackedKnowledge::Slice numbers) const;
   std::optional<Formula> OptionalFormulaAt(PackedKnowledge::Slice numbers) const;
   Rule Unpack(const PackedKnowledge::RuleEntry& entry) const;
@@ -101,7 +103,7 @@ class Knowledge {
   Constraint::Details Resolve(Constraint::Details details, bool is_built_in, const std::string& place) const;
 
   std::vector<std::string> RulesTagged(std::string_view tag) const;
-  void DisableRules(std::vector<RuleSet::Outline>& rules) const;
+  std::map<size_t, std::string> DisabledRules(const RuleSet::Contents& rules) const;
   void DisableConstraints(std::vector<Constraint>& constraints) const;
 
   const PackedKnowledge* packed_;

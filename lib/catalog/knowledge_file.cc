@@ -1,7 +1,6 @@
 #include "catalog/knowledge_file.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_format.h>
 
 #include <algorithm>
 #include <set>
@@ -16,11 +15,7 @@ namespace {
 
 template <typename Read>
 auto ReadEntries(const Json& list, const Read& read) {
-  size_t count = 0;
-  list.ForEachItem([&](const Json& /*entry*/) { ++count; });
-  if (count > limits::kEntriesPerList) {
-    list.Fail(absl::StrFormat("has more than the limit of %d entries", limits::kEntriesPerList));
-  }
+  list.LimitItems(limits::kEntriesPerList, "entries");
   std::set<std::string> ids;
   return list.List([&](const Json& json) {
     auto entry = read(json);

@@ -25,12 +25,6 @@ std::string IsEngine(const std::string& name) {
   return name.find('\'') == std::string::npos ? absl::StrFormat("engine == '%s'", name) : "false";
 }
 
-auto FindOutline(std::vector<RuleSet::Outline>& rules, std::string_view id_or_alias) {
-  const auto rule = std::ranges::find(rules, id_or_alias, &RuleSet::Outline::id);
-  if (rule != rules.end()) return rule;
-  return std::ranges::find_if(rules, [&](const auto& it) { return std::ranges::count(it.aliases, id_or_alias) > 0; });
-}
-
 bool IsTag(std::string_view name) { return name.starts_with('@'); }
 
 bool NeedsLog(const Advice& fix) { return !fix.condition.when.empty() || !fix.condition.unless.empty() || fix.upgrade; }
@@ -147,34 +141,33 @@ std::vector<Constraint> Knowledge::Constraints() const {
   return constraints;
 }
 
-// A disabled rule loses its patterns but keeps its id, so that other entries can still refer to it.
-void Knowledge::DisableRules(std::vector<RuleSet::Outline>& rules) const {
+// A disabled rule gets no patterns but keeps its id, so that other entries can still refer to it.
+std::map<size_t, std::string> Knowledge::DisabledRules(const RuleSet::Contents& rules) const {
+  std::map<size_t, std::string> disabled_by;
   for (const KnowledgeFile& file : added_) {
     for (const std::string& id : file.disable) {
-      const auto rule = FindOutline(rules, id);
-      if (rule == rules.end()) continue;
-      Rule disabled = rule->read();
-      if (disabled.role == Role::kNotice) {
+      const auto rule = rules.indexes.find(id);
+      if (rule == rules.indexes.end()) continue;
+      if (rules.read(rule->second).role == Role::kNotice) {
         FailAt(file.name + ": disable", absl::StrFormat("\"%s\" is a notice, and notices cannot be disabled", id));
       }
-      disabled.disabled_by = file.name;
-      rule->read = [disabled = std::move(disabled)] { return disabled; };
-      rule->patterns.clear();
-      rule->dump_patterns.clear();
+      disabled_by[rule->second] = file.name;
     }
   }
+  return disabled_by;
 }
 
 // The id of a finding disables all the constraints that report it. A constraint's own id disables only that constraint.
 void Knowledge::DisableConstraints(std::vector<Constraint>& constraints) const {
   if (std::ranges::all_of(added_, [](const KnowledgeFile& file) { return file.disable.empty(); })) return;
-  std::vector<RuleSet::Outline> rules = Rules().outlines;
+  const RuleSet::Contents rules = Rules();
   for (const KnowledgeFile& file : added_) {
     for (const std::string& id : file.disable) {
-      const auto rule = FindOutline(rules, id);
-      bool found = rule != rules.end();
+      const auto rule = rules.indexes.find(id);
+      bool found = rule != rules.indexes.end();
+      const std::string_view finding = found ? rules.ids[rule->second] : id;
       for (Constraint& constraint : constraints) {
-        if (constraint.id != id && constraint.rule != (rule == rules.end() ? std::string_view(id) : rule->id)) continue;
+        if (constraint.id != id && constraint.rule != finding) continue;
         constraint.disabled_by = file.name;
         constraint.condition = Formula("false", false);
         found = true;

@@ -84,7 +84,7 @@ JsonOut TakeMembers(JsonOut& entry, const std::vector<std::string>& members) {
 // Writes the tables of a PackedKnowledge. Data that is read together is stored together, to touch fewer memory pages.
 class Packer {
  public:
-  // `originals` holds the JSON of each file of `knowledge`.
+  // `knowledge` has the built-in files as if they were a site's. `originals` holds the JSON of each file.
   Packer(const Knowledge& knowledge, const std::vector<JsonOut>& originals) : knowledge_(knowledge) {
     for (auto file = originals.rbegin(); file != originals.rend(); ++file) {
       for (const auto& [key, entries] : file->items()) {
@@ -102,9 +102,8 @@ class Packer {
     AddNamed("devices", &KnowledgeFile::devices);
     AddNamed("remedies", &KnowledgeFile::remedies);
     AddNamed("experiments", &KnowledgeFile::experiments);
-    const RuleSet::Contents contents = knowledge_.Rules();
-    AddRules(contents.outlines);
-    const std::string context_patterns = StorePatterns(contents.context_patterns);
+    for (const Rule* rule : knowledge_.OfSite(&KnowledgeFile::rules).entries) AddRule(*rule);
+    const std::string context_patterns = StorePatterns(knowledge_.Rules().context_patterns);
     AddLists();
     for (const std::string& clause : clauses_) tables_["clauses"] += Store(clause) + ",\n";
     for (const std::string& json : lazy_json_) tables_["lazy_json"] += Store(json) + ",\n";
@@ -162,7 +161,7 @@ constexpr PackedKnowledge kPackedKnowledge = packed::Make();
   }
 
   void AddConstraints() {
-    std::vector<Constraint> constraints = knowledge_.All(&KnowledgeFile::constraints);
+    std::vector<Constraint> constraints = knowledge_.OfSite(&KnowledgeFile::constraints).Copies();
     std::ranges::stable_sort(constraints, {}, &Constraint::order);
     for (const Constraint& it : constraints) {
       const JsonOut details = TakeMembers(JsonOf("constraints", it.id), {"title", "explanation", "fixes", "sources"});
@@ -174,21 +173,18 @@ constexpr PackedKnowledge kPackedKnowledge = packed::Make();
 
   template <typename Entry>
   void AddNamed(const std::string& key, std::vector<Entry> KnowledgeFile::*list) {
-    for (const Entry& entry : knowledge_.All(list)) {
-      AddRow(key, Store(entry.id), StoreNames(LookupNames(entry)), StoreLazily(JsonOf(key, entry.id)));
+    for (const Entry* entry : knowledge_.OfSite(list).entries) {
+      AddRow(key, Store(entry->id), StoreNames(LookupNames(*entry)), StoreLazily(JsonOf(key, entry->id)));
     }
   }
 
-  void AddRules(const std::vector<RuleSet::Outline>& outlines) {
-    for (const RuleSet::Outline& outline : outlines) {
-      const Rule rule = outline.read();
-      JsonOut& json = JsonOf("rules", rule.id);
-      // The patterns are packed apart, and `explain` shows only the examples that match.
-      TakeMembers(json, {"patterns", "dump_patterns"});
-      if (json.contains("examples")) json["examples"].erase("no_match");
-      AddRow("rules", Store(rule.id), StoreNames(rule.aliases), StoreNames(rule.tags), Store(rule.file),
-             StoreLazily(json), StorePatterns(outline.patterns), StorePatterns(outline.dump_patterns));
-    }
+  void AddRule(const Rule& rule) {
+    JsonOut& json = JsonOf("rules", rule.id);
+    // The patterns are packed apart, and `explain` shows only the examples that match.
+    TakeMembers(json, {"patterns", "dump_patterns"});
+    if (json.contains("examples")) json["examples"].erase("no_match");
+    AddRow("rules", Store(rule.id), StoreNames(rule.aliases), StoreNames(rule.tags), Store(rule.file),
+           StoreLazily(json), StorePatterns(rule.patterns), StorePatterns(rule.dump_patterns));
   }
 
   // Adds each kind of entry that has no table of its own.

@@ -72,7 +72,7 @@ struct PackedKnowledge {
   // A list of patterns is a Slice of this, with indexes into `patterns`. So is a formula, with indexes into `clauses`.
   std::span<const uint32_t> numbers;
   Slice context_patterns{};
-  std::span<const List> lists;  // These six are in order of precedence.
+  std::span<const List> lists;  // In these six tables, the entries are in order of precedence.
   std::span<const NamedEntry> devices;
   std::span<const NamedEntry> remedies;
   std::span<const NamedEntry> experiments;
@@ -94,7 +94,8 @@ struct PackedKnowledge {
     }
   }
 
-  Pattern PatternOf(const PatternEntry& entry) const {
+  Pattern PatternAt(size_t number) const {
+    const PatternEntry& entry = patterns[number];
     const auto& [key, clauses, reads_digits] = entry.literals;
     return Pattern::Packed((*this)[entry.source], {(*this)[key], (*this)[clauses], reads_digits});
   }
@@ -102,7 +103,8 @@ struct PackedKnowledge {
   Pattern PatternFor(std::string_view source) const {
     const auto key_of = [this](const PatternEntry& entry) { return SortKey((*this)[entry.source]); };
     const auto found = std::ranges::lower_bound(patterns, SortKey(source), {}, key_of);
-    return found != patterns.end() && key_of(*found) == SortKey(source) ? PatternOf(*found) : Pattern(source);
+    return found != patterns.end() && key_of(*found) == SortKey(source) ? PatternAt(found - patterns.begin())
+                                                                        : Pattern(source);
   }
 };
 

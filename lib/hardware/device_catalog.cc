@@ -57,35 +57,25 @@ std::optional<NativeSupport> StatedSupport(std::string_view type, const Architec
 
 }  // namespace
 
-DeviceCatalog::DeviceCatalog(std::vector<DataType> types, std::vector<Vendor> vendors,
-                             std::vector<Architecture> architectures, NamedLazyList<Device> devices,
-                             Lazy<std::vector<Probe>> probes)
-    : types_(std::move(types)),
-      vendors_(std::move(vendors)),
-      architectures_(std::move(architectures)),
-      devices_(std::move(devices)),
-      probes_(std::move(probes)),
-      normalizer_(vendors_) {}
-
 const Architecture& DeviceCatalog::ArchitectureOf(const Device& device) const {
-  const auto found = std::ranges::find(architectures_, device.architecture, &Architecture::id);
-  if (found == architectures_.end()) FailOnId("devices[" + device.id + "]", device.architecture);
+  const auto found = std::ranges::find(entries_.architectures, device.architecture, &Architecture::id);
+  if (found == entries_.architectures.end()) FailOnId("devices[" + device.id + "]", device.architecture);
   return *found;
 }
 
 DeviceMatch DeviceCatalog::MatchOf(const Name& name) const {
   if (name.architecture != nullptr) return {name.architecture};
-  const Device& device = devices_.items[name.device];
+  const Device& device = entries_.devices.items[name.device];
   return {&ArchitectureOf(device), &device};
 }
 
 void DeviceCatalog::CheckReferences() const {
-  for (size_t at = 0; at < devices_.items.size(); ++at) ArchitectureOf(devices_.items[at]);
-  for (const Architecture& architecture : architectures_) {
+  for (size_t at = 0; at < entries_.devices.items.size(); ++at) ArchitectureOf(entries_.devices.items[at]);
+  for (const Architecture& architecture : entries_.architectures) {
     for (const Architecture::Types& source : *architecture.types) {
       for (const std::vector<std::string>* list : {&source.native, &source.absent}) {
         for (const std::string& type : *list) {
-          if (std::ranges::count(types_, type, &DataType::id) == 0)
+          if (std::ranges::count(entries_.types, type, &DataType::id) == 0)
             FailOnId("architectures[" + architecture.id + "]", type);
         }
       }
@@ -99,11 +89,11 @@ std::vector<DeviceCatalog::Name> DeviceCatalog::NormalizeNames(Filter is_wanted)
   const auto add = [&](std::string_view name, const Architecture* architecture, size_t device) {
     if (is_wanted(name)) names.push_back({normalizer_.Normalize(name).key, architecture, device});
   };
-  for (const Architecture& architecture : architectures_) {
+  for (const Architecture& architecture : entries_.architectures) {
     add(architecture.name, &architecture, 0);
     for (const std::string& alias : architecture.aliases) add(alias, &architecture, 0);
   }
-  for (const auto& [name, device] : devices_.names) add(name, nullptr, device);
+  for (const auto& [name, device] : entries_.devices.names) add(name, nullptr, device);
   return names;
 }
 
@@ -217,14 +207,15 @@ std::vector<std::string> DeviceCatalog::SimilarNames(std::string_view name) cons
 
 const DataType* DeviceCatalog::FindType(std::string_view name) const {
   const std::string lower = Lower(name);
-  const auto found = std::ranges::find_if(
-      types_, [&](const DataType& type) { return type.id == lower || std::ranges::count(type.aliases, lower) > 0; });
-  return found == types_.end() ? nullptr : &*found;
+  const auto found = std::ranges::find_if(entries_.types, [&](const DataType& type) {
+    return type.id == lower || std::ranges::count(type.aliases, lower) > 0;
+  });
+  return found == entries_.types.end() ? nullptr : &*found;
 }
 
 const Vendor* DeviceCatalog::FindVendor(std::string_view id) const {
-  const auto found = std::ranges::find(vendors_, id, &Vendor::id);
-  return found == vendors_.end() ? nullptr : &*found;
+  const auto found = std::ranges::find(entries_.vendors, id, &Vendor::id);
+  return found == entries_.vendors.end() ? nullptr : &*found;
 }
 
 std::optional<NativeSupport> NativeSupportOf(const DataType& type, const Architecture& architecture) {

@@ -33,8 +33,15 @@ struct NativeSupport {
 // The known vendors, architectures, devices and data types. Immutable.
 class DeviceCatalog {
  public:
-  DeviceCatalog(std::vector<DataType> types, std::vector<Vendor> vendors, std::vector<Architecture> architectures,
-                NamedLazyList<Device> devices, Lazy<std::vector<Probe>> probes);
+  struct Entries {
+    std::vector<DataType> types;
+    std::vector<Vendor> vendors;
+    std::vector<Architecture> architectures;
+    NamedLazyList<Device> devices;
+    Lazy<std::vector<Probe>> probes;
+  };
+
+  explicit DeviceCatalog(Entries entries) : entries_(std::move(entries)), normalizer_(entries_.vendors) {}
   // Some members point into others.
   DeviceCatalog(const DeviceCatalog&) = delete;
   DeviceCatalog& operator=(const DeviceCatalog&) = delete;
@@ -59,9 +66,9 @@ class DeviceCatalog {
   const DataType* FindType(std::string_view name) const;
   const Vendor* FindVendor(std::string_view id) const;
 
-  const std::vector<DataType>& types() const { return types_; }
-  const std::vector<Vendor>& vendors() const { return vendors_; }
-  const std::vector<Probe>& probes() const { return *probes_; }
+  const std::vector<DataType>& types() const { return entries_.types; }
+  const std::vector<Vendor>& vendors() const { return entries_.vendors; }
+  const std::vector<Probe>& probes() const { return *entries_.probes; }
 
  private:
   struct Name {
@@ -80,11 +87,7 @@ class DeviceCatalog {
   std::vector<DeviceMatch> FindByKey(std::string_view key) const;
   std::vector<DeviceMatch> FindByPrefix(std::string_view prefix) const;
 
-  std::vector<DataType> types_;
-  std::vector<Vendor> vendors_;
-  std::vector<Architecture> architectures_;
-  NamedLazyList<Device> devices_;
-  Lazy<std::vector<Probe>> probes_;
+  Entries entries_;
   DeviceNameNormalizer normalizer_;
   // Needed only for a name that is unknown or cut short. Other look-ups normalize just the few names that may match.
   Once<std::vector<Name>> all_names_;

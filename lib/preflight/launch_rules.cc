@@ -4,7 +4,7 @@
 
 namespace inferdiag::core {
 
-LaunchRules::LaunchRules(std::unique_ptr<const DeviceCatalog> hardware, Entries entries, std::string version)
+LaunchRules::LaunchRules(DeviceCatalog::Entries hardware, Entries entries, std::string version)
     : hardware_(std::move(hardware)), entries_(std::move(entries)), version_(std::move(version)) {
   for (const bool conditional : {true, false}) {
     for (const Derivation& derivation : entries_.derivations) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -32,12 +31,12 @@ class LaunchRules {
     std::span<const Derivation::Case> cases;
   };
 
-  LaunchRules(std::unique_ptr<const DeviceCatalog> hardware, Entries entries, std::string version);
+  LaunchRules(DeviceCatalog::Entries hardware, Entries entries, std::string version);
   // `definitions_` points into `entries_`.
   LaunchRules(const LaunchRules&) = delete;
   LaunchRules& operator=(const LaunchRules&) = delete;
 
-  const DeviceCatalog& hardware() const { return *hardware_; }
+  const DeviceCatalog& hardware() const { return hardware_; }
   const std::vector<Engine>& engines() const { return entries_.engines; }
   const std::vector<ModuleGroup>& module_groups() const { return entries_.module_groups; }
   const std::vector<Constraint>& constraints() const { return entries_.constraints; }
@@ -53,7 +52,7 @@ class LaunchRules {
   const Setting* FindSetting(std::string_view name) const;
 
  private:
-  std::unique_ptr<const DeviceCatalog> hardware_;
+  DeviceCatalog hardware_;
   Entries entries_;
   std::string version_;
   std::vector<std::vector<Definition>> definitions_;  // By FactName::index().

@@ -77,7 +77,7 @@ struct Rule {
   Category category = Category::kUnknown;
   Confidence confidence = Confidence::kLikely;
 
-  std::vector<Pattern> patterns;
+  std::vector<Pattern> patterns;  // These two are empty for a built-in rule, whose patterns only the RuleSet has.
   std::vector<Pattern> dump_patterns;
   std::vector<Pattern> details;
   Condition condition;

@@ -25,37 +25,28 @@ void Hit::LocateIn(const Event& event) {
 }
 
 RuleSet::RuleSet(Contents contents, PatternSet& patterns)
-    : contents_(std::move(contents)),
-      rules_(contents_.outlines.size(), [this](size_t index) { return Read(contents_.outlines[index]); }) {
-  by_id_.reserve(rules_.size());
-  for (uint32_t index = 0; index < rules_.size(); ++index) {
-    const Outline& outline = contents_.outlines[index];
-    by_id_[outline.id] = index;  // An id outranks another rule's alias.
-    for (const std::string_view alias : outline.aliases) by_id_.emplace(alias, index);
-    for (const Pattern& pattern : outline.patterns) line_patterns_.Add(pattern, index);
-    for (const Pattern& pattern : outline.dump_patterns) dump_patterns_.Add(pattern, index);
-  }
+    : contents_(std::move(contents)), rules_(contents_.ids.size(), [this](size_t index) { return Read(index); }) {
   uint32_t number = 0;
   for (const Pattern& pattern : contents_.context_patterns) context_patterns_.Add(pattern, number++);
-  for (PatternGroup<uint32_t>* group : {&line_patterns_, &dump_patterns_, &context_patterns_}) group->JoinSet(patterns);
+  for (auto* group : {&contents_.line_patterns, &contents_.dump_patterns, &context_patterns_}) group->JoinSet(patterns);
 }
 
-Rule RuleSet::Read(const Outline& outline) const {
-  Rule rule = outline.read();
-  rule.patterns = outline.patterns;
-  rule.dump_patterns = outline.dump_patterns;
+Rule RuleSet::Read(size_t index) const {
+  Rule rule = contents_.read(index);
+  if (contents_.disabled_by.contains(index)) rule.disabled_by = contents_.disabled_by.at(index);
   for (auto [key, ids] : {std::pair("refines", &rule.refines), std::pair("explains", &rule.explains)}) {
     for (std::string& id : *ids) {
-      const auto other = by_id_.find(id);
-      if (other == by_id_.end()) FailOnReference(rule, key, id);
-      id = contents_.outlines[other->second].id;
+      const auto other = contents_.indexes.find(id);
+      if (other == contents_.indexes.end()) FailOnReference(rule, key, id);
+      id = contents_.ids[other->second];
     }
   }
   return rule;
 }
 
 void RuleSet::AddHits(const PatternMatches& matches, bool on_frame, size_t index, std::vector<Hit>& hits) const {
-  (on_frame ? dump_patterns_ : line_patterns_).ForEachIn(matches, [&](uint32_t number, const Pattern& pattern) {
+  const PatternGroup<uint32_t>& group = on_frame ? contents_.dump_patterns : contents_.line_patterns;
+  group.ForEachIn(matches, [&](uint32_t number, const Pattern& pattern) {
     const Rule* rule = &rules_[number];
     if (std::ranges::count(hits, rule, &Hit::rule) == 0) hits.push_back({rule, &pattern, on_frame, index});
   });
@@ -71,8 +62,8 @@ std::vector<Hit> RuleSet::HitsIn(const Event& event, LineParser& parser) const {
 }
 
 const Rule* RuleSet::Find(std::string_view id) const {
-  const auto found = by_id_.find(id);
-  return found == by_id_.end() ? nullptr : &rules_[found->second];
+  const auto found = contents_.indexes.find(id);
+  return found == contents_.indexes.end() ? nullptr : &rules_[found->second];
 }
 
 std::vector<const Rule*> RuleSet::All() const {

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <functional>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -34,17 +35,14 @@ struct Hit {
 // If two rules tie in every other way, the earlier rule wins.
 class RuleSet {
  public:
-  // The part of a rule that is needed before any line has matched the rule.
-  struct Outline {
-    std::string_view id;
-    std::vector<std::string_view> aliases;
-    std::vector<Pattern> patterns;
-    std::vector<Pattern> dump_patterns;
-    std::function<Rule()> read;
-  };
-
+  // What is needed before any line has matched a rule. A rule is known by its index in `ids`.
   struct Contents {
-    std::vector<Outline> outlines;
+    std::vector<std::string_view> ids;
+    absl::flat_hash_map<std::string_view, uint32_t> indexes;  // By id and by alias.
+    std::function<Rule(size_t index)> read;
+    std::map<size_t, std::string> disabled_by;  // For each disabled rule, the file that disables it.
+    PatternGroup<uint32_t> line_patterns;
+    PatternGroup<uint32_t> dump_patterns;
     std::vector<Pattern> context_patterns;        // The patterns of all "log", "earlier" and "later" conditions.
     Lazy<NamedLazyList<Experiment>> experiments;  // Named by their "engine".
     Lazy<std::vector<CodeTable>> code_tables;
@@ -57,7 +55,7 @@ class RuleSet {
 
   // The first hit of each rule.
   std::vector<Hit> HitsIn(const Event& event, LineParser& parser) const;
-  bool HasHitIn(const PatternMatches& matches) const { return line_patterns_.FirstIn(matches) != nullptr; }
+  bool HasHitIn(const PatternMatches& matches) const { return contents_.line_patterns.FirstIn(matches) != nullptr; }
 
   void NoteContextMatches(const Record& record, ContextLog& log) const {
     context_patterns_.ForEachIn(record.matches,
@@ -65,10 +63,10 @@ class RuleSet {
   }
 
   // Both take an id or an alias. Find() returns null for an unknown id, and throws if the rule has a bad reference.
-  bool Has(std::string_view id) const { return by_id_.contains(id); }
+  bool Has(std::string_view id) const { return contents_.indexes.contains(id); }
   const Rule* Find(std::string_view id) const;
   // Takes the id of a built-in notice. These always exist.
-  const Rule& Notice(std::string_view id) const { return rules_[by_id_.at(id)]; }
+  const Rule& Notice(std::string_view id) const { return rules_[contents_.indexes.at(id)]; }
 
   std::vector<const Rule*> All() const;
   // Including the experiments that name no engine.
@@ -76,14 +74,11 @@ class RuleSet {
   const std::vector<CodeTable>& code_tables() const { return *contents_.code_tables; }
 
  private:
-  Rule Read(const Outline& outline) const;
+  Rule Read(size_t index) const;
   void AddHits(const PatternMatches& matches, bool on_frame, size_t index, std::vector<Hit>& hits) const;
 
   Contents contents_;
   LazyList<Rule> rules_;
-  absl::flat_hash_map<std::string_view, uint32_t> by_id_;
-  PatternGroup<uint32_t> line_patterns_;
-  PatternGroup<uint32_t> dump_patterns_;
   PatternGroup<uint32_t> context_patterns_;
 };
 

@@ -2,9 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <numeric>
 #include <stdexcept>
 
 #include "base/text.h"
+#include "expr/expr.h"
 
 namespace inferdiag::core {
 namespace {
@@ -19,6 +21,17 @@ std::string ResultOf(std::string_view source) {
   const Formula formula(std::string(source), true);
   const Value value = formula.Evaluate(facts);
   EXPECT_EQ(formula.Holds(facts), value.Truth() == true) << source;
+
+  // The build packs a formula as clauses, which must give the same result.
+  const std::vector<std::string_view> texts_of_clauses = SplitIntoClauses(source);
+  const LazyList<Expr> clauses(texts_of_clauses.size(),
+                               [&](size_t at) { return ParseFormula(texts_of_clauses[at], false); });
+  std::vector<uint32_t> numbers(clauses.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  const Formula packed(clauses, numbers);
+  EXPECT_EQ(packed.Evaluate(facts).Text(), value.Text()) << source;
+  EXPECT_EQ(packed.Evaluate(facts).hidden(), value.hidden()) << source;
+  EXPECT_EQ(packed.Holds(facts), formula.Holds(facts)) << source;
   return value.Text().value_or(value.hidden() ? "hidden" : "none");
 }
 
@@ -42,6 +55,13 @@ TEST(Formula, ComputesByPrecedence) {
   EXPECT_EQ(ResultOf("false and true or(true)"), "true");
   EXPECT_EQ(ResultOf("false and true ? 1 : 2"), "2");
   EXPECT_EQ(ResultOf("'a and (' == 'a and (' and not (true and false) and heads"), "true");
+}
+
+TEST(Formula, IsSplitOnlyAtAnOutermostAnd) {
+  EXPECT_THAT(SplitIntoClauses("not a and (b or c)  and order == 'x and y'"),
+              testing::ElementsAre("not a", "(b or c)", "order == 'x and y'"));
+  EXPECT_THAT(SplitIntoClauses("a and b or c"), testing::ElementsAre("a and b or c"));
+  EXPECT_THAT(SplitIntoClauses("a and b ? 1 : 2"), testing::ElementsAre("a and b ? 1 : 2"));
 }
 
 TEST(Formula, OrdersVersionsAsVersionsAndNumbersAsNumbers) {

@@ -45,7 +45,8 @@ NameMap<Engine::Arity> ReadFlagsOfEngine(const Json& json, PatternReader& /*patt
   NameMap<Engine::Arity> flags;
   for (const auto& [key, arity] : {std::pair("flags", Engine::Arity::kOne), std::pair("switches", Engine::Arity::kNone),
                                    std::pair("lists", Engine::Arity::kMany)}) {
-    for (std::string& name : json[key].Strings()) flags.emplace(std::move(name), arity);
+    json[key].ForEachItem(
+        [&, arity = arity](const Json& name) { flags.emplace_hint(flags.end(), name.View(), arity); });
   }
   return flags;
 }

@@ -1,6 +1,5 @@
 #include "preflight/cluster/cluster_node.h"
 
-#include <absl/strings/str_format.h>
 #include <algorithm>
 #include <array>
 #include <set>
@@ -8,6 +7,7 @@
 #include "base/json_reader.h"
 #include "base/limits.h"
 #include "facts/setup.h"
+#include "result/report_reader.h"
 
 namespace inferdiag::core {
 namespace {
@@ -15,27 +15,10 @@ namespace {
 constexpr std::string_view kNodePrefix = "node.";
 constexpr std::string_view kModelPrefix = "node_model.";
 
-std::optional<int64_t> ReadMib(const Json& json) {
-  const std::optional<int64_t> mib = json.OptionalInteger();
-  if (mib && (*mib < 0 || *mib > INT32_MAX)) json.Fail("is not a size in MiB");
-  return mib;
-}
-
 std::vector<FoundDevice> ReadDevices(const Json& json) {
-  std::vector<FoundDevice> devices;
-  json.ForEachItem([&](const Json& device) {
-    if (devices.size() == limits::kDevices)
-      json.Fail(absl::StrFormat("has more than the limit of %d devices", limits::kDevices));
-    devices.push_back({.index = device["index"].Integer(std::ssize(devices)),
-                       .vendor = device["vendor"].String(),
-                       .name = device["name"].String(""),
-                       .architecture = device["architecture"].String(""),
-                       .uuid = device["uuid"].String(""),
-                       .memory_mib = ReadMib(device["memory_mib"]),
-                       .free_mib = ReadMib(device["free_mib"]),
-                       .mig = device["mig"].Flag()});
-  });
-  return devices;
+  json.LimitItems(limits::kDevices, "devices");
+  int64_t position = 0;
+  return json.List([&](const Json& device) { return ReadFoundDevice(device, position++); });
 }
 
 void ReadFacts(const Json& json, absl::FunctionRef<std::string(std::string_view)> fact_of, ClusterNode& node) {
@@ -82,13 +65,12 @@ ClusterNode ReadNode(const Json& json) {
 }  // namespace
 
 std::vector<ClusterNode> ReadClusterNodes(const Json& json) {
-  std::vector<ClusterNode> nodes;
+  json.LimitItems(limits::kNodes, "nodes");
   std::set<std::string> names;
-  json.ForEachItem([&](const Json& item) {
-    if (nodes.size() == limits::kNodes)
-      json.Fail(absl::StrFormat("has more than the limit of %d nodes", limits::kNodes));
-    const ClusterNode& node = nodes.emplace_back(ReadNode(item));
+  std::vector<ClusterNode> nodes = json.List([&](const Json& item) {
+    ClusterNode node = ReadNode(item);
     if (!names.insert(node.name).second) item["name"].Fail("is already the name of an earlier node");
+    return node;
   });
   if (json && nodes.empty()) json.Fail("cannot be empty");
   if (nodes.size() > 1 && std::ranges::any_of(nodes, &ClusterNode::here))

@@ -1,6 +1,7 @@
 #include "preflight/cluster/fact_differences.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace inferdiag::core {
@@ -8,12 +9,14 @@ namespace {
 
 std::vector<Difference::Side> SidesOn(std::string_view name, std::span<const NodeFacts> nodes) {
   std::vector<Difference::Side> sides;
+  std::map<std::optional<std::string>, size_t> indexes;
   for (const NodeFacts& node : nodes) {
     const auto fact = node.facts.find(name);
     const std::optional<std::string> value =
         fact == node.facts.end() ? std::nullopt : std::optional(ValidUtf8(fact->second));
-    const auto side = std::ranges::find(sides, value, &Difference::Side::value);
-    (side == sides.end() ? sides.emplace_back(Difference::Side{value}) : *side).nodes.push_back(ValidUtf8(node.name));
+    const auto [index, is_new] = indexes.try_emplace(value, sides.size());
+    if (is_new) sides.push_back({value});
+    sides[index->second].nodes.push_back(ValidUtf8(node.name));
   }
   std::ranges::stable_sort(sides, {}, [](const Difference::Side& side) { return side.nodes.size(); });
   return sides;
