@@ -25,7 +25,7 @@ void FactCollector::Feed(const Record& record, LoggedFacts& logged) {
     if (rule->then < FactRule::Then::kCommand) return Apply(*rule, pattern, record, logged);
     if (std::exchange(in_launch, true)) return;
     launches_.Begin(
-        record, pattern.Find(record.message).value_or(Match()).begin,
+        record, record.Find(pattern).begin,
         rule->then == FactRule::Then::kBlock ? LaunchExcerpts::Kind::kBlock : LaunchExcerpts::Kind::kCommand);
   });
   // The line may have begun another command instead.
@@ -42,30 +42,28 @@ void FactCollector::Apply(const FactRule& rule, const Pattern& pattern, const Re
     return;
   }
 
-  const size_t end = Read(rule, pattern, record.message, seen, everywhere_);
+  const Match match = rule.then != FactRule::Then::kNothing || pattern.MayCapture() ? record.Find(pattern) : Match();
+  Read(rule, pattern, match, record.message, seen, everywhere_);
   if (rule.then != FactRule::Then::kFlags || (flag_reader_ && commands_.back().position == record.position)) return;
   EndCommand();
   if (commands_.size() == limits::kCommands) commands_.erase(commands_.begin() + 1);
   commands_.push_back({record.position, {}});
-  AddFlags(flag_reader_.emplace().Read(record.message.substr(end)), record);
+  AddFlags(flag_reader_.emplace().Read(record.message.substr(match.end)), record);
 }
 
 void FactCollector::ReadPending(LoggedFacts& logged) const {
   logged.pending_bytes = 0;
   for (const LoggedFacts::PendingLine& line : std::exchange(logged.pending, {})) {
-    Read(*line.rule, *line.pattern, line.message, line.seen, logged.observations);
+    Read(*line.rule, *line.pattern, line.pattern->Find(line.message).value_or(Match()), line.message, line.seen,
+         logged.observations);
   }
 }
 
-size_t FactCollector::Read(const FactRule& rule, const Pattern& pattern, std::string_view text, const Observation& seen,
-                           Observations& into) const {
+void FactCollector::Read(const FactRule& rule, const Pattern& pattern, Match match, std::string_view text,
+                         const Observation& seen, Observations& into) const {
   for (const auto& [name, value] : rule.sets) into.facts.Add(name, {value, seen.priority, seen.position, seen.line});
-  if (rule.then == FactRule::Then::kNothing && !pattern.MayCapture()) return 0;
-
-  Match match = pattern.Find(text).value_or(Match());
-  const size_t end = match.end;
   AddCaptures(match, seen, into);
-  text.remove_prefix(end);
+  text.remove_prefix(match.end);
   if (rule.then == FactRule::Then::kSettings) {
     for (const Assignment& assignment : ReadPrintedSettings(text)) AddSetting(assignment, seen, into);
   }
@@ -75,7 +73,6 @@ size_t FactCollector::Read(const FactRule& rule, const Pattern& pattern, std::st
     AddCaptures(match, seen, into);
     text.remove_prefix(match.end);
   }
-  return end;
 }
 
 void FactCollector::AddCaptures(const Match& match, Observation seen, Observations& into) const {

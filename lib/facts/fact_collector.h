@@ -59,9 +59,8 @@ class FactCollector {
   };
 
   void Apply(const FactRule& rule, const Pattern& pattern, const Record& record, LoggedFacts& logged);
-  // Gives the offset at which the pattern's match ends, if the rule needs that.
-  size_t Read(const FactRule& rule, const Pattern& pattern, std::string_view text, const Observation& seen,
-              Observations& into) const;
+  void Read(const FactRule& rule, const Pattern& pattern, Match match, std::string_view text, const Observation& seen,
+            Observations& into) const;
   void AddCaptures(const Match& match, Observation seen, Observations& into) const;
   void AddSetting(const Assignment& assignment, Observation seen, Observations& into) const;
   void AddFlags(const std::vector<Assignment>& flags, const Record& record);

@@ -1,5 +1,7 @@
 #include "match/folded_text.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -10,13 +12,15 @@ namespace inferdiag::core {
 FoldedText::FoldedText(std::string_view original) : size_(original.size() + 2), bytes_(size_ + kPaddingBytes) {
   std::fill_n(&bytes_[size_], kPaddingBytes, '\0');
   bytes_[0] = bytes_[size_ - 1] = kTextEdge;
-  FoldDigits(original, &bytes_[1]);
+  is_ascii_ = FoldDigits(original, &bytes_[1]);
 }
 
 bool FoldedText::Contains(std::string_view literal) const {
-  if (literal.size() > size_) return false;
+  if (literal.size() > size_ || (is_ascii_ && !absl::ascii_isascii(literal.front()))) return false;
   if (literal.front() == kTextEdge) return StartsWithLiteral(text(), literal);
   if (literal.back() == kTextEdge) return StartsWithLiteral(text().substr(size_ - literal.size()), literal);
+  if (literal.size() == 1 && CaseBit(literal[0]) == 0)
+    return text().find(FoldDigit(literal[0])) != std::string_view::npos;
   return ContainsLiteral(text(), literal);
 }
 

@@ -26,6 +26,7 @@ class FoldedText {
 
  private:
   size_t size_;
+  bool is_ascii_;
   absl::FixedArray<char, 1024> bytes_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <algorithm>
 #include <string_view>
 
 namespace inferdiag::core {
@@ -23,6 +23,11 @@ constexpr bool StartsWithLiteral(std::string_view folded, std::string_view liter
     if (folded[at] != literal[at] && (folded[at] | CaseBit(literal[at])) != FoldDigit(literal[at])) return false;
   }
   return true;
+}
+
+constexpr std::string_view FirstNumberIn(std::string_view literal) {
+  const auto* const begin = std::find_if(literal.begin(), literal.end(), IsDigit);
+  return {begin, std::find_if_not(begin, literal.end(), IsDigit)};
 }
 
 // A *clause* is a list of literals of which every match contains at least one. It is stored as a string in which each

@@ -103,7 +103,11 @@ std::vector<std::string> Pattern::GroupNames() const {
 }
 
 bool Pattern::MayCapture() const {
-  return source().find("(?P<") != std::string_view::npos || source().find("(?<") != std::string_view::npos;
+  const std::string_view text = source();
+  for (size_t at = text.find('<'); at != std::string_view::npos; at = text.find('<', at + 1)) {
+    if (text.substr(0, at).ends_with("(?P") || text.substr(0, at).ends_with("(?")) return true;
+  }
+  return false;
 }
 
 bool Pattern::OccursIn(std::string_view text) const { return state_->Search(text, 0, RE2::UNANCHORED); }
@@ -116,6 +120,12 @@ std::optional<Match> Pattern::Find(std::string_view text, size_t from) const {
 
 std::optional<Match> Pattern::MatchStartOf(std::string_view text) const {
   return state_->Capture(text, 0, RE2::ANCHOR_START);
+}
+
+std::optional<std::string_view> Pattern::PartOf(std::string_view text) const {
+  re2::StringPiece match;
+  if (!state_->Search(text, 0, RE2::UNANCHORED, {&match, 1})) return std::nullopt;
+  return std::string_view(match.data(), match.size());
 }
 
 std::optional<size_t> Pattern::LengthAtStartOf(std::string_view text) const {

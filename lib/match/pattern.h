@@ -67,7 +67,8 @@ class Pattern {
   // The text before `from` still counts for ^ and \b.
   std::optional<Match> Find(std::string_view text, size_t from = 0) const;
   std::optional<Match> MatchStartOf(std::string_view text) const;
-  // The length of that match, which is much cheaper to find than its groups.
+  // These two give the part that those two match. That is much cheaper to find than its groups.
+  std::optional<std::string_view> PartOf(std::string_view text) const;
   std::optional<size_t> LengthAtStartOf(std::string_view text) const;
 
  private:

@@ -19,15 +19,19 @@ bool PatternList::MayMatchStartOf(std::string_view text) const {
 }
 
 std::optional<size_t> PatternList::LengthAtStartOf(std::string_view text, const FoldedText& folded) const {
+  const auto first_among = [&](const std::vector<Pattern>& patterns) -> std::optional<size_t> {
+    for (const Pattern& pattern : patterns) {
+      if (!MayOccurIn(folded, pattern)) continue;
+      if (const std::optional<size_t> length = pattern.LengthAtStartOf(text)) return length;
+    }
+    return std::nullopt;
+  };
   if (const Joined* joined = JoinedIfWorthIt()) {
-    const auto matches = [&](const Pattern& it) { return MayOccurIn(folded, it) && it.OccursAtStartOf(text); };
-    if (std::ranges::none_of(joined->left_out, matches)) return joined->pattern.LengthAtStartOf(text);
+    const std::optional<size_t> together = joined->pattern.LengthAtStartOf(text);
+    const std::optional<size_t> left_out = first_among(joined->left_out);
+    if (!together || !left_out) return together ? together : left_out;
   }
-  for (const Pattern& pattern : patterns_) {
-    if (!MayOccurIn(folded, pattern)) continue;
-    if (const std::optional<size_t> length = pattern.LengthAtStartOf(text)) return length;
-  }
-  return std::nullopt;
+  return first_among(patterns_);
 }
 
 PatternList::Joined PatternList::Join() const {

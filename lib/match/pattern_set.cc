@@ -1,11 +1,28 @@
 #include "match/pattern_set.h"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
+#include "base/hash.h"
 #include "match/folded_text.h"
 #include "match/pattern_syntax.h"
 
 namespace inferdiag::core {
+namespace {
+
+constexpr size_t kUsualRechecks = 4;
+
+bool MatchesAgain(const Pattern& pattern, std::string_view text, PatternSet::Template::Recheck& recheck) {
+  if (recheck.last_match.size > 0 && StableHash(recheck.last_match.In(text)) == recheck.hash) return true;
+  const std::optional<std::string_view> match = pattern.PartOf(text);
+  if (!match) return false;
+  recheck.last_match = Span::Of(*match, text);
+  recheck.hash = StableHash(*match);
+  return true;
+}
+
+}  // namespace
 
 uint32_t PatternSet::AddGroup(std::vector<Pattern> patterns, Skips skips) {
   const auto first = static_cast<uint32_t>(patterns_.size());
@@ -39,14 +56,15 @@ PatternSet::Index PatternSet::MakeIndex() const {
 PatternSet::Template PatternSet::Search(std::string_view text) const {
   const Index& index = index_.Get([this] { return MakeIndex(); });
   const FoldedText folded(text);
-  auto [candidates, for_any_digits] = index.prefilter.Search(text, folded);
+  PatternCandidates candidates;
+  index.prefilter.Search(folded, candidates);
   for (const uint32_t number : index.always_tried) candidates.push_back({number});
   if (index.screen.MayMatchStartOf(text)) {
     for (const uint32_t number : index.screened) candidates.push_back({number});
   }
   std::ranges::sort(candidates, {}, &PatternCandidate::pattern);
 
-  Template searched{.is_reusable = for_any_digits};
+  Template searched;
   Skipped skipped;
   for (auto candidate = candidates.begin(); candidate != candidates.end();) {
     const uint32_t number = candidate->pattern;
@@ -55,7 +73,8 @@ PatternSet::Template PatternSet::Search(std::string_view text) const {
     const Pattern& pattern = patterns_[number];
     if (skipped.Has(number) || !folded.Satisfies(pattern.literals().clauses)) continue;
     if (pattern.literals().reads_digits) {
-      searched.rechecks.insert(searched.rechecks.end(), first, candidate);
+      searched.rechecks.reserve(kUsualRechecks);
+      for (const PatternCandidate& each : std::span(first, candidate)) searched.rechecks.push_back({each});
     } else if (pattern.OccursIn(text)) {
       searched.certain.push_back(number);
       skipped = skipped_[number];
@@ -64,15 +83,18 @@ PatternSet::Template PatternSet::Search(std::string_view text) const {
   return searched;
 }
 
-PatternMatches PatternSet::Complete(const Template& searched, std::string_view text) const {
+PatternMatches PatternSet::Complete(Template& searched, std::string_view text) const {
   PatternMatches matches = searched.certain;
   Skipped skipped;
   std::optional<uint32_t> tried;
-  for (const PatternCandidate& candidate : searched.rechecks) {
+  const bool is_reused = std::exchange(searched.is_reused, true);
+  for (Template::Recheck& recheck : searched.rechecks) {
+    const PatternCandidate& candidate = recheck.candidate;
     const uint32_t number = candidate.pattern;
-    if (number == tried || skipped.Has(number) || !candidate.DigitsAgreeWith(text)) continue;
+    if (number == tried || skipped.Has(number) || !candidate.HasNumberIn(text)) continue;
     tried = number;
-    if (!patterns_[number].OccursIn(text)) continue;
+    // Finding where a match is costs more than finding that there is one, and most templates are used only once.
+    if (is_reused ? !MatchesAgain(patterns_[number], text, recheck) : !patterns_[number].OccursIn(text)) continue;
     skipped = skipped_[number];
     matches.erase(std::ranges::lower_bound(matches, skipped.begin), std::ranges::lower_bound(matches, skipped.end));
     matches.insert(std::ranges::lower_bound(matches, number), number);

@@ -10,6 +10,7 @@
 #include "match/pattern.h"
 #include "match/pattern_list.h"
 #include "match/prefilter.h"
+#include "match/span.h"
 
 namespace inferdiag::core {
 
@@ -32,9 +33,16 @@ class PatternSet {
  public:
   // What holds for all the texts that differ from one text only in their digits.
   struct Template {
-    PatternMatches certain;                  // The matching patterns among those that treat all digits alike.
-    std::vector<PatternCandidate> rechecks;  // The other patterns that may match, in order. Each text must try these.
-    bool is_reusable = true;                 // If not, it holds only for the text that was searched.
+    struct Recheck {
+      PatternCandidate candidate;
+      // Where the pattern last matched, and a hash of that part. If the part is the same again, it matches again.
+      Span last_match;
+      uint64_t hash = 0;
+    };
+
+    PatternMatches certain;         // The matching patterns among those that treat all digits alike.
+    std::vector<Recheck> rechecks;  // The other patterns that may match, in order. Each text must try these.
+    bool is_reused = false;
   };
 
   // Which later patterns need not be tried once a pattern has matched.
@@ -46,11 +54,14 @@ class PatternSet {
   size_t size() const { return patterns_.size(); }
   const Pattern& operator[](uint32_t number) const { return patterns_[number]; }
 
-  PatternMatches Match(std::string_view text) const { return Complete(Search(text), text); }
+  PatternMatches Match(std::string_view text) const {
+    Template searched = Search(text);
+    return Complete(searched, text);
+  }
 
   // Match() in two steps, for a caller that caches the first.
   Template Search(std::string_view text) const;
-  PatternMatches Complete(const Template& searched, std::string_view text) const;
+  PatternMatches Complete(Template& searched, std::string_view text) const;
 
  private:
   // The patterns that a match makes needless: from `begin` up to, and not including, `end`.

@@ -1,6 +1,7 @@
 #include "match/prefilter.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "match/required_literals.h"
@@ -11,87 +12,64 @@ namespace {
 
 static_assert(kShortestKeyLiteral >= kHalfWindowBytes);
 
-// The word of the table for a short literal, which any four bytes may follow.
-constexpr uint32_t kAllBits = UINT32_MAX;
-constexpr size_t kMostCandidatesForAnyDigits = 64;
-
 uint32_t HashOfWindow(const char* bytes) {
   return (std::rotl(HashOfHalfWindow(bytes), 15) ^ HashOfHalfWindow(bytes + kHalfWindowBytes)) * kWindowMix;
 }
 
 }  // namespace
 
-bool PatternCandidate::DigitsAgreeWith(std::string_view original) const {
-  for (size_t at = 0; at < literal.size(); ++at) {
-    // A FoldedText has one more byte at its start.
-    if (IsDigit(literal[at]) && original[offset + at - 1] != literal[at]) return false;
-  }
-  return true;
-}
-
-Prefilter::Prefilter(std::span<const Pattern> patterns) : pattern_count_(patterns.size()) {
-  // A pattern has about two literals, and the table has a word for each.
+Prefilter::Prefilter(std::span<const Pattern> patterns) {
+  // A pattern has one or two literals, and the table has about two words for each.
   const size_t words = std::bit_ceil(2 * patterns.size() + 64);
   shift_ = 32 - std::countr_zero(words);
   bits_.resize(words);
   buckets_.resize(words);
-  literals_.reserve(words);
+  literals_.reserve(2 * patterns.size());
   for (uint32_t index = 0; index < patterns.size(); ++index) {
     for (std::string_view key = patterns[index].literals().key; key.size() > 1;) Add(TakeLiteral(key), index);
   }
 }
 
 void Prefilter::Add(std::string_view literal, uint32_t pattern) {
-  const FoldedText folded_text(literal);
-  const char* const folded = &folded_text.text()[1];
   const bool is_short = literal.size() < kWindowBytes;
-  const auto hash_at = [&](size_t at) { return is_short ? HashOfHalfWindow(folded + at) : HashOfWindow(folded + at); };
-  // Literals begin alike more often than they end alike, so take the last window that has a bucket to itself.
-  size_t offset = literal.size() - (is_short ? kHalfWindowBytes : kWindowBytes);
-  while (offset > 0 && buckets_[hash_at(offset) >> shift_] != 0) --offset;
+  std::array<char, kWindowBytes> window{};
+  std::transform(literal.end() - (is_short ? kHalfWindowBytes : kWindowBytes), literal.end(), window.begin(),
+                 FoldDigit);
 
-  const uint32_t bit = HashOfHalfWindow(folded + offset + kHalfWindowBytes) >> kShiftToBit;
-  bits_[HashOfHalfWindow(folded + offset) >> shift_] |= is_short ? kAllBits : 1U << bit;
-  uint32_t& bucket = buckets_[hash_at(offset) >> shift_];
-  literals_.push_back({literal.data(), hash_at(offset), bucket, pattern, static_cast<uint8_t>(literal.size()),
-                       static_cast<uint8_t>(offset), std::ranges::any_of(literal, IsDigit)});
+  const uint32_t first_half = HashOfHalfWindow(window.data());
+  bits_[first_half >> shift_] |= is_short ? BitsOf(first_half, kShiftsToBitsOfShort)
+                                          : BitsOf(HashOfHalfWindow(&window[kHalfWindowBytes]), kShiftsToBits);
+  const uint32_t hash = is_short ? first_half : HashOfWindow(window.data());
+  uint32_t& bucket = buckets_[hash >> shift_];
+  literals_.push_back({literal.data(), static_cast<uint32_t>(literal.size()), pattern, hash, bucket});
   bucket = literals_.size();
 }
 
-Prefilter::Result Prefilter::Search(std::string_view text, const FoldedText& folded) const {
-  const std::string_view bytes = folded.text();
-  Result result;
-  absl::FixedArray<uint64_t, 128> settled(pattern_count_ / 64 + 1, 0);  // A bit for each pattern that needs no more.
+void Prefilter::Search(const FoldedText& text, PatternCandidates& candidates) const {
+  const std::string_view bytes = text.text();
+  absl::FixedArray<uint64_t, 128> found(literals_.size() / 64 + 1, 0);  // A bit for each literal.
 
-  const auto compare = [&](const Literal& literal, uint32_t offset) {
-    uint64_t& word = settled[literal.pattern / 64];
-    const uint64_t bit = uint64_t{1} << literal.pattern % 64;
-    const std::string_view wanted(literal.text, literal.size);
-    if ((word & bit) != 0 || !StartsWithLiteral(bytes.substr(offset), wanted)) return;
-    if (literal.has_exact_digit) {
-      const PatternCandidate candidate{literal.pattern, offset, wanted};
-      result.for_any_digits = result.for_any_digits && result.candidates.size() < kMostCandidatesForAnyDigits;
-      if (result.for_any_digits) return result.candidates.push_back(candidate);
-      if (!candidate.DigitsAgreeWith(text)) return;
-    }
-    result.candidates.push_back({literal.pattern});
-    word |= bit;
-  };
-  const auto search_bucket = [&](uint32_t window, uint32_t hash) {
+  const auto search_bucket = [&](uint32_t hash, size_t window_end) {
     for (uint32_t link = buckets_[hash >> shift_]; link != 0; link = literals_[link - 1].next) {
-      const Literal& literal = literals_[link - 1];
-      if (literal.window_hash == hash && literal.window_offset <= window)
-        compare(literal, window - literal.window_offset);
+      const Literal& entry = literals_[link - 1];
+      const uint64_t bit = uint64_t{1} << link % 64;
+      if (entry.window_hash != hash || (found[link / 64] & bit) != 0 || entry.size > window_end) continue;
+      const std::string_view literal(entry.text, entry.size);
+      const size_t begin = window_end - entry.size;
+      if (!StartsWithLiteral(bytes.substr(begin), literal)) continue;
+      found[link / 64] |= bit;
+      const std::string_view number = FirstNumberIn(literal);
+      // A FoldedText has one more byte at its start than the original.
+      const size_t offset = number.empty() ? 0 : begin + (number.data() - literal.data()) - 1;
+      candidates.push_back({entry.pattern, static_cast<uint32_t>(offset), number});
     }
   };
 
-  absl::FixedArray<uint32_t, 512> windows(bytes.size() + kPaddingBytes);
+  absl::FixedArray<uint32_t, 512> windows(bytes.size());
   for (const uint32_t window : std::span(windows.data(), FindWindows(bytes, bits_, shift_, windows.data()))) {
-    const uint32_t half = HashOfHalfWindow(&bytes[window]);
-    if (bits_[half >> shift_] == kAllBits) search_bucket(window, half);
-    search_bucket(window, HashOfWindow(&bytes[window]));
+    search_bucket(HashOfHalfWindow(&bytes[window]), window + kHalfWindowBytes);
+    search_bucket(HashOfWindow(&bytes[window]), window + kWindowBytes);
   }
-  return result;
 }
 
 }  // namespace inferdiag::core

@@ -13,6 +13,7 @@
 #include "match/folded_text.h"
 #include "match/pattern_syntax.h"
 #include "match/re2_options.h"
+#include "match/simd.h"
 
 namespace inferdiag::core {
 namespace {
@@ -93,10 +94,8 @@ std::string LiteralOf(std::string_view atom, bool has_markers) {
 
 // How many of the lines have the literal, with the first number in it.
 size_t CommonnessOf(std::string_view literal, std::string_view lines) {
-  const auto* const number = std::ranges::find_if(literal, IsDigit);
-  const std::string_view digits(number, std::find_if_not(number, literal.end(), IsDigit));
   return std::ranges::count_if(Split(lines, '\n'), [&](std::string_view line) {
-    return FoldedText(line).Contains(literal) && line.find(digits) != std::string_view::npos;
+    return FoldedText(line).Contains(literal) && line.find(FirstNumberIn(literal)) != std::string_view::npos;
   });
 }
 
@@ -147,6 +146,18 @@ std::vector<Clause> ClausesOf(std::string_view pattern, bool has_markers, std::s
   return clauses;
 }
 
+// The Prefilter files a literal under its last bytes. If those are common, as in "unknown request", then it would
+// compare the literal at many places in vain, so the literal is cut after some rarer bytes.
+void CutAfterRareWindow(std::string& literal, std::string_view common_lines) {
+  if (literal.size() <= kWindowBytes) return;
+  const std::string lines = Lower(FoldedText(common_lines).text());
+  const std::string folded = Lower(FoldedText(literal).text().substr(1));
+  for (size_t end = literal.size(); end >= kWindowBytes; --end) {
+    if (lines.find(folded.substr(end - kWindowBytes, kWindowBytes)) == std::string::npos) return literal.resize(end);
+    if (IsDigit(literal[end - 1])) return;
+  }
+}
+
 bool HasKey(const std::vector<Clause>& clauses) { return !clauses.empty() && clauses.front().CanBeKey(); }
 
 }  // namespace
@@ -161,6 +172,7 @@ RequiredLiterals<std::string> FindRequiredLiterals(std::string_view pattern, std
   }
   RequiredLiterals<std::string> required{.reads_digits = ReadsDigits(pattern)};
   if (HasKey(clauses)) {
+    for (std::string& literal : clauses.front().literals) CutAfterRareWindow(literal, common_lines);
     required.key = clauses.front().Encoded();
     clauses.erase(clauses.begin());
   }
@@ -169,7 +181,12 @@ RequiredLiterals<std::string> FindRequiredLiterals(std::string_view pattern, std
   constexpr size_t kMostClauses = 4;
   constexpr size_t kMostLiterals = 24;
   std::erase_if(clauses, [](const Clause& it) { return it.literals.empty() || it.literals.size() > kMostLiterals; });
-  std::ranges::stable_sort(clauses, {}, [](const Clause& it) { return std::pair(it.commonness, it.literals.size()); });
+  std::ranges::stable_sort(clauses, {}, [](const Clause& it) {
+    // A literal at the start of the text needs no search.
+    const bool is_at_start =
+        std::ranges::all_of(it.literals, [](const std::string& one) { return one[0] == kTextEdge; });
+    return std::tuple(!is_at_start, it.commonness, it.literals.size());
+  });
   clauses.resize(std::min(clauses.size(), kMostClauses));
   for (const Clause& clause : clauses) required.clauses += clause.Encoded();
   return required;

@@ -17,7 +17,7 @@ namespace inferdiag::core {
 template <typename String>
 struct RequiredLiterals {
   String key;                 // Empty if the pattern has none.
-  String clauses;             // Some other clauses, rarest first.
+  String clauses;             // Some other clauses. Those that rule a text out soonest come first.
   bool reads_digits = false;  // The pattern may tell one digit from another, as "code 700" does and \d does not.
 };
 

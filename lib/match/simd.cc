@@ -128,15 +128,19 @@ template <typename Vectors>
 }
 
 template <typename Vectors>
-[[gnu::always_inline]] inline void FoldDigitsWith(std::string_view text, char* folded) {
+[[gnu::always_inline]] inline bool FoldDigitsWith(std::string_view text, char* folded) {
   using Bytes = typename Vectors::Bytes;
   Bytes bytes;
+  Bytes all{};
   for (size_t next = 0; next < text.size(); next += sizeof bytes) {
     const size_t at = std::min(next, text.size() - sizeof bytes);  // The last block overlaps the one before.
     std::memcpy(&bytes, text.data() + at, sizeof bytes);
     bytes = bytes - '0' <= 9 ? kAnyDigit : bytes;
     std::memcpy(folded + at, &bytes, sizeof bytes);
+    all |= bytes;
   }
+  const auto outside_ascii = all > 0x7F;
+  return Vectors::BitsOf(&outside_ascii) == 0;
 }
 
 // Three of the literal's bytes are compared at many offsets at once, and the rest only where those three agree.
@@ -173,13 +177,18 @@ template <typename Vectors>
     // Each 32-bit lane tests the four windows that begin at its four bytes, and sets a byte for each.
     Words found{};
     for (size_t phase = 0; phase < kHalfWindowBytes; ++phase) {
-      Words words;
-      Words bits;
-      std::memcpy(&words, text.data() + at + phase, sizeof words);
-      std::memcpy(&bits, text.data() + at + phase + kHalfWindowBytes, sizeof bits);
-      words = (words | kCaseBits) * kWindowMix >> shift_to_word;
+      Words first;
+      Words second;
+      std::memcpy(&first, text.data() + at + phase, sizeof first);
+      std::memcpy(&second, text.data() + at + phase + kHalfWindowBytes, sizeof second);
+      first = (first | kCaseBits) * kWindowMix;
+      second = (second | kCaseBits) * kWindowMix;
+      Words words = first >> shift_to_word;
       for (size_t lane = 0; lane < sizeof words / kHalfWindowBytes; ++lane) words[lane] = table[words[lane]];
-      found |= -(words >> ((bits | kCaseBits) * kWindowMix >> kShiftToBit) & 1U) & 0xFFU << 8 * phase;
+      const Words is_whole = words >> (second >> kShiftsToBits[0]) & words >> (second >> kShiftsToBits[1] & 31U);
+      const Words is_short =
+          words >> (first >> kShiftsToBitsOfShort[0] & 31U) & words >> (first >> kShiftsToBitsOfShort[1] & 31U);
+      found |= -((is_whole | is_short) & 1U) & 0xFFU << 8 * phase;
     }
     for (uint64_t lanes = Vectors::BitsOf(&found); lanes != 0; lanes &= lanes - 1) {
       const size_t offset = at + std::countr_zero(lanes) / Vectors::kBitsPerLane;
@@ -197,7 +206,7 @@ INFERDIAG_WIDE uint64_t HashLongTextWide(std::string_view text, uint64_t seed) {
   return HashLongText<Wide>(text, seed);
 }
 
-INFERDIAG_WIDE void FoldDigitsWide(std::string_view text, char* folded) { FoldDigitsWith<Wide>(text, folded); }
+INFERDIAG_WIDE bool FoldDigitsWide(std::string_view text, char* folded) { return FoldDigitsWith<Wide>(text, folded); }
 
 INFERDIAG_WIDE bool ContainsLiteralWide(std::string_view text, std::string_view literal) {
   return ContainsLiteralWith<Wide>(text, literal);
@@ -238,10 +247,11 @@ ByteCounts CountBytes(std::string_view text) {
   return counts;
 }
 
-void FoldDigits(std::string_view text, char* folded, VectorWidth width) {
+bool FoldDigits(std::string_view text, char* folded, VectorWidth width) {
   if (text.size() >= sizeof(Wide::Bytes) && HasWide(width)) return FoldDigitsWide(text, folded);
   if (text.size() >= sizeof(Narrow::Bytes)) return FoldDigitsWith<Narrow>(text, folded);
   for (const char byte : text) *folded++ = FoldDigit(byte);
+  return std::ranges::all_of(text, [](uint8_t byte) { return byte <= 0x7F; });
 }
 
 bool ContainsLiteral(std::string_view folded, std::string_view literal, VectorWidth width) {

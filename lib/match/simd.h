@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <span>
@@ -25,8 +26,8 @@ struct ByteCounts {
 };
 ByteCounts CountBytes(std::string_view text);
 
-// Writes the text with kAnyDigit for each digit. See FoldedText.
-void FoldDigits(std::string_view text, char* folded, VectorWidth width = VectorWidth::kWidest);
+// Writes the text with kAnyDigit for each digit. Says whether the text is all ASCII.
+bool FoldDigits(std::string_view text, char* folded, VectorWidth width = VectorWidth::kWidest);
 
 // The functions below take a folded text, and read up to this many bytes past its end.
 inline constexpr size_t kPaddingBytes = 64;
@@ -34,12 +35,11 @@ inline constexpr size_t kPaddingBytes = 64;
 // The literal must not be empty.
 bool ContainsLiteral(std::string_view folded, std::string_view literal, VectorWidth width = VectorWidth::kWidest);
 
-// The Prefilter's table has a bit for each window of text. The window's first half picks a word of the table, and its
-// second half picks the bit.
+// The Prefilter's table has two bits for each window of text. The window's first half picks a word of the table, and
+// its second half picks the bits. A short window has only a first half, which picks the bits too.
 inline constexpr size_t kHalfWindowBytes = 4;
 inline constexpr size_t kWindowBytes = 2 * kHalfWindowBytes;
 inline constexpr uint32_t kWindowMix = 0x9E3779B1U;
-inline constexpr unsigned kShiftToBit = 27;
 inline constexpr uint32_t kCaseBits = 0x20202020U;  // Set before hashing, so that case makes no difference.
 
 inline uint32_t HashOfHalfWindow(const char* bytes) {
@@ -48,8 +48,16 @@ inline uint32_t HashOfHalfWindow(const char* bytes) {
   return (half | kCaseBits) * kWindowMix;
 }
 
-// Writes, in order, the offset of each window whose bit is set, and returns their count. A half window's hash, shifted
-// right by `shift_to_word`, is an index of `table`.
+// The two bits that a half window's hash picks, from two groups of five of its own bits.
+inline constexpr std::array<unsigned, 2> kShiftsToBits = {27, 22};
+inline constexpr std::array<unsigned, 2> kShiftsToBitsOfShort = {13, 8};
+
+constexpr uint32_t BitsOf(uint32_t hash, std::array<unsigned, 2> shifts) {
+  return 1U << (hash >> shifts[0] & 31U) | 1U << (hash >> shifts[1] & 31U);
+}
+
+// Writes, in order, the offset of each window whose bits are set, and returns their count. A half window's hash,
+// shifted right by `shift_to_word`, is an index of `table`.
 size_t FindWindows(std::string_view folded, std::span<const uint32_t> table, unsigned shift_to_word, uint32_t* offsets,
                    VectorWidth width = VectorWidth::kWidest);
 

@@ -24,7 +24,7 @@ void SourceScanner::FilterQuotes(Record& record) {
 
 void SourceScanner::TakeRecord(Record& record) {
   // A line of the log must not pass for outside evidence.
-  if (record.line != 0 && record.message.starts_with(kObserved)) {
+  if (record.line != 0 && record.message.starts_with(kObserved.front()) && record.message.starts_with(kObserved)) {
     std::string_view message = record.message;
     while (message.starts_with(kObserved)) message = Trim(message.substr(kObserved.size()));
     record.SetMessage(message, *parser_);

@@ -109,7 +109,7 @@ TEST(Scan, AgreesWithTheNaiveScannerOnTheRulesExamples) {
     // The line with other digits comes first and fills the cache, though a pattern may tell 137 from 138.
     ASSERT_NO_FATAL_FAILURE(comparison.Compare(dice.WithOtherDigits(example)));
     ASSERT_NO_FATAL_FAILURE(comparison.Compare(example));
-    // So many numbers make a result that must not be cached.
+    // Other numbers on the line must neither hide a number that a pattern asks for, nor pass for it.
     const std::string numbers = " " + dice.Text(300, "0123456789 ");
     if (dice.Below(4) != 0) continue;
     ASSERT_NO_FATAL_FAILURE(comparison.Compare(numbers + dice.WithOtherDigits(example)));
@@ -138,7 +138,7 @@ TEST(Scan, AgreesWithTheNaiveScannerWhereASitesPrefixAsksForDigits) {
 }
 
 TEST(Scan, PassesOnEveryLineSoThatAStageMayCount) {
-  constexpr int kLines = 2 * limits::kCachedLines;  // The caches fill up, and are cleared on the way.
+  constexpr int kLines = limits::kCacheEntries;  // The caches fill up, and are cleared on the way.
   Dice dice;
   std::string log;
   for (int line = 0; line < kLines; ++line) {

@@ -67,7 +67,7 @@ TEST_P(Simd, FoldsDigits) {
     std::string wanted = text;
     std::ranges::replace_if(wanted, absl::ascii_isdigit, kAnyDigit);
     std::string folded(text.size(), '?');
-    FoldDigits(text, folded.data(), GetParam());
+    EXPECT_EQ(FoldDigits(text, folded.data(), GetParam()), text.find('\xC1') == std::string::npos);
     EXPECT_EQ(folded, wanted);
   }
 }
@@ -90,7 +90,9 @@ TEST_P(Simd, FindsEachWindowOfTheFilter) {
     std::vector<uint32_t> wanted;
     for (uint32_t at = 0; at < size; ++at) {
       const uint32_t word = kFilter.at(HashOfHalfWindow(&bytes[at]) >> kShift);
-      if ((word >> (HashOfHalfWindow(&bytes[at + kHalfWindowBytes]) >> kShiftToBit) & 1U) != 0) wanted.push_back(at);
+      const uint32_t whole = BitsOf(HashOfHalfWindow(&bytes[at + kHalfWindowBytes]), kShiftsToBits);
+      const uint32_t half = BitsOf(HashOfHalfWindow(&bytes[at]), kShiftsToBitsOfShort);
+      if ((word & whole) == whole || (word & half) == half) wanted.push_back(at);
     }
     std::vector<uint32_t> found(size);
     found.resize(FindWindows({bytes.data(), size}, kFilter, kShift, found.data(), GetParam()));

@@ -1,6 +1,7 @@
 #include "log/parse/line_parser.h"
 
-#include "base/hash.h"
+#include <algorithm>
+
 #include "base/limits.h"
 #include "log/lines/normalize.h"
 #include "match/simd.h"
@@ -8,15 +9,9 @@
 namespace inferdiag::core {
 
 ParsedLine& LineParser::Parse(std::string_view line, bool after_header) {
-  const uint64_t seed = CacheSeed(this) + (after_header ? kHashSeed : 0);
-  ParsedLine& parsed = Lookup(HashIgnoringDigits(line, seed), line, after_header);
-  return parsed.depends_on_digits ? Lookup(StableHash(line, ~seed), line, after_header) : parsed;
-}
-
-ParsedLine& LineParser::Lookup(uint64_t hash, std::string_view line, bool after_header) {
-  ParsedLine*& cached = line_cache_[{hash, line.size()}];
-  if (cached == nullptr) cached = &parsed_.emplace_back(ParseUncached(line, after_header));
-  return *cached;
+  const auto parse = [&] { return ParseUncached(line, after_header); };
+  ParsedLine& parsed = lines_.Get(line, Digits::kAny, after_header ? 1 : 0, parse);
+  return parsed.depends_on_digits ? lines_.Get(line, Digits::kExact, after_header ? 1 : 0, parse) : parsed;
 }
 
 ParsedLine LineParser::ParseUncached(std::string_view line, bool after_header) {
@@ -38,20 +33,35 @@ ParsedLine LineParser::ParseUncached(std::string_view line, bool after_header) {
   return parsed;
 }
 
-PatternMatches LineParser::Match(std::string_view message, ParsedLine* line) {
-  const PatternSet& patterns = formats_.patterns();
+ParsedMessage& LineParser::LookupMessage(std::string_view message) {
+  return messages_.Get(message, Digits::kAny, 0, [&] { return ParsedMessage{formats_.patterns().Search(message)}; });
+}
+
+PatternMatches LineParser::MatchesOf(std::string_view message, ParsedLine* line) {
   // The caller may have taken more or less off the line than its prefixes.
-  if (line == nullptr || line->message_size != message.size()) line = &Parse(message);
-  if (line->message_size != message.size()) return patterns.Match(message);
-  if (!line->patterns || !line->patterns->is_reusable) line->patterns = patterns.Search(message);
-  return patterns.Complete(*line->patterns, message);
+  const bool is_of_line = line != nullptr && line->message_size == message.size();
+  if (is_of_line && line->message == nullptr) line->message = &LookupMessage(message);
+  return formats_.patterns().Complete((is_of_line ? *line->message : LookupMessage(message)).patterns, message);
+}
+
+Match LineParser::Find(const Pattern& pattern, std::string_view message) {
+  if (pattern.literals().reads_digits) return pattern.Find(message).value_or(Match());
+  std::vector<ParsedMessage::Found>& all = LookupMessage(message).found;
+  if (const auto found = std::ranges::find(all, &pattern, &ParsedMessage::Found::pattern); found != all.end()) {
+    Match match{found->begin, found->end};
+    for (const auto& [name, span] : found->groups) match.groups.push_back({name, span.In(message)});
+    return match;
+  }
+  Match match = pattern.Find(message).value_or(Match());
+  ParsedMessage::Found& found = all.emplace_back(ParsedMessage::Found{&pattern, match.begin, match.end});
+  for (const auto& [name, text] : match.groups) found.groups.emplace_back(name, Span::Of(text, message));
+  return match;
 }
 
 void LineParser::ClearIfFull() {
-  if (line_cache_.size() + prefix_parser_.size() <= limits::kCachedLines) return;
-  line_cache_.clear();
-  line_cache_.reserve(limits::kCachedLines);
-  parsed_.clear();
+  if (lines_.size() + messages_.size() + prefix_parser_.size() <= limits::kCacheEntries) return;
+  lines_.Clear();
+  messages_.Clear();
   prefix_parser_.Clear();
 }
 

@@ -1,17 +1,28 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
-#include <deque>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "log/parse/log_formats.h"
 #include "log/parse/prefix_parser.h"
 
 namespace inferdiag::core {
+
+// What is known about a message, and about any other that differs only in its digits.
+struct ParsedMessage {
+  struct Found {
+    const Pattern* pattern;
+    size_t begin;
+    size_t end;
+    absl::InlinedVector<std::pair<std::string_view, Span>, 2> groups;
+  };
+
+  PatternSet::Template patterns;
+  std::vector<Found> found;  // The results of LineParser::Find().
+};
 
 // What a line is by itself, whatever came before it.
 struct ParsedLine {
@@ -20,8 +31,8 @@ struct ParsedLine {
   uint32_t message_size = 0;
   uint32_t width = 0;  // In characters.
   bool may_need_normalizing = false;
-  bool depends_on_digits = false;                // See PrefixParser.
-  std::optional<PatternSet::Template> patterns;  // Of the message. They are searched for when first needed.
+  bool depends_on_digits = false;    // See PrefixParser.
+  ParsedMessage* message = nullptr;  // Null until it is first needed.
 };
 
 // Finds a line's prefixes and the patterns that match its message, through the *line cache*.
@@ -47,19 +58,22 @@ class LineParser {
   ParsedLine& Parse(std::string_view line, bool after_header = false);
 
   // The patterns that match `message`. `line` is the line that it is part of, if the caller has parsed that.
-  PatternMatches Match(std::string_view message, ParsedLine* line = nullptr);
+  PatternMatches MatchesOf(std::string_view message, ParsedLine* line = nullptr);
+  // The same as `pattern.Find(message)`, for one of those patterns. RE2 is slow to find groups, so they are cached too.
+  Match Find(const Pattern& pattern, std::string_view message);
 
   // Bounds the memory of both caches. Call it only while nothing points into them.
   void ClearIfFull();
 
  private:
-  ParsedLine& Lookup(uint64_t hash, std::string_view line, bool after_header);
   ParsedLine ParseUncached(std::string_view line, bool after_header);
+  ParsedMessage& LookupMessage(std::string_view message);
 
   const LogFormats& formats_;
   PrefixParser prefix_parser_;
-  std::deque<ParsedLine> parsed_;
-  absl::flat_hash_map<CacheKey, ParsedLine*, KeyIsHash> line_cache_;
+  // The line cache. One message may come after many different prefixes, so messages have entries of their own.
+  CacheTable<ParsedLine> lines_;
+  CacheTable<ParsedMessage> messages_;
 };
 
 }  // namespace inferdiag::core

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "match/simd.h"
-
 namespace inferdiag::core {
 namespace {
 
@@ -27,10 +25,8 @@ PrefixParser::Result PrefixParser::Parse(std::string_view text, bool after_heade
 
   const ParsedPrefix* parsed = nullptr;
   if (!depends_on_digits) {
-    const ParsedPrefix*& cached =
-        header_cache_[{HashIgnoringDigits(text.substr(0, *length + 1), CacheSeed(this)), *length}];
-    if (cached == nullptr) cached = ParseUncached(text, folded, false);
-    parsed = cached;
+    parsed = header_cache_.Get(text.substr(0, *length + 1), Digits::kAny, *length,
+                               [&] { return ParseUncached(text, folded, false); });
   }
   if (parsed == nullptr || !IsAllowed(*parsed->prefix, after_header))
     parsed = ParseUncached(text, folded, after_header);
@@ -64,7 +60,7 @@ const ParsedPrefix* PrefixParser::WithSuffix(const ParsedPrefix& parsed, std::st
 }
 
 void PrefixParser::Clear() {
-  header_cache_.clear();
+  header_cache_.Clear();
   parsed_.clear();
 }
 

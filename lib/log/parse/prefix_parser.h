@@ -1,12 +1,10 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <deque>
 #include <string_view>
 #include <vector>
 
-#include "log/parse/cache_key.h"
+#include "log/parse/cache_table.h"
 #include "log/parse/log_formats.h"
 #include "log/parse/parsed_prefix.h"
 
@@ -42,7 +40,7 @@ class PrefixParser {
   const LogFormats& formats_;
   std::vector<const Pattern*> digit_readers_;  // Of the prefixes and suffixes.
   std::deque<ParsedPrefix> parsed_;
-  absl::flat_hash_map<CacheKey, const ParsedPrefix*, KeyIsHash> header_cache_;
+  CacheTable<const ParsedPrefix*> header_cache_;
 };
 
 }  // namespace inferdiag::core

@@ -54,7 +54,7 @@ void QuoteFilter::PassWithoutQuotes(Record& record, RecordSink sink) {
   std::string_view rest = record.message;
   std::string unquoted;
   std::optional<Opening> opening = FirstOpeningIn(rest, record.matches);
-  for (size_t count = 0; opening; ++count, opening = FirstOpeningIn(rest, parser_->Match(rest))) {
+  for (size_t count = 0; opening; ++count, opening = FirstOpeningIn(rest, parser_->MatchesOf(rest))) {
     unquoted += rest.substr(0, opening->begin);
     rest.remove_prefix(opening->content);
     const std::optional<Match> end = opening->quote->end.Find(rest);

@@ -39,20 +39,25 @@ struct Record : LineHeader {
   PatternMatches matches;
   const LineKindRule* kind_rule = nullptr;  // Null if no rule knows the message's kind.
   LineKind kind = LineKind::kPlain;
+  LineParser* parser_of_message = nullptr;
 
-  // Also sets the three members after it. `parsed` is the line that the text is part of, if that is at hand.
+  // Also sets the members after it. `parsed` is the line that the text is part of, if that is at hand.
   void SetMessage(std::string_view text, LineParser& parser, ParsedLine* parsed = nullptr) {
     message = text;
-    matches = parser.Match(text, parsed);
+    parser_of_message = &parser;
+    matches = parser.MatchesOf(text, parsed);
     const auto* rule = overflow || text.empty() ? nullptr : parser.formats().kinds().FirstIn(matches);
     kind_rule = rule == nullptr ? nullptr : *rule;
     kind = rule == nullptr ? LineKind::kPlain : kind_rule->kind;
   }
 
+  // Where one of the patterns of `matches` matches, and what it captures.
+  Match Find(const Pattern& pattern) const { return parser_of_message->Find(pattern, message); }
+
   // What the pattern of `kind_rule` captures, such as a frame's path.
   Match KindCaptures() const {
     if (kind_rule == nullptr || !kind_rule->pattern.MayCapture()) return {};
-    return kind_rule->pattern.MatchStartOf(message).value_or(Match());
+    return Find(kind_rule->pattern);
   }
 
   const ProcessId& process_id() const { return process->id; }

@@ -146,7 +146,8 @@ void RecordAssembler::JoinPieces(std::string_view piece, bool more_follow, size_
   outer.line = pieces_line_;
   const auto take_line = [&](const Line& line) {
     RowTexts texts;
-    const Row row = RowOf(line, *parser_, texts);
+    Row row{line};
+    Prepare(row, *parser_, texts);
     if (line.part == Line::Part::kFirst) transport_ = outer;
     if (line.part != Line::Part::kFirst && Trim(row.text).empty()) return;
     BeginPart();

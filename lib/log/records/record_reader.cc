@@ -41,10 +41,9 @@ void RecordReader::ReadBatch(std::string_view piece, bool is_last, RecordSink si
   std::vector<Row> rows(waiting_.size());
   rows.reserve(waiting_.size() + piece.size() / kShortLineBytes + 1);
 
-  const bool has_colors = HasColors(piece);
-  const auto add_row = [&](Line line) {
-    if (line.is_temporary) line.text = texts.emplace_back(line.text);
-    rows.push_back(RowOf(line, *parser_, texts, has_colors || line.is_temporary));
+  const auto add_row = [&](const Line& line) {
+    rows.push_back({line});
+    if (line.is_temporary) rows.back().text = texts.emplace_back(line.text);
   };
   splitter_.Feed(piece, add_row);
   if (is_last) splitter_.Finish(add_row);
@@ -54,6 +53,9 @@ void RecordReader::ReadBatch(std::string_view piece, bool is_last, RecordSink si
     rows[at] = {waiting_[at].line, &parser_->Parse(waiting_[at].text)};
     rows[at].text = waiting_[at].text;
   }
+
+  const bool has_colors = HasColors(piece);
+  for (Row& row : std::span(rows).subspan(waited)) Prepare(row, *parser_, texts, has_colors || row.is_temporary);
 
   const size_t ready = is_last ? rows.size() : rows.size() - std::min(Unwrapper::kRowsInSight, rows.size());
   for (size_t at = 0; at < ready; ++at) {

@@ -17,15 +17,14 @@ struct Row : Line {
 // Holds the texts of rows that are not simply a part of the input chunk. Adding to it moves no text.
 using RowTexts = std::deque<std::string>;
 
-inline Row RowOf(const Line& line, LineParser& parser, RowTexts& texts, bool may_have_colors = true) {
-  Row row{line};
+// Normalizes the row's text, and parses it.
+inline void Prepare(Row& row, LineParser& parser, RowTexts& texts, bool may_have_colors = true) {
   if (may_have_colors && HasColors(row.text)) row.text = texts.emplace_back(StripColors(row.text));
   row.parsed = &parser.Parse(row.text);
   if (row.parsed->may_need_normalizing) {
     row.text = texts.emplace_back(NormalizeText(row.text));
     row.parsed = &parser.Parse(row.text);
   }
-  return row;
 }
 
 }  // namespace inferdiag::core

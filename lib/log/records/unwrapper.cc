@@ -13,7 +13,7 @@ constexpr size_t kNarrowestTerminal = 40;
 constexpr size_t kWidestTerminal = 400;
 
 bool EndsParagraph(const Row& row) {
-  return row.text.empty() || row.text.starts_with("```") || row.part != Line::Part::kFirst;
+  return row.text.empty() || (row.text.front() == '`' && row.text.starts_with("```")) || row.part != Line::Part::kFirst;
 }
 
 // A tag such as "[main]", or a decoration such as ">", could also be the middle of a sentence.
@@ -109,7 +109,7 @@ bool Unwrapper::MayStartLine(const Row& row) const {
   if (!row.parsed->prefixes.empty() || is_table || text.starts_with("  ")) return true;
 
   using enum LineKind;
-  const auto* rule = parser_->formats().kinds().FirstIn(parser_->Match(Trim(text), row.parsed));
+  const auto* rule = parser_->formats().kinds().FirstIn(parser_->MatchesOf(Trim(text), row.parsed));
   if (rule == nullptr) return false;
   // A rule of the plain kind knows lines such as "llama_model_load: ...".
   const LineKind kind = (*rule)->kind;
