@@ -142,9 +142,10 @@ constexpr PackedKnowledge kPackedKnowledge = packed::Make();
     std::vector<RequiredLiterals<std::string>> found;
     for (const std::string& source : sources) Store(found.emplace_back(FindRequiredLiterals(source, common_lines)).key);
     for (size_t at = 0; at < sources.size(); ++at) {
-      const auto& [key, clauses, reads_digits] = found[at];
+      const auto& [key, clauses, first_bytes, reads_digits] = found[at];
       pattern_numbers_.emplace(sources[at], at);
-      AddRow("patterns", Store(sources[at]), Braced(Store(key), Store(clauses), reads_digits ? "true" : "false"));
+      AddRow("patterns", Store(sources[at]),
+             Braced(Store(key), Store(clauses), Store(first_bytes), reads_digits ? "true" : "false"));
     }
   }
 

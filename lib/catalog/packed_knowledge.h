@@ -96,8 +96,8 @@ struct PackedKnowledge {
 
   Pattern PatternAt(size_t number) const {
     const PatternEntry& entry = patterns[number];
-    const auto& [key, clauses, reads_digits] = entry.literals;
-    return Pattern::Packed((*this)[entry.source], {(*this)[key], (*this)[clauses], reads_digits});
+    const auto& [key, clauses, first_bytes, reads_digits] = entry.literals;
+    return Pattern::Packed((*this)[entry.source], {(*this)[key], (*this)[clauses], (*this)[first_bytes], reads_digits});
   }
   // The pattern has its required literals if the build has seen this source.
   Pattern PatternFor(std::string_view source) const {

@@ -9,7 +9,8 @@
 
 namespace inferdiag::core {
 
-FoldedText::FoldedText(std::string_view original) : size_(original.size() + 2), bytes_(size_ + kPaddingBytes) {
+FoldedText::FoldedText(std::string_view original)
+    : original_(original), size_(original.size() + 2), bytes_(size_ + kPaddingBytes) {
   std::fill_n(&bytes_[size_], kPaddingBytes, '\0');
   bytes_[0] = bytes_[size_ - 1] = kTextEdge;
   is_ascii_ = FoldDigits(original, &bytes_[1]);
@@ -24,10 +25,11 @@ bool FoldedText::Contains(std::string_view literal) const {
   return ContainsLiteral(text(), literal);
 }
 
-bool FoldedText::Satisfies(std::string_view clauses) const {
+bool FoldedText::Satisfies(std::string_view clauses, bool with_numbers) const {
   for (bool found = false; !clauses.empty();) {
     if (const std::string_view literal = TakeLiteral(clauses); !literal.empty()) {
-      found = found || Contains(literal);
+      found = found || (Contains(literal) &&
+                        (!with_numbers || original_.find(FirstNumberIn(literal)) != std::string_view::npos));
     } else if (!std::exchange(found, false)) {
       return false;
     }

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
+#include "base/lazy.h"
 #include "base/per_process.h"
 #include "match/folded_text.h"
+#include "match/pattern_syntax.h"
 #include "match/re2_options.h"
 
 namespace inferdiag::core {
@@ -30,31 +33,61 @@ struct Pattern::State {
   int64_t memory = kPatternMemory;
   std::string storage;  // What `source` and `literals` point into, unless the pattern is packed.
   PerProcess<RE2> regex;
+  Once<std::vector<std::string>> phrases;
 
   const RE2& Compiled() const {
     return regex.Get([this] { return RE2(Piece(source), ByteOptions(memory)); });
   }
 
+  bool MayCapture() const {
+    for (size_t at = source.find('<'); at != std::string_view::npos; at = source.find('<', at + 1)) {
+      if (source.substr(0, at).ends_with("(?P") || source.substr(0, at).ends_with("(?")) return true;
+    }
+    return false;
+  }
+
   bool MayOccurIn(std::string_view text) const {
     if (literals.key.empty() && literals.clauses.empty()) return true;
     const FoldedText folded(text);
-    return folded.Satisfies(literals.key) && folded.Satisfies(literals.clauses);
+    return folded.SatisfiesWithNumbers(literals.key) && folded.SatisfiesWithNumbers(literals.clauses);
+  }
+
+  // As RE2 would, it finds the leftmost match, and there the first phrase.
+  static bool FindPhrase(const std::vector<std::string>& phrases, std::string_view text, size_t from,
+                         re2::StringPiece& match) {
+    size_t leftmost = std::string_view::npos;
+    for (const std::string& phrase : phrases) {
+      if (const size_t at = text.find(phrase, from); at < leftmost) {
+        leftmost = at;
+        match = Piece(text.substr(at, phrase.size()));
+      }
+    }
+    return leftmost != std::string_view::npos;
   }
 
   bool Search(std::string_view text, size_t from, RE2::Anchor anchor, std::span<re2::StringPiece> groups = {}) const {
-    if (from > text.size() || (regex.Peek() == nullptr && !MayOccurIn(text))) return false;
+    if (from > text.size()) return false;
+    if (regex.Peek() == nullptr) {
+      const std::vector<std::string>& plain = phrases.Get([this] { return PhrasesOf(source); });
+      re2::StringPiece unwanted;
+      if (!plain.empty() && anchor == RE2::UNANCHORED)
+        return FindPhrase(plain, text, from, groups.empty() ? unwanted : groups[0]);
+      if (!MayOccurIn(text)) return false;
+    }
     return Compiled().Match(Piece(text), from, text.size(), anchor, groups.data(), static_cast<int>(groups.size()));
   }
 
   std::optional<Match> Capture(std::string_view text, size_t from, RE2::Anchor anchor) const {
     if (regex.Peek() == nullptr && !MayOccurIn(text)) return std::nullopt;
-    const RE2& compiled = Compiled();
-    absl::InlinedVector<re2::StringPiece, 16> groups(std::max(compiled.NumberOfCapturingGroups(), 0) + 1);
+    const RE2* compiled = MayCapture() ? &Compiled() : nullptr;
+    absl::InlinedVector<re2::StringPiece, 16> groups(
+        compiled == nullptr ? 1 : std::max(compiled->NumberOfCapturingGroups(), 0) + 1);
     if (!Search(text, from, anchor, groups)) return std::nullopt;
 
     const auto begin = static_cast<size_t>(groups[0].data() - text.data());
     Match match{begin, begin + groups[0].size()};
-    for (const auto& [index, name] : compiled.CapturingGroupNames()) {
+    if (compiled == nullptr) return match;
+    for (const auto& [index, name] : compiled->CapturingGroupNames()) {
       if (!groups[index].empty()) match.groups.push_back({name, {groups[index].data(), groups[index].size()}});
     }
     return match;
@@ -70,10 +103,12 @@ Pattern::Pattern(std::string_view source) {
 Pattern Pattern::WithLiterals(std::string_view source) {
   const RequiredLiterals<std::string> found = FindRequiredLiterals(source);
   auto state = std::make_shared<State>();
-  const std::string_view text = state->storage = found.key + found.clauses + std::string(source);
-  state->source = text.substr(found.key.size() + found.clauses.size());
-  state->literals = {text.substr(0, found.key.size()), text.substr(found.key.size(), found.clauses.size()),
-                     found.reads_digits};
+  std::string_view rest = state->storage = found.key + found.clauses + found.first_bytes + std::string(source);
+  const auto take = [&](const std::string& part) {
+    return std::exchange(rest, rest.substr(part.size())).substr(0, part.size());
+  };
+  state->literals = {take(found.key), take(found.clauses), take(found.first_bytes), found.reads_digits};
+  state->source = rest;
   return Pattern(std::move(state));
 }
 
@@ -102,13 +137,7 @@ std::vector<std::string> Pattern::GroupNames() const {
   return names;
 }
 
-bool Pattern::MayCapture() const {
-  const std::string_view text = source();
-  for (size_t at = text.find('<'); at != std::string_view::npos; at = text.find('<', at + 1)) {
-    if (text.substr(0, at).ends_with("(?P") || text.substr(0, at).ends_with("(?")) return true;
-  }
-  return false;
-}
+bool Pattern::MayCapture() const { return state_->MayCapture(); }
 
 bool Pattern::OccursIn(std::string_view text) const { return state_->Search(text, 0, RE2::UNANCHORED); }
 bool Pattern::OccursAtStartOf(std::string_view text) const { return state_->Search(text, 0, RE2::ANCHOR_START); }

@@ -38,7 +38,8 @@ struct Match {
 // An RE2 pattern over bytes. Copies share the compiled form, and threads may share a copy.
 //
 // Compiling takes about a tenth of a millisecond, and most patterns never match in a given process. So a pattern is
-// compiled on first use, and one that knows its required literals waits for a text that has them.
+// compiled on first use, and one that knows its required literals waits for a text that has them. A pattern that is
+// only a choice of plain phrases is never compiled for a search.
 class Pattern {
  public:
   using Literals = RequiredLiterals<std::string_view>;

@@ -40,7 +40,7 @@ class PatternList {
 // False if the text lacks the pattern's required literals.
 inline bool MayOccurIn(const FoldedText& text, const Pattern& pattern) {
   const Pattern::Literals& literals = pattern.literals();
-  return text.Satisfies(literals.clauses) && text.Satisfies(literals.key);
+  return literals.MayBeginAs(text.original()) && text.Satisfies(literals.clauses) && text.Satisfies(literals.key);
 }
 
 }  // namespace inferdiag::core

@@ -71,7 +71,8 @@ PatternSet::Template PatternSet::Search(std::string_view text) const {
     const auto first = candidate;
     while (candidate != candidates.end() && candidate->pattern == number) ++candidate;
     const Pattern& pattern = patterns_[number];
-    if (skipped.Has(number) || !folded.Satisfies(pattern.literals().clauses)) continue;
+    if (skipped.Has(number) || !pattern.literals().MayBeginAs(text) || !folded.Satisfies(pattern.literals().clauses))
+      continue;
     if (pattern.literals().reads_digits) {
       searched.rechecks.reserve(kUsualRechecks);
       for (const PatternCandidate& each : std::span(first, candidate)) searched.rechecks.push_back({each});

@@ -3,6 +3,12 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <array>
+#include <bitset>
+#include <span>
+#include <utility>
+
+#include "match/re2_options.h"
 
 namespace inferdiag::core {
 namespace {
@@ -67,7 +73,86 @@ bool ClassReadsDigits(std::string_view token) {
   return false;
 }
 
+// How a part of a pattern may begin.
+struct Beginning {
+  std::bitset<256> bytes;
+  bool may_be_empty = false;
+};
+
+Beginning BeginningOfAtom(std::string_view token, bool ignores_case) {
+  const RE2 atom(std::string(ignores_case ? "(?si)" : "(?s)").append(token), ByteOptions());
+  // These match no byte, and nor do flags such as (?i).
+  constexpr auto kAssertions = std::to_array<std::string_view>({"^", "$", R"(\A)", R"(\z)", R"(\b)", R"(\B)"});
+  Beginning beginning{.may_be_empty = std::ranges::count(kAssertions, token) > 0 || token.starts_with('(')};
+  // Quotations and octal codes are too rare to be worth reading.
+  if (token.starts_with("\\Q") || MayBeOneDigit(token.starts_with('\\') ? token : "")) return {~beginning.bytes, true};
+  for (size_t byte = 0; byte < beginning.bytes.size(); ++byte) {
+    beginning.bytes[byte] = RE2::FullMatch(std::string(1, static_cast<char>(byte)), atom);
+  }
+  return beginning;
+}
+
+// Takes the alternatives of one group off `tokens`, and its closing bracket. Only if `is_needed` is the result right.
+Beginning TakeGroup(std::span<const std::string_view>& tokens, bool is_needed, bool ignores_case) {
+  const auto take = [&] { return tokens.empty() ? ")" : std::exchange(tokens, tokens.subspan(1)).front(); };
+  const auto is_repeat = [](std::string_view it) { return it == "?" || it == "*" || it == "+" || SizeOfCount(it) > 0; };
+  Beginning all;
+  for (bool at_start = true;;) {
+    const std::string_view token = take();
+    if (token == "|" || token == ")") {
+      all.may_be_empty = std::exchange(at_start, true) || all.may_be_empty;
+      if (token == ")") return all;
+      continue;
+    }
+    const bool is_group = token.starts_with('(') && !token.ends_with(')');
+    const bool counts = is_needed && at_start;
+    Beginning part = is_group ? TakeGroup(tokens, counts, ignores_case)
+                     : counts ? BeginningOfAtom(token, ignores_case)
+                              : Beginning();
+    if (!tokens.empty() && is_repeat(tokens.front())) {
+      const std::string_view repeat = take();
+      part.may_be_empty = part.may_be_empty || repeat == "?" || repeat == "*" || repeat.starts_with("{0");
+      if (!tokens.empty() && tokens.front() == "?") take();
+    }
+    if (at_start) all.bytes |= part.bytes;
+    at_start = at_start && part.may_be_empty;
+  }
+}
+
 }  // namespace
+
+std::vector<std::string> PhrasesOf(std::string_view pattern) {
+  std::vector<std::string> phrases(1);
+  for (size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] == '|') {
+      phrases.emplace_back();
+      continue;
+    }
+    const bool is_escaped = pattern[at] == '\\' && at + 1 < pattern.size() && absl::ascii_ispunct(pattern[at + 1]);
+    if (!is_escaped && std::string_view(R"(\.*+?()[{^$)").find(pattern[at]) != std::string_view::npos) return {};
+    phrases.back() += pattern[is_escaped ? ++at : at];
+  }
+  return phrases;
+}
+
+std::string FirstBytesOf(std::string_view pattern) {
+  if (!pattern.starts_with("^(?:")) return "";
+  const std::vector<std::string_view> all = TokensOf(pattern);
+  const bool ignores_case = std::ranges::any_of(all, [](std::string_view it) {
+    return it.starts_with("(?") && !it.ends_with('>') && it.find('i') != std::string_view::npos;
+  });
+  std::span<const std::string_view> tokens = std::span(all).subspan(2);
+  Beginning beginning = TakeGroup(tokens, true, ignores_case);
+  if (beginning.may_be_empty || !tokens.empty()) return "";
+  // The result must hold for any digits, because it is cached.
+  for (const char digit : std::string_view("0123456789")) {
+    if (beginning.bytes[digit]) beginning.bytes |= std::bitset<256>(0x3FF) << '0';
+  }
+  std::string bits(beginning.bytes.size() / 8, '\0');
+  for (size_t byte = 0; byte < beginning.bytes.size(); ++byte)
+    bits[byte / 8] = static_cast<char>(bits[byte / 8] | beginning.bytes[byte] << byte % 8);
+  return bits;
+}
 
 std::vector<std::string_view> TokensOf(std::string_view pattern) {
   std::vector<std::string_view> tokens;

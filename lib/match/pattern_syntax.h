@@ -11,6 +11,12 @@ namespace inferdiag::core {
 //   (?P<pid>\d{2,7})[a-f]:   ->   (?P<pid>   \d   {2,7}   )   [a-f]   :
 std::vector<std::string_view> TokensOf(std::string_view pattern);
 
+// If the pattern is only a choice of plain phrases, such as "out of memory|libcuda\.so", gives these. Otherwise none.
+std::vector<std::string> PhrasesOf(std::string_view pattern);
+
+// See RequiredLiterals::first_bytes. This is slow.
+std::string FirstBytesOf(std::string_view pattern);
+
 // Whether some alternative of the pattern begins with something like .* or [^|]*, and so may run over a whole line.
 bool BeginsWithWildcard(std::string_view pattern);
 

@@ -170,7 +170,7 @@ RequiredLiterals<std::string> FindRequiredLiterals(std::string_view pattern, std
     std::vector<Clause> as_written = ClausesOf(pattern, false, common_lines);
     if (HasKey(as_written) || clauses.empty()) clauses = std::move(as_written);
   }
-  RequiredLiterals<std::string> required{.reads_digits = ReadsDigits(pattern)};
+  RequiredLiterals<std::string> required{.first_bytes = FirstBytesOf(pattern), .reads_digits = ReadsDigits(pattern)};
   if (HasKey(clauses)) {
     for (std::string& literal : clauses.front().literals) CutAfterRareWindow(literal, common_lines);
     required.key = clauses.front().Encoded();

@@ -16,9 +16,16 @@ namespace inferdiag::core {
 // The *key* is the rarest clause whose literals are long enough for the Prefilter.
 template <typename String>
 struct RequiredLiterals {
-  String key;                 // Empty if the pattern has none.
-  String clauses;             // Some other clauses. Those that rule a text out soonest come first.
+  String key;          // Empty if the pattern has none.
+  String clauses;      // Some other clauses. Those that rule a text out soonest come first.
+  String first_bytes;  // For a pattern "^(?:...)", a bit for each byte that a match may begin with. Otherwise empty.
   bool reads_digits = false;  // The pattern may tell one digit from another, as "code 700" does and \d does not.
+
+  bool MayBeginAs(std::string_view text) const {
+    if (first_bytes.empty() || text.empty()) return true;
+    const auto byte = static_cast<uint8_t>(text.front());
+    return (first_bytes[byte / 8] >> byte % 8 & 1) != 0;
+  }
 };
 
 inline constexpr size_t kShortestKeyLiteral = 4;

@@ -103,6 +103,33 @@ TEST(PatternSet, FindsWhatEachPatternFindsAlone) {
   }
 }
 
+TEST(Pattern, FindsPhrasesAsRe2Does) {
+  EXPECT_THAT(PhrasesOf(R"(No GPU 0\.|a\|b|显存)"), ElementsAre("No GPU 0.", "a|b", "显存"));
+  Dice dice;
+  for (int trial = 0; trial < 2000; ++trial) {
+    const std::string source = dice.Text(1 + dice.Below(7), R"(aaabbb||\.?)");
+    const std::string text = dice.Text(dice.Below(9), "aabb.|");
+    const size_t from = dice.Below(3);
+    const std::optional<Match> plain = Pattern(source).Find(text, from);
+    const std::optional<Match> wanted = Pattern("(?:" + source + ")").Find(text, from);
+    ASSERT_EQ(plain.has_value(), wanted.has_value()) << source << " in " << text;
+    ASSERT_TRUE(!plain || (plain->begin == wanted->begin && plain->end == wanted->end)) << source << " in " << text;
+  }
+}
+
+TEST(PatternSyntax, FindsTheBytesThatAMatchMayBeginWith) {
+  const auto first_bytes = [](std::string_view pattern) {
+    const auto required = FindRequiredLiterals(pattern);
+    std::string bytes;
+    for (const char byte : std::string_view("abcAB 01")) bytes.append(required.MayBeginAs({&byte, 1}) ? 1 : 0, byte);
+    return bytes;
+  };
+  EXPECT_EQ(first_bytes(R"(^(?: *(?P<x>a|B)c|\b1))"), "aB 01");
+  EXPECT_EQ(first_bytes("^(?:(?i:a){0,2}?b)"), "abAB");
+  EXPECT_EQ(first_bytes("^(?:a?)"), "abcAB 01");
+  EXPECT_EQ(first_bytes("^(?:a)|b"), "abcAB 01");
+}
+
 TEST(PatternSet, SkipsWhatAMatchMakesNeedless) {
   const auto patterns = [](const char* one, const char* other) {
     return std::vector{Pattern::WithLiterals(one), Pattern::WithLiterals(other)};
