@@ -6,7 +6,9 @@ include(CheckCSourceCompiles)
 function(inferdiag_static_forms_of out)
   set(found)
   foreach(library ${ARGN})
-    if(TARGET ${library})
+    if(library MATCHES "::" AND NOT TARGET ${library})
+      continue() # Abseil's releases differ in their parts.
+    elseif(TARGET ${library})
       get_target_property(imported ${library} IMPORTED)
       if(NOT imported)
         continue() # It is built from source, and so is static already.
@@ -56,7 +58,8 @@ endfunction()
 function(inferdiag_link_static_forms program)
   inferdiag_static_forms_of(
     libraries ${RE2_LINK_LIBRARIES} yaml-cpp::yaml-cpp absl::str_format_internal absl::strings absl::strings_internal
-    absl::int128 absl::civil_time absl::throw_delegate absl::raw_logging_internal)
+    absl::raw_hash_set absl::hash absl::city absl::low_level_hash absl::int128 absl::civil_time
+    absl::throw_delegate absl::raw_logging_internal)
   inferdiag_static_libarchive(archive)
   target_link_libraries(${program} PRIVATE inferdiag_core inferdiag_reader ${libraries} ${archive})
   target_link_options(${program} PRIVATE LINKER:--as-needed)

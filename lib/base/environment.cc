@@ -29,7 +29,7 @@ std::string FindProgram(const std::string& name, const Environment& environment,
   std::vector<std::string_view> searched = Split(path, ':');
   searched.insert(searched.end(), folders.begin(), folders.end());
   for (const std::string_view folder : searched) {
-    // An empty entry means the working directory, which is not ours to run programs from.
+    // An empty entry means the working directory. Running a program from there is not safe.
     if (!folder.empty() && runs(PathIn(folder, name))) return PathIn(folder, name);
   }
   return "";

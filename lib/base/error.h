@@ -5,7 +5,8 @@
 
 namespace inferdiag::core {
 
-// A fault in what the caller gave us. Its message names the place and the cause; the C ABI turns it into a value.
+// Something is wrong with what the caller gave us. The message names the place and the cause. The C ABI turns this
+// exception into a value.
 class Error : public std::runtime_error {
  public:
   enum class Kind { kInvalidArgument, kIo, kBadInput, kBadRules, kNotFound };

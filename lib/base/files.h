@@ -11,21 +11,21 @@
 namespace inferdiag::core {
 
 bool IsFolder(const std::string& path);
-// Nothing unless it is a regular file, or a link to one.
+// Nothing unless the path is a regular file, or a link to one.
 std::optional<int64_t> SizeOfFile(const std::string& path);
 
 // Empty for a bare name.
 std::string FolderOf(std::string_view path);
 std::string_view NameOfFile(std::string_view path);
-// `path` itself if it is absolute or there is no folder.
+// Joins the two. An absolute `path`, or an empty `folder`, leaves `path` as it is.
 std::string PathIn(std::string_view folder, std::string_view path);
 
-// In order. Nothing, with errno set, if the folder cannot be read.
+// Sorted. Nothing, with errno set, if the folder cannot be read.
 std::optional<std::vector<std::string>> AllNamesIn(const std::string& folder);
-// The names in a folder but the hidden ones, in order. None if it cannot be read.
+// Sorted, and without hidden names. Empty if the folder cannot be read.
 std::vector<std::string> NamesIn(const std::string& folder);
 
-// It waits for a pipe to get a writer; the two below do not.
+// If the path is a named pipe, this waits for a writer. The two functions below do not.
 void ReadInChunks(const std::string& path, absl::FunctionRef<void(std::string_view)> take);
 
 // Up to `most` bytes from the start.

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-// Abseil's hash differs from process to process, and a call to it costs more than the rest of most lines' handling.
+// Fingerprints and partial results need a hash that is the same in every process, and Abseil's is not.
 namespace inferdiag::core {
 
 inline constexpr uint64_t kHashSeed = 0x8F1BBCDCA62C1D6B;
@@ -18,7 +18,8 @@ static_assert(std::endian::native == std::endian::little);
 using Block = uint8_t __attribute__((vector_size(16)));
 using Words = uint64_t __attribute__((vector_size(16)));
 
-// As two products, since GCC would pass one of 128 bits through memory.
+// Multiplies, and mixes the high half of the product into the low half. Written as one 128-bit product, GCC would
+// pass it through memory.
 inline uint64_t Fold(uint64_t one, uint64_t other) {
   return one * other ^ static_cast<uint64_t>(__uint128_t{one} * other >> 64U);
 }
@@ -30,7 +31,7 @@ T Load(const char* bytes) {
   return value;
 }
 
-// Every byte of a text that is shorter than a block, some of them twice.
+// Fills a block from a text that is shorter than a block. Some bytes are taken twice.
 inline Block Gather(std::string_view text) {
   const char* const first = text.data();
   const char* const end = first + text.size();
@@ -46,7 +47,8 @@ inline Block Gather(std::string_view text) {
   return reinterpret_cast<Block>(words);
 }
 
-// Each block is folded with a key for its place, so that none waits for the one before.
+// Each block is mixed with a key for its offset, so the processor can work on several blocks at once. `blur` may
+// change a block first.
 template <typename Blur>
 [[gnu::always_inline]] inline uint64_t Of(std::string_view text, uint64_t seed, Blur blur) {
   constexpr uint64_t kStep = 0x9E3779B97F4A7C15;

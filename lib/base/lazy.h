@@ -7,8 +7,8 @@
 
 namespace inferdiag::core {
 
-// A place for a value that is made when first asked for, by any thread. Threads that race each make one and all but one
-// are dropped: a lock would stay held for ever in a child that was forked meanwhile.
+// A value that is made on first use, by any thread. If threads race, each makes a value and only one value is kept.
+// There is no lock, because a lock would stay held for ever in a child process that was forked meanwhile.
 template <typename T>
 class Once {
  public:
@@ -20,7 +20,7 @@ class Once {
   // Null until it has been made.
   const T* Peek() const { return value_.load(std::memory_order_acquire); }
 
-  // If `make` throws, the next to ask tries again.
+  // If `make` throws, the next call tries again.
   template <typename Make>
   const T& Get(const Make& make) const {
     const T* held = Peek();
@@ -33,7 +33,7 @@ class Once {
   mutable std::atomic<const T*> value_ = nullptr;
 };
 
-// Likewise, knowing how to make its value. Copies share it.
+// A Once that holds the function which makes its value. Copies share the value.
 template <typename T>
 class Lazy {
  public:

@@ -9,7 +9,7 @@ inline constexpr size_t kKiB = 1024;
 
 inline constexpr size_t kMiB = kKiB * kKiB;
 
-// Of an archive that is fed in chunks, and of a log that can only be read whole, such as a JSON document.
+// The most that is held of an archive that is fed in chunks, or of a log that must be read whole, such as JSON.
 inline constexpr size_t kHeldBytes = 256 * kMiB;
 // An archive may unpack to this much, or to so many times its own size if that is more.
 inline constexpr size_t kUnpackedBytes = 512 * kMiB;
@@ -47,7 +47,7 @@ inline constexpr size_t kLaunchBytes = 1024 * kKiB;
 inline constexpr size_t kExpandedLaunchBytes = 8 * kLaunchBytes;
 inline constexpr size_t kLaunchesPerFile = 32;
 inline constexpr size_t kLaunchInLogBytes = 16 * kKiB;
-// Of the variables of a script, and of the words, variables and container's options of one launch.
+// The most variables in a script, and the most words, variables or container options in one launch.
 inline constexpr size_t kSettings = 4096;
 inline constexpr size_t kYamlNodes = 200'000;
 inline constexpr size_t kConfigBytes = 8 * kKiB * kKiB;

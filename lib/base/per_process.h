@@ -10,14 +10,14 @@ namespace inferdiag::core {
 // The process that last entered the library.
 inline std::atomic<pid_t> entered_process = 0;
 
-// Called on each entry. It needs no handler in the host.
+// Every call into the library begins with this. So no fork handler has to be installed in the host.
 inline void NoticeFork() {
   const pid_t now = getpid();
   if (entered_process.load(std::memory_order_relaxed) != now) entered_process.store(now, std::memory_order_relaxed);
 }
 
-// Like Once, for a value with locks inside. A forked child leaves its parent's alone and makes its own, since a thread
-// that the child lacks may hold them.
+// Like Once, for a value that has locks inside. A forked child makes a new value and never touches its parent's,
+// because a thread that does not exist in the child may hold those locks.
 template <typename T>
 class PerProcess {
  public:

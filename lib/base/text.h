@@ -29,7 +29,7 @@ std::vector<std::string_view> Split(std::string_view text, char separator);
 
 std::string Join(const std::vector<std::string>& parts, std::string_view separator);
 
-// At most `bytes` from the start, and no part of a character.
+// At most `bytes` from the start. It never cuts a UTF-8 character in two.
 constexpr std::string_view Head(std::string_view text, size_t bytes) {
   if (text.size() <= bytes) return text;
   for (int stepped = 0; stepped < 3 && bytes > 0 && IsUtf8Continuation(text[bytes]); ++stepped) --bytes;
@@ -57,7 +57,7 @@ std::string ShellWord(std::string_view text);
 // How many bytes have to be added, dropped or changed to turn one into the other.
 size_t EditDistance(std::string_view from, std::string_view to);
 
-// Puts '#' for numbers, addresses and ids, so that two prints of one message compare equal.
+// Puts '#' for numbers, addresses and ids, so that the repeats of one message compare equal.
 std::string MaskNumbers(std::string_view text);
 
 }  // namespace inferdiag::core

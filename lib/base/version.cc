@@ -21,7 +21,7 @@ bool TakeWord(std::string_view& rest, std::string_view lower) {
   return true;
 }
 
-// With the mark that may come before it.
+// Also takes a separator before it.
 bool TakeLabel(std::string_view& rest, std::string_view lower) {
   std::string_view after = rest;
   if (after.starts_with('.') || after.starts_with('_') || after.starts_with('-')) after.remove_prefix(1);
@@ -30,7 +30,7 @@ bool TakeLabel(std::string_view& rest, std::string_view lower) {
   return true;
 }
 
-// Leaves `number` as it is if the digits are too many.
+// Leaves `number` unchanged if there are too many digits.
 bool TakeNumber(std::string_view& rest, int64_t& number) {
   if (rest.empty() || !absl::ascii_isdigit(rest.front())) return false;
   rest.remove_prefix(std::from_chars(rest.data(), rest.data() + rest.size(), number).ptr - rest.data());

@@ -14,7 +14,7 @@ class Version {
  public:
   static std::optional<Version> Parse(std::string_view text);
 
-  // A build from between releases, whose number does not say which changes it has.
+  // Whether this is a build from between two releases. Its number does not say which changes it has.
   bool is_development() const { return development_; }
 
   std::strong_ordering operator<=>(const Version& other) const { return order_ <=> other.order_; }

@@ -16,10 +16,10 @@ enum class FactPriority {
   kGuess,        // Also true of other setups, as vLLM's files are in an SGLang traceback.
   kMention,      // A name somewhere in the text.
   kTrace,        // A path, or a library's own message.
-  kMark,         // A trace that corrects another: Hygon's stack looks like AMD's but for a few marks.
+  kMark,         // A trace that overrules others. Hygon's software looks like AMD's, except for a few paths.
   kCommand,      // A pasted launch.
   kEnvironment,  // A dump of the machine and its packages.
-  kLogged,       // The engine's own word, which holds for one run only.
+  kLogged,       // The engine itself logged it. It holds for one run only.
 };
 constexpr auto NamesOf(FactPriority /*unused*/) {
   return EnumNames("guess", "mention", "trace", "mark", "command", "environment", "logged");
@@ -27,7 +27,7 @@ constexpr auto NamesOf(FactPriority /*unused*/) {
 
 // A line that shows facts. docs/logs.md describes the fields of these entries.
 struct FactRule {
-  // What follows the match, or for the last two what begins with it.
+  // What else to read: the flags or settings after the match, or the command or block that begins with it.
   enum class Then { kNothing, kFlags, kSettings, kCommand, kBlock };
 
   std::string id;
@@ -46,7 +46,7 @@ struct Setting {
   std::vector<std::string> aliases;
   std::string fact;
   bool integer;
-  NameMap<std::string> values;  // Other spellings of a value. An empty one says nothing about the fact.
+  NameMap<std::string> values;  // Other spellings of a value. One that maps to "" does not set the fact.
 };
 
 enum class Phase { kUnknown, kImport, kLoad, kWarmup, kServing, kShutdown };

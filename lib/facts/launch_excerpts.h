@@ -11,7 +11,7 @@ namespace inferdiag::core {
 
 // A launch as a log or a post shows it.
 struct LaunchExcerpt {
-  std::string text;  // With a line for each of the source's.
+  std::string text;  // It has as many lines as the source has there.
   int64_t line = 0;
   int64_t position = 0;
 };
@@ -22,12 +22,12 @@ class LaunchExcerpts {
   // A block takes the lines that are indented further.
   enum class Kind { kCommand, kBlock };
 
-  // Adds the record to an excerpt that goes on with it, and otherwise ends that. Says which.
+  // If the record continues the open excerpt, adds it and returns true. Otherwise ends that excerpt.
   bool Continue(const Record& record);
   void Begin(const Record& record, size_t offset, Kind kind);
   bool is_open() const { return open_.has_value(); }
 
-  // The last before `position`, or else the first after it. Null if there is none, or it is over the limit.
+  // The last excerpt before `position`, or else the first after it. Null if there is none, or if it is too long.
   const LaunchExcerpt* Nearest(int64_t position) const;
 
  private:

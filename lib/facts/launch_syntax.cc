@@ -62,7 +62,7 @@ std::vector<Assignment> FlagReader::Read(std::string_view line) {
   for (line = Trim(line); !line.empty() && !ended_; line = Trim(line)) {
     const std::string_view written = line.substr(0, LengthUntil(line, " \t"));
     line.remove_prefix(written.size());
-    // What a list or an enclosing string leaves stuck to a word.
+    // Remove the punctuation of a list, or of an enclosing string.
     const std::string_view word = Trim(written, "\\\"',[]`");
     ended_ = EndsCommand(word) && !IsQuote(written.front());
     if (!ended_ && !word.empty() && word != "-") Take(word, found);
@@ -97,7 +97,7 @@ std::vector<Assignment> FlagReader::Finish() {
 bool FlagReader::GoesOnWith(std::string_view next_line) const {
   if (ended_ || next_line.starts_with("```")) return false;
   if (escaped_line_end_ || IsFlag(Trim(next_line, "\"'["))) return true;
-  // An item of a list is a flag, the value that one waits for, or the model.
+  // An item of a list is a flag, the value of the last flag, or the model.
   const bool item = next_line.starts_with("- ") || (!next_line.empty() && IsQuote(next_line.front()));
   return item && (first_word_ || !flag_.empty() || IsFlag(Trim(next_line.substr(1), "\"' ")));
 }

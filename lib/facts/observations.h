@@ -17,7 +17,7 @@ struct Observation {
   int64_t line = 0;
 };
 
-// The values that a text gave for each name. Only those of the highest authority are kept.
+// The values that a text gave for each name. Only those with the highest priority are kept.
 class ObservationTable {
  public:
   void Add(std::string_view name, Observation observation);

@@ -24,7 +24,7 @@ Phase PhaseAfter(Kind kind) {
   }
 }
 
-// Warm-up calls the code that serves, and start-up the code that loads: the latest stage short of serving decides.
+// Warm-up calls the code that serves, and start-up calls the code that loads. So the latest phase before serving wins.
 Phase PhaseOfFrames(const std::vector<Frame>& frames, const std::vector<Milestone>& milestones) {
   Phase starting = Phase::kUnknown;
   Phase serving = Phase::kUnknown;
@@ -43,7 +43,7 @@ Phase PhaseOfFrames(const std::vector<Frame>& frames, const std::vector<Mileston
 }  // namespace
 
 void Timeline::TrackShutdown(Kind kind, int64_t position, const std::string& container) {
-  // Requests still complete while a server drains, but becoming ready is a new life.
+  // Requests still complete while a server drains, but loading or becoming ready means that it started again.
   if (kind == Kind::kReady || kind == Kind::kLoad) shutdowns_.erase(container);
   if (kind == Kind::kShutdown && shutdowns_.size() < limits::kProcesses) shutdowns_.emplace(container, position);
 }

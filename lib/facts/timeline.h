@@ -23,7 +23,7 @@ class Timeline {
 
   bool Reached(Milestone::Kind kind) const { return SpanOf(kind).first != 0; }
   bool ReachedAfter(Milestone::Kind kind, int64_t position) const { return SpanOf(kind).last > position; }
-  // Whether it passed any milestone after this, other than a shutdown.
+  // Whether the engine passed any milestone after `position`, other than a shutdown.
   bool AdvancedAfter(int64_t position) const {
     const Span* shutdown = &SpanOf(Milestone::Kind::kShutdown);
     return std::ranges::any_of(spans_, [&](const Span& span) { return &span != shutdown && span.last > position; });
@@ -34,15 +34,15 @@ class Timeline {
     return std::max({SpanOf(Milestone::Kind::kReady).last, SpanOf(Milestone::Kind::kServed).last,
                      SpanOf(Milestone::Kind::kStep).last});
   }
-  // Whether it was seen to start, and not to get as far as working.
+  // Whether the engine was seen to start, but never to work.
   bool IsStillStarting() const;
-  // Whether it has worked, and shown no work since.
+  // Whether the engine has worked, and has begun no work since its last success.
   bool IsIdle() const { return LastSuccess() != 0 && !ReachedAfter(Milestone::Kind::kBusy, LastSuccess()); }
   // Where a shutdown began in a container that did not come up again. One log may hold several containers.
   std::optional<int64_t> ShutdownOf(const std::string& container) const;
   bool EndsShutDown() const { return !shutdowns_.empty(); }
 
-  // From the event's frames if they tell, since a pasted excerpt has few milestones.
+  // Judged by the event's frames where possible, because a pasted excerpt has few milestones.
   Phase PhaseOf(const Event& event, const std::vector<Milestone>& milestones) const;
 
  private:

@@ -47,7 +47,8 @@ LinePreview LinePreviewer::operator()(std::string_view text) const {
     preview.is_tagged = preview.is_tagged || prefix.IsOnlyPrintedByPrograms();
   }
   line = Trim(line);
-  if (const auto* rule = line.empty() ? nullptr : parser_->formats().kinds().FirstIn(parser_->MatchesOf(line, parsed))) {
+  if (const auto* rule =
+          line.empty() ? nullptr : parser_->formats().kinds().FirstIn(parser_->MatchesOf(line, parsed))) {
     preview.has_shape = true;
     preview.kind = (*rule)->kind;
   }

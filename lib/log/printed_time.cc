@@ -52,7 +52,7 @@ std::optional<double> SecondsBetween(std::string_view from, std::string_view to,
   const bool exact = fractions == Fractions::kAlways || (first->fraction && second->fraction);
   const double fraction = exact ? second->fraction.value_or(0) - first->fraction.value_or(0) : 0;
   const int64_t zones = first->zone_seconds && second->zone_seconds ? *second->zone_seconds - *first->zone_seconds : 0;
-  // The shorter way round, so that January follows December.
+  // Take the shorter way around the year, so that January follows December.
   constexpr double kYearSeconds = 366 * 24 * 3600;
   return std::remainder(static_cast<double>(second->second - first->second - zones), kYearSeconds) + fraction;
 }

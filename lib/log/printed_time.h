@@ -11,15 +11,15 @@ using PrintedTime = ShortText<47>;
 
 enum class Fractions { kIfBothHaveOne, kAlways };
 
-// Seconds from one printed time to another. Many loggers print no year, so it is ignored, and so is a zone that only
-// one of the two has.
+// Seconds from one printed time to another. The year is ignored, because many loggers print none. A time zone
+// counts only if both times have one.
 std::optional<double> SecondsBetween(std::string_view from, std::string_view to,
                                      Fractions fractions = Fractions::kIfBothHaveOne);
 
-// Whether it takes no parsing to see that `to` is not before `from`.
+// A quick test without parsing. If it is true, `to` is not before `from`. If it is false, nothing is known.
 bool IsPlainlyInOrder(std::string_view from, std::string_view to);
 
-// Whether it reads as a clock does that has counted from 1970 since its host booted.
+// Whether the time looks like that of a host whose clock was never set, and so began at 1970 when the host booted.
 bool LooksUnset(std::string_view time);
 
 }  // namespace inferdiag::core

@@ -7,7 +7,7 @@
 
 namespace inferdiag::core {
 
-// Who printed something, as far as the log says.
+// Which process printed something, as far as the log says.
 struct ProcessId {
   std::string host;
   std::string container;
@@ -18,7 +18,7 @@ struct ProcessId {
 
   // Sets the field that a capture is named after. Other names are ignored.
   void Set(std::string_view name, std::string_view value);
-  // Takes from `other` what is not known here.
+  // Fills each field that is unknown here from `other`.
   void CompleteFrom(const ProcessId& other);
 
   // The name and pid together, such as "Worker_TP1 pid=4242". Empty if neither is known.

@@ -56,7 +56,8 @@ std::vector<Hit> RuleSet::HitsIn(const Event& event, LineParser& parser) const {
   std::vector<Hit> hits;
   for (size_t at = 0; at < event.lines.size(); ++at) AddHits(parser.MatchesOf(event.lines[at].text), false, at, hits);
   if (event.kind == Event::Kind::kDump || event.kind == Event::Kind::kCrash) {
-    for (size_t at = 0; at < event.frames.size(); ++at) AddHits(parser.MatchesOf(event.frames[at].text), true, at, hits);
+    for (size_t at = 0; at < event.frames.size(); ++at)
+      AddHits(parser.MatchesOf(event.frames[at].text), true, at, hits);
   }
   return hits;
 }

@@ -10,7 +10,8 @@ namespace inferdiag::core {
 
 class Json;
 
-// What whoever watches an engine knows, and its log does not say. inferdiag.h describes the fields.
+// What a supervisor knows about an engine that its log does not say, such as the exit status.
+// inferdiag.h describes the fields.
 struct OutsideEvidence {
   std::optional<int64_t> exit_status;
   std::optional<int64_t> exit_signal;
@@ -22,7 +23,7 @@ struct OutsideEvidence {
   std::string host;     // The node that the source is from.
   std::string missing;  // Why it could not be read.
 
-  // Whether it matters which lines came before it.
+  // Whether this evidence belongs at one place among the log's lines.
   bool HasPlaceInLog() const {
     return exit_status || exit_signal || stop_signal || oom_kills > 0 || skipped_lines > 0 || rotated;
   }
@@ -30,13 +31,13 @@ struct OutsideEvidence {
 
 OutsideEvidence ReadOutsideEvidence(const Json& json);
 
-// No line of a log can pass for evidence: a scan takes this off the start of its messages.
+// Each line of evidence begins with this. The scan takes it off a log's own lines, so those cannot pass for evidence.
 inline constexpr std::string_view kObserved = "observed: ";
 
-// Rules know the evidence by these lines, which docs/rules.md lists. Silence has its own, since it passes.
+// Rules match the evidence in the form of these lines, which docs/rules.md lists. Silence is apart, because it can end.
 std::vector<std::string> LinesOf(const OutsideEvidence& evidence);
 std::string LineOfSilence(int64_t seconds);
-// This one is only shown.
+// No rule matches this line. It is only shown in reports.
 std::string LineOfMissingLogs(std::string_view node, std::string_view reason);
 
 }  // namespace inferdiag::core

@@ -123,7 +123,7 @@ TEST(ExplainRanking, NamesEachWayOfLosingInOneLog) {
               HasSubstr("`toy-cause` on line 11 is in the same exception chain as this error"));
   EXPECT_THAT(LastReason("RuntimeError: step failed\nOSError: toy-cause\n"), HasSubstr("comes just below this error"));
   EXPECT_THAT(LastReason("toy-timeout\n" + ToyTraceback("acme.GadgetError: it broke")),
-              HasSubstr("no rule knows this error"));
+              HasSubstr("no rule matches this error"));
   EXPECT_THAT(LastReason(kStartLine + "OSError: toy-other\n" + kStartLine + "OSError: toy-cause\n"),
               HasSubstr("another launch"));
 }

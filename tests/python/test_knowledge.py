@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from fnmatch import fnmatch
+from graphlib import TopologicalSorter
 
 import inferdiag
 import pytest
@@ -42,6 +43,19 @@ def test_the_knowledge_passes_its_own_check(cli):
 def test_the_examples_do_not_depend_on_the_order_of_files(cli):
     files = [file for file in FILES if KNOWLEDGE / "problems" in file.parents]
     assert cli("rules", "check", *reversed(files))[::2] == (0, "")
+
+
+def test_no_rule_refines_itself_through_others():
+    """Rules that refine each other would both lose."""
+    tagged = defaultdict(list)
+    for rule in entries("rules"):
+        for tag in rule.get("tags", []):
+            tagged[f"@{tag}"].append(rule["id"])
+    refined = {
+        rule["id"]: {other for name in rule.get("refines", []) for other in tagged.get(name, [name])} - {rule["id"]}
+        for rule in entries("rules")
+    }
+    assert len(list(TopologicalSorter(refined).static_order())) >= len(refined)
 
 
 def test_both_languages_use_the_same_values():

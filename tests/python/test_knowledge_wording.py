@@ -79,6 +79,6 @@ def test_no_space_follows_the_name_of_a_peer_in_a_chinese_notice() -> None:
 
 @pytest.mark.parametrize("language", HARD_WORDS)
 def test_texts_use_plain_words(language: str) -> None:
-    contents = [content for file, content in FILES.items() if file.parent.name != "formats"]
+    contents = list(FILES.values())
     messages = [text[language] for text in texts(contents)]
     assert [message for message in messages if HARD_WORDS[language].search(VERBATIM.sub("X", message))] == []

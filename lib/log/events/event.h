@@ -21,7 +21,7 @@ struct Frame {
   std::string text;  // "path:function source line"
 };
 
-// What one process said about one thing: a single line, or an error with all that belongs to it.
+// A single line of one process, or an error with all the lines that belong to it, such as a whole traceback.
 struct Event {
   enum class Kind {
     kMessage,
@@ -40,22 +40,21 @@ struct Event {
   int64_t chain = 0;  // Shared by exceptions that Python printed as one chain or group.
   int64_t repeats = 1;
   bool tagged = false;
-  bool loose = false;       // A line of no known form in a post, outside its fences: it may be anybody's.
+  bool loose = false;       // A plain line of a post, outside its code blocks. A person may have written it.
   bool mention = false;     // In somebody's prose or code, not in a program's output.
-  bool introduces = false;  // It only leads in to a traceback, which follows as an event of its own.
+  bool introduces = false;  // It only announces a traceback, which follows as an event of its own.
 
-  // A traceback next to a line such as "X failed, falling back to Y". That line may be about it, or about something
-  // else.
+  // A traceback next to a line such as "X failed, falling back to Y". That line may or may not be about it.
   bool beside_fallback = false;
   std::vector<EventLine> lines;  // Never empty. The first is the headline.
   std::vector<Frame> frames;     // Outermost first.
 
   const EventLine& headline() const { return lines.front(); }
 
-  // Whether its form alone says that something went wrong.
+  // Whether its kind or level says that something went wrong, without any rule.
   bool IsError() const { return kind != Kind::kDump && (kind != Kind::kMessage || level >= Level::kError); }
-  // Python prints a caught exception from the function that caught it, and an uncaught one from the program's entry. A
-  // module that guards an import is the usual exception.
+  // The traceback of a caught exception begins in the function that caught it. That of an uncaught exception begins at
+  // the program's entry point. But modules often catch a failed import at their top level.
   bool LooksUncaught() const {
     if (frames.empty()) return false;
     const auto has = [](const std::string& text, std::string_view part) {
@@ -67,7 +66,7 @@ struct Event {
             !has(headline().text, "ModuleNotFound"));
   }
   bool MayBeCaught() const { return beside_fallback && !LooksUncaught(); }
-  // Whether whoever printed it took it for less than an error.
+  // Whether it was logged at a level below "error".
   bool IsTolerated() const { return level != Level::kUnknown && level < Level::kError; }
 };
 

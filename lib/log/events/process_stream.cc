@@ -11,7 +11,7 @@ namespace {
 
 using Kind = LineKind;
 
-// How many lines that do not fit an event may come before it is given up as cut short.
+// After this many lines that do not fit the open traceback, the traceback is taken to be cut short.
 constexpr size_t kMostStrays = 40;
 constexpr size_t kMostBlanksInMessage = 2;
 
@@ -69,7 +69,7 @@ void ProcessStream::Feed(const Record& record, bool mention, EventSink sink) {
     if (state_ == State::kMessage && ++blanks_ > kMostBlanksInMessage) Close(sink);
     return;
   }
-  // Messages, and a vendor's blocks above all, have lines that look like a person's.
+  // A person's sentence ends the event. But error messages, and vendors' blocks most of all, have sentences too.
   const bool new_paragraph = std::exchange(blanks_, 0) > 0;
   const bool by_person =
       record.kind == Kind::kProse ? new_paragraph || !has_block_ : new_paragraph && record.kind == Kind::kRemark;
@@ -89,7 +89,7 @@ bool ProcessStream::FeedFrames(const Record& record, EventSink sink) {
   const Kind kind = record.kind;
   const bool indented = frame_indent_ > 0 && record.indent >= frame_indent_;
   const bool source_expected = wants_source_ && (indented || frame_indent_ == 0);
-  // A warning that was cut short must not excuse the error that comes next.
+  // If a warning's traceback was cut short, the next error must not become part of that warning.
   if (event_.IsTolerated() && !record.has_header && has_header_so_far_ &&
       (kind != Kind::kFrame || !event_.frames.empty()))
     return false;
@@ -124,12 +124,12 @@ bool ProcessStream::FeedFrames(const Record& record, EventSink sink) {
 }
 
 bool ProcessStream::FeedMessage(const Record& record) {
-  // A warning would excuse whatever it took in, so it takes only the lines that its own logger marks.
+  // An error that became part of a warning would be overlooked. So a warning takes only the lines of its own logger.
   if (event_.IsTolerated() && !record.has_header && record.level != event_.level) return false;
   if (!IsFromSameLogger(record) || event_.lines.size() >= limits::kEventLines) return false;
   switch (record.kind) {
     case Kind::kNativeFrame:
-      // Beside Python's frames, those of the C++ code that threw only blur where the exception was raised.
+      // If there are Python frames, C++ frames would only hide where the exception was raised.
       if (event_.frames.empty() || innermost_first_) {
         innermost_first_ = true;
         AddFrame(record);
@@ -222,7 +222,7 @@ void ProcessStream::Start(const Record& record, bool mention, EventSink sink) {
 }
 
 void ProcessStream::StartTraceback(const Record& record, bool mention, EventSink sink) {
-  // Words before "Traceback" are an exception whose message it is, or a logger's introduction.
+  // Text before "Traceback" is an exception that relays another process's traceback, or a logger's introduction.
   const Match match = record.KindCaptures();
   const std::string_view relay = Trim(match["relay"]);
   const std::string_view lead = Trim(match["lead"]);
@@ -236,7 +236,7 @@ void ProcessStream::StartTraceback(const Record& record, bool mention, EventSink
   const bool relayed = state_ == State::kMessage && event_.kind == Event::Kind::kException &&
                        (!relay.empty() || (lead.empty() && event_.lines.size() == 1 && IsFromSameLogger(record) &&
                                            event_.headline().text.ends_with(':')));
-  // Or the logger says it on a line of its own, which is often the only one with a header.
+  // The introduction may also be the line before, which is often the only line with a header.
   const bool logged_first = record.has_header && event_.frames.empty() && event_.kind == Event::Kind::kException;
   const bool introduced =
       state_ == State::kMessage && IsFromSameLogger(record) && (event_.kind == Event::Kind::kMessage || logged_first);
@@ -315,7 +315,7 @@ void ProcessStream::SetHeadline(const Record& record, std::string_view text) {
   event_.lines[0].text = text;
   event_.repeats = std::max(event_.repeats, record.repeats);
   event_.process_id.CompleteFrom(record.process_id());
-  // A bare assertion says what it is only in its source line.
+  // For an AssertionError without a message, only the source line says what failed.
   if (has_source_ && last_source_.text.starts_with("assert") && text.find(' ') == std::string_view::npos)
     event_.lines.push_back(last_source_);
   state_ = State::kMessage;
@@ -333,7 +333,7 @@ void ProcessStream::AddFrame(const Record& record) {
   const Match captures = record.KindCaptures();
   const std::string_view path = captures["path"];
   const std::string_view function = captures["function"];
-  // A bare address says nothing.
+  // A frame that is only an address is of no use.
   if (path.empty() && function.empty()) return;
   std::vector<Frame>& frames = event_.frames;
   if (frames.size() == limits::kFrames) {

@@ -9,8 +9,16 @@
 
 namespace inferdiag::core {
 
-// Gathers the records of one writer into events. Processes without tags share a stream, so a line that does not fit
-// the open event is passed on by itself and leaves that event open.
+// Joins the records of one stream into events. It is a state machine over the kinds of the lines:
+//
+//   Traceback (most recent call last):      kTraceback   kIdle -> kFrames
+//     File "model.py", line 3, in load      kFrame       adds a frame
+//       w = weights[name]                   kPlain       the frame's source line
+//   KeyError: 'gate'                        kException   the headline; kFrames -> kMessage
+//   INFO 03-14 09:20:02 [a.py:1] Retrying   kPlain       another logger, so the event ends
+//
+// Processes without tags share a stream. So a line that does not fit an open traceback is passed on by itself, and the
+// traceback stays open.
 class ProcessStream {
  public:
   // Whether a record can begin more than a single-line event.
@@ -54,7 +62,7 @@ class ProcessStream {
   size_t bytes_ = 0;
   int64_t last_position_ = 0;
 
-  // The logger that printed the open event, if it marks each line.
+  // The logger that printed the open event. It counts only for lines that have a header.
   uint64_t logger_ = 0;
   Level level_ = Level::kUnknown;
   Level record_level_ = Level::kUnknown;
@@ -64,14 +72,14 @@ class ProcessStream {
   bool innermost_first_ = false;
   bool in_other_thread_ = false;
   bool has_header_line_ = false;
-  bool has_header_so_far_ = false;  // On each line of the traceback.
+  bool has_header_so_far_ = false;  // Each line of the traceback has had a header.
   bool has_block_ = false;
   bool has_source_ = false;  // Of the last frame.
   EventLine last_source_;
   size_t blanks_ = 0;
   size_t strays_ = 0;
 
-  // What earlier lines said of the event to come.
+  // What earlier lines said about the next event.
   bool chained_ = false;
   LineKind announced_by_ = LineKind::kPlain;
   std::optional<ProcessId> dumped_process_;

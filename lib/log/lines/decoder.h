@@ -10,7 +10,7 @@ struct z_stream_s;
 
 namespace inferdiag::core {
 
-// Undoes gzip and UTF-16, each known by its first bytes. All other bytes pass as they are.
+// Decodes gzip and UTF-16, which it recognizes by their first bytes. All other bytes pass as they are.
 class Decoder {
  public:
   using Sink = absl::FunctionRef<void(std::string_view)>;
@@ -25,7 +25,7 @@ class Decoder {
   // Holds back the first two bytes of a stream until both have come.
   class Opening {
    public:
-    // Takes what it still needs from `chunk`. True once: when it has become whole.
+    // Takes the bytes that are still missing off `chunk`. Returns true only in the call that completes the two.
     bool Complete(std::string_view& chunk);
     bool whole() const { return bytes_.size() == 2; }
     const std::string& bytes() const { return bytes_; }
