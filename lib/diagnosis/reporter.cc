@@ -179,7 +179,7 @@ class Reporter {
       names.push_back(ShortNameOf(peer, report_.language));
     }
     const Finding notice = writer_.WriteNotice(
-        notice_id, Severity::kNote, {{"peer", Join(names, ", ")}, {"title", cause.title}, {"why", cause.explanation}});
+        notice_id, Severity::kNote, {{"peer", Join(names, Message{", ", "、"}.In(report_.language))}, {"title", cause.title}, {"why", cause.explanation}});
     cause.title = notice.title;
     cause.explanation = notice.explanation;
     cause.fixes.insert(cause.fixes.begin(), notice.fixes.begin(), notice.fixes.end());

@@ -58,7 +58,9 @@ PatternSet::Template PatternSet::Search(std::string_view text) const {
   const FoldedText folded(text);
   PatternCandidates candidates;
   index.prefilter.Search(folded, candidates);
-  for (const uint32_t number : index.always_tried) candidates.push_back({number});
+  for (const uint32_t number : index.always_tried) {
+    if (patterns_[number].literals().MayBeginAs(text)) candidates.push_back({number});
+  }
   if (index.screen.MayMatchStartOf(text)) {
     for (const uint32_t number : index.screened) candidates.push_back({number});
   }

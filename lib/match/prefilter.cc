@@ -32,16 +32,20 @@ Prefilter::Prefilter(std::span<const Pattern> patterns) {
 
 void Prefilter::Add(std::string_view literal, uint32_t pattern) {
   const bool is_short = literal.size() < kWindowBytes;
+  const size_t size = is_short ? kHalfWindowBytes : kWindowBytes;
+  // Logs are full of numbers, so a short literal that ends in a digit is filed under its first bytes.
+  const size_t offset = is_short && FoldDigit(literal.back()) == kAnyDigit ? 0 : literal.size() - size;
   std::array<char, kWindowBytes> window{};
-  std::transform(literal.end() - (is_short ? kHalfWindowBytes : kWindowBytes), literal.end(), window.begin(),
-                 FoldDigit);
+  std::ranges::transform(literal.substr(offset, size), window.begin(), FoldDigit);
 
   const uint32_t first_half = HashOfHalfWindow(window.data());
   bits_[first_half >> shift_] |= is_short ? BitsOf(first_half, kShiftsToBitsOfShort)
                                           : BitsOf(HashOfHalfWindow(&window[kHalfWindowBytes]), kShiftsToBits);
   const uint32_t hash = is_short ? first_half : HashOfWindow(window.data());
   uint32_t& bucket = buckets_[hash >> shift_];
-  literals_.push_back({literal.data(), static_cast<uint32_t>(literal.size()), pattern, hash, bucket});
+  const std::string_view number = FirstNumberIn(literal);
+  const auto byte = [](auto value) { return static_cast<uint8_t>(value); };
+  literals_.push_back({literal.data(), byte(literal.size()), byte(offset), byte(number.data() - literal.data()), byte(number.size()), pattern, hash, bucket});
   bucket = literals_.size();
 }
 
@@ -49,26 +53,34 @@ void Prefilter::Search(const FoldedText& text, PatternCandidates& candidates) co
   const std::string_view bytes = text.text();
   absl::FixedArray<uint64_t, 128> found(literals_.size() / 64 + 1, 0);  // A bit for each literal.
 
-  const auto search_bucket = [&](uint32_t hash, size_t window_end) {
+  const auto search_bucket = [&](uint32_t hash, size_t window) {
     for (uint32_t link = buckets_[hash >> shift_]; link != 0; link = literals_[link - 1].next) {
       const Literal& entry = literals_[link - 1];
-      const uint64_t bit = uint64_t{1} << link % 64;
-      if (entry.window_hash != hash || (found[link / 64] & bit) != 0 || entry.size > window_end) continue;
+      if (entry.window_hash != hash || entry.window_offset > window) continue;
       const std::string_view literal(entry.text, entry.size);
-      const size_t begin = window_end - entry.size;
-      if (!StartsWithLiteral(bytes.substr(begin), literal)) continue;
+      const size_t begin = window - entry.window_offset;
+      const uint64_t bit = uint64_t{1} << link % 64;
+      const bool is_new = (found[link / 64] & bit) == 0;
+      if ((!is_new && entry.number_size == 0) || !StartsWithLiteral(bytes.substr(begin), literal)) continue;
       found[link / 64] |= bit;
-      const std::string_view number = FirstNumberIn(literal);
+
+      const std::string_view number = literal.substr(entry.number_offset, entry.number_size);
       // A FoldedText has one more byte at its start than the original.
-      const size_t offset = number.empty() ? 0 : begin + (number.data() - literal.data()) - 1;
-      candidates.push_back({entry.pattern, static_cast<uint32_t>(offset), number});
+      const auto offset = static_cast<uint32_t>(number.empty() ? 0 : begin + entry.number_offset - 1);
+      if (is_new) {
+        candidates.push_back({entry.pattern, {offset, entry.number_size}, number});
+        continue;
+      }
+      const auto is_same = [&](const PatternCandidate& it) { return it.number.data() == number.data() && it.pattern == entry.pattern; };
+      Span& part = std::find_if(candidates.rbegin(), candidates.rend(), is_same)->part;
+      part.size = offset + entry.number_size - part.begin;
     }
   };
 
   absl::FixedArray<uint32_t, 512> windows(bytes.size());
   for (const uint32_t window : std::span(windows.data(), FindWindows(bytes, bits_, shift_, windows.data()))) {
-    search_bucket(HashOfHalfWindow(&bytes[window]), window + kHalfWindowBytes);
-    search_bucket(HashOfWindow(&bytes[window]), window + kWindowBytes);
+    search_bucket(HashOfHalfWindow(&bytes[window]), window);
+    search_bucket(HashOfWindow(&bytes[window]), window);
   }
 }
 

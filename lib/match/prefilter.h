@@ -8,6 +8,7 @@
 
 #include "match/folded_text.h"
 #include "match/pattern.h"
+#include "match/span.h"
 
 namespace inferdiag::core {
 
@@ -15,11 +16,11 @@ namespace inferdiag::core {
 struct PatternCandidate {
   uint32_t pattern = 0;  // An index.
   // The search took any digits for the literal's digits. So if the literal has a number, such as the 500 of `" 500`,
-  // then the original text must also have that number, at `offset` or after it.
-  uint32_t offset = 0;
+  // then the original text must also have that number, in the part from the literal's first occurrence to its last.
+  Span part;
   std::string_view number;
 
-  bool HasNumberIn(std::string_view original) const { return original.find(number, offset) != std::string_view::npos; }
+  bool HasNumberIn(std::string_view original) const { return part.In(original).find(number) != std::string_view::npos; }
 };
 
 using PatternCandidates = absl::InlinedVector<PatternCandidate, 32>;
@@ -40,7 +41,10 @@ class Prefilter {
  private:
   struct Literal {
     const char* text;
-    uint32_t size;
+    uint8_t size;
+    uint8_t window_offset;
+    uint8_t number_offset;
+    uint8_t number_size;
     uint32_t pattern;
     uint32_t window_hash;
     uint32_t next;  // In the same bucket. Like a bucket's value, it is an index plus one, or zero for none.

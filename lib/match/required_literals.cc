@@ -158,6 +158,22 @@ void CutAfterRareWindow(std::string& literal, std::string_view common_lines) {
   }
 }
 
+// The Prefilter finds "3090" and "4090" at the same places, so it is better to look for "#090" once.
+void MergeLiteralsThatDifferInDigits(std::vector<std::string>& literals) {
+  for (auto one = literals.begin(); one != literals.end(); ++one) {
+    const auto merges = [&](const std::string& other) {
+      if (!std::ranges::equal(*one, other, {}, FoldDigit, FoldDigit)) return false;
+      std::string merged = *one;
+      for (size_t at = 0; at < merged.size(); ++at) merged[at] = merged[at] == other[at] ? merged[at] : kAnyDigit;
+      constexpr size_t kShortestUsefulNumber = 2;
+      if (FirstNumberIn(merged).size() < kShortestUsefulNumber) return false;
+      *one = merged;
+      return true;
+    };
+    literals.erase(std::remove_if(one + 1, literals.end(), merges), literals.end());
+  }
+}
+
 bool HasKey(const std::vector<Clause>& clauses) { return !clauses.empty() && clauses.front().CanBeKey(); }
 
 }  // namespace
@@ -173,6 +189,7 @@ RequiredLiterals<std::string> FindRequiredLiterals(std::string_view pattern, std
   RequiredLiterals<std::string> required{.first_bytes = FirstBytesOf(pattern), .reads_digits = ReadsDigits(pattern)};
   if (HasKey(clauses)) {
     for (std::string& literal : clauses.front().literals) CutAfterRareWindow(literal, common_lines);
+    MergeLiteralsThatDifferInDigits(clauses.front().literals);
     required.key = clauses.front().Encoded();
     clauses.erase(clauses.begin());
   }

@@ -1,9 +1,6 @@
 #include "scan/process_table.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/hash.h"
@@ -23,18 +20,8 @@ auto ClockAmong(auto& clocks, const ProcessId& process_id) {
   });
 }
 
-uint64_t HashOfWording(std::string_view message) {
-  std::array<char, 48> start{};
-  size_t size = 0;
-  for (size_t at = 0; at < message.size() && size < start.size(); ++at) {
-    start[size] = message[at];
-    size += absl::ascii_isdigit(message[at]) ? 0 : 1;
-  }
-  return StableHash({start.data(), size});
-}
-
 void AddSyncPoint(const Record& record, size_t activity, HostClock& clock) {
-  const uint64_t form = HashOfWording(record.message);
+  const uint64_t form = record.HashOfWording();
   if (const auto seen = clock.sync_points_by_form.find(form); seen != clock.sync_points_by_form.end()) {
     HostClock::SyncPoint& sync_point = clock.sync_points[seen->second];
     sync_point.recurs = sync_point.recurs || sync_point.activity == activity;

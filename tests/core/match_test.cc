@@ -40,6 +40,7 @@ TEST(RequiredLiterals, ARareLiteralBeatsALongOne) {
 
 TEST(RequiredLiterals, RunOnIntoGroupsDigitsAndAnchors) {
   EXPECT_THAT(KeyOf(R"(kit(?P<version>2\.\d(?:\.\d+)?))"), ElementsAre("kit2.#"));
+  EXPECT_THAT(KeyOf("(?:3090|4090|5080)"), ElementsAre("#090", "5080"));
   EXPECT_THAT(KeyOf("^(?:^Args:$)"), ElementsAre("|Args:|"));
   EXPECT_THAT(KeyOf("(?m)^Args:$"), ElementsAre("Args:"));
   EXPECT_THAT(KeyOf("(?i:Out) Of"), ElementsAre("out Of"));

@@ -1,6 +1,7 @@
 #include "log/parse/line_parser.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/limits.h"
 #include "log/lines/normalize.h"
@@ -56,6 +57,18 @@ Match LineParser::Find(const Pattern& pattern, std::string_view message) {
   ParsedMessage::Found& found = all.emplace_back(ParsedMessage::Found{&pattern, match.begin, match.end});
   for (const auto& [name, text] : match.groups) found.groups.emplace_back(name, Span::Of(text, message));
   return match;
+}
+
+uint64_t LineParser::HashOfWording(std::string_view message) {
+  uint64_t& wording = LookupMessage(message).wording;
+  if (wording != 0) return wording;
+  std::array<char, 48> start{};
+  size_t size = 0;
+  for (size_t at = 0; at < message.size() && size < start.size(); ++at) {
+    start[size] = message[at];
+    size += IsDigit(message[at]) ? 0 : 1;
+  }
+  return wording = StableHash({start.data(), size});
 }
 
 void LineParser::ClearIfFull() {

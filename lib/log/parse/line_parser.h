@@ -21,6 +21,7 @@ struct ParsedMessage {
   };
 
   PatternSet::Template patterns;
+  uint64_t wording = 0;  // See LineParser::HashOfWording(). Zero until it is first needed.
   std::vector<Found> found;  // The results of LineParser::Find().
 };
 
@@ -61,6 +62,9 @@ class LineParser {
   PatternMatches MatchesOf(std::string_view message, ParsedLine* line = nullptr);
   // The same as `pattern.Find(message)`, for one of those patterns. RE2 is slow to find groups, so they are cached too.
   Match Find(const Pattern& pattern, std::string_view message);
+
+  // A hash of how the message begins, with its digits left out.
+  uint64_t HashOfWording(std::string_view message);
 
   // Bounds the memory of both caches. Call it only while nothing points into them.
   void ClearIfFull();

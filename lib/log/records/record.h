@@ -54,6 +54,8 @@ struct Record : LineHeader {
   // Where one of the patterns of `matches` matches, and what it captures.
   Match Find(const Pattern& pattern) const { return parser_of_message->Find(pattern, message); }
 
+  uint64_t HashOfWording() const { return parser_of_message->HashOfWording(message); }
+
   // What the pattern of `kind_rule` captures, such as a frame's path.
   Match KindCaptures() const {
     if (kind_rule == nullptr || !kind_rule->pattern.MayCapture()) return {};
