@@ -5,6 +5,7 @@ add_executable(
   console.cc
   descriptor.cc
   follow.cc
+  heap.cc
   live_reporting.cc
   main.cc
   progress_line.cc

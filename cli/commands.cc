@@ -4,6 +4,7 @@
 
 #include "console.h"
 #include "progress_line.h"
+#include "heap.h"
 
 namespace inferdiag::cli {
 namespace {
@@ -50,6 +51,7 @@ DiagnoseOptions DiagnoseOptionsOf(const Arguments& arguments) {
 }
 
 int Diagnose(const Arguments& arguments) {
+  UseHugePagesForHeap();
   if (arguments.follow && arguments.format == Format::kHtml) {
     throw std::invalid_argument("--follow prints many reports, but an HTML page holds only one; use another --format");
   }

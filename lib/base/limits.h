@@ -27,7 +27,7 @@ inline constexpr size_t kQuotedRecords = 2000;
 inline constexpr size_t kQuotedBytes = 1024 * kKiB;
 
 inline constexpr size_t kProcesses = 256;
-inline constexpr size_t kCacheEntries = 40'000;
+inline constexpr size_t kCacheEntries = 28'000;
 inline constexpr size_t kEventLines = 80;
 inline constexpr size_t kEventBytes = 32 * kKiB;
 inline constexpr size_t kFrames = 128;

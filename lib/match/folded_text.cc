@@ -9,30 +9,32 @@
 
 namespace inferdiag::core {
 
-FoldedText::FoldedText(std::string_view original)
-    : original_(original), size_(original.size() + 2), bytes_(size_ + kPaddingBytes) {
-  std::fill_n(&bytes_[size_], kPaddingBytes, '\0');
-  bytes_[0] = bytes_[size_ - 1] = kTextEdge;
-  is_ascii_ = FoldDigits(original, &bytes_[1]);
+void FoldedText::Fold() const {
+  const size_t size = original_.size() + 2;
+  char* const bytes = bytes_.emplace(size + kPaddingBytes).data();
+  std::fill_n(bytes + size, kPaddingBytes, '\0');
+  bytes[0] = bytes[size - 1] = kTextEdge;
+  is_ascii_ = FoldDigits(original_, bytes + 1);
 }
 
 bool FoldedText::Contains(std::string_view literal) const {
-  if (literal.size() > size_ || (is_ascii_ && !absl::ascii_isascii(literal.front()))) return false;
-  if (literal.front() == kTextEdge) return StartsWithLiteral(text(), literal);
-  if (literal.back() == kTextEdge) return StartsWithLiteral(text().substr(size_ - literal.size()), literal);
-  if (literal.size() == 1 && CaseBit(literal[0]) == 0)
-    return text().find(FoldDigit(literal[0])) != std::string_view::npos;
-  return ContainsLiteral(text(), literal);
+  const char first = literal.front();
+  if (literal.size() == 1 && (absl::ascii_ispunct(first) || absl::ascii_isspace(first))) {
+    return original_.find(first) != std::string_view::npos;
+  }
+  const std::string_view folded = text();
+  if (literal.size() > folded.size() || (is_ascii_ && !absl::ascii_isascii(first))) return false;
+  if (first == kTextEdge) return StartsWithLiteral(folded, literal);
+  if (literal.back() == kTextEdge) return StartsWithLiteral(folded.substr(folded.size() - literal.size()), literal);
+  return ContainsLiteral(folded, literal);
 }
 
-bool FoldedText::Satisfies(std::string_view clauses, bool with_numbers) const {
+bool FoldedText::Satisfies(std::string_view clauses, bool exact_numbers) const {
   for (bool found = false; !clauses.empty();) {
-    if (const std::string_view literal = TakeLiteral(clauses); !literal.empty()) {
-      found = found || (Contains(literal) &&
-                        (!with_numbers || original_.find(FirstNumberIn(literal)) != std::string_view::npos));
-    } else if (!std::exchange(found, false)) {
-      return false;
-    }
+    const std::string_view literal = TakeLiteral(clauses);
+    if (literal.empty() && !std::exchange(found, false)) return false;
+    if (literal.empty() || found || !Contains(literal)) continue;
+    found = !exact_numbers || original_.find(FirstNumberIn(literal)) != std::string_view::npos;
   }
   return true;
 }

@@ -2,6 +2,7 @@
 
 #include <absl/container/fixed_array.h>
 
+#include <optional>
 #include <string_view>
 
 #include "match/literal.h"
@@ -12,28 +13,30 @@ namespace inferdiag::core {
 // for any other digits too, and kTextEdge marks each end:
 //
 //   Rank 12 failed   ->   |Rank ## failed|
+//
+// The copy is made when it is first needed. The original must outlive it.
 class FoldedText {
  public:
-  explicit FoldedText(std::string_view original);
+  explicit FoldedText(std::string_view original) : original_(original) {}
 
   std::string_view original() const { return original_; }
   // kPaddingBytes after its end may be read too.
-  std::string_view text() const { return {bytes_.data(), size_}; }
+  std::string_view text() const {
+    if (!bytes_) Fold();
+    return {bytes_->data(), original_.size() + 2};
+  }
 
   // A digit of the literal agrees with any digit here.
   bool Contains(std::string_view literal) const;
-  // Whether the text contains a literal of each clause.
-  bool Satisfies(std::string_view clauses) const { return Satisfies(clauses, false); }
-  // Likewise, and the original text must also have each literal's number.
-  bool SatisfiesWithNumbers(std::string_view clauses) const { return Satisfies(clauses, true); }
+  // Whether the text contains a literal of each clause. With `exact_numbers`, the original must have its number too.
+  bool Satisfies(std::string_view clauses, bool exact_numbers = false) const;
 
  private:
-  bool Satisfies(std::string_view clauses, bool with_numbers) const;
+  void Fold() const;
 
   std::string_view original_;
-  size_t size_;
-  bool is_ascii_;
-  absl::FixedArray<char, 1024> bytes_;
+  mutable bool is_ascii_ = false;
+  mutable std::optional<absl::FixedArray<char, 1024>> bytes_;
 };
 
 }  // namespace inferdiag::core

@@ -49,7 +49,7 @@ struct Pattern::State {
   bool MayOccurIn(std::string_view text) const {
     if (literals.key.empty() && literals.clauses.empty()) return true;
     const FoldedText folded(text);
-    return folded.SatisfiesWithNumbers(literals.key) && folded.SatisfiesWithNumbers(literals.clauses);
+    return folded.Satisfies(literals.key, true) && folded.Satisfies(literals.clauses, true);
   }
 
   // As RE2 would, it finds the leftmost match, and there the first phrase.
