@@ -5,7 +5,6 @@ add_executable(
   console.cc
   descriptor.cc
   follow.cc
-  heap.cc
   live_reporting.cc
   main.cc
   progress_line.cc

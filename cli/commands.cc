@@ -4,7 +4,6 @@
 
 #include "console.h"
 #include "progress_line.h"
-#include "heap.h"
 
 namespace inferdiag::cli {
 namespace {
@@ -51,7 +50,6 @@ DiagnoseOptions DiagnoseOptionsOf(const Arguments& arguments) {
 }
 
 int Diagnose(const Arguments& arguments) {
-  UseHugePagesForHeap();
   if (arguments.follow && arguments.format == Format::kHtml) {
     throw std::invalid_argument("--follow prints many reports, but an HTML page holds only one; use another --format");
   }

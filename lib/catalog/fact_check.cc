@@ -18,7 +18,7 @@ class KnownNames {
  public:
   void Add(const std::string& name) { (name.find('*') == std::string::npos ? names_ : families_).insert(name); }
 
-  void AddCaptures(const std::vector<Pattern>& patterns) {
+  void AddCaptures(std::span<const Pattern> patterns) {
     for (const Pattern& pattern : patterns) {
       for (const std::string& name : pattern.GroupNames()) Add(name);
     }
@@ -156,12 +156,12 @@ class FactChecker {
     for (const ModuleGroup& group : knowledge.All(&KnowledgeFile::module_groups))
       all_facts_.Add("quantized." + group.id);
     for (const Vendor& vendor : knowledge.All(&KnowledgeFile::vendors)) {
-      for (const Vendor::VersionFile& file : vendor.version_files) all_facts_.AddCaptures({file.pattern});
+      for (const Vendor::VersionFile& file : vendor.version_files) all_facts_.AddCaptures({&file.pattern, 1});
     }
     for (const Engine& engine : knowledge.All(&KnowledgeFile::engines)) {
       for (const auto& [flag, arity] : *engine.flags) settings_.Add(flag);
       for (const Engine::Image& image : engine.images) {
-        all_facts_.AddCaptures({image.pattern});
+        all_facts_.AddCaptures({&image.pattern, 1});
         for (const auto& [name, value] : image.sets) all_facts_.Add(name);
       }
     }

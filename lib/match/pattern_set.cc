@@ -14,10 +14,10 @@ namespace {
 constexpr size_t kUsualRechecks = 4;
 
 bool MatchesAgain(const Pattern& pattern, std::string_view text, PatternSet::Template::Recheck& recheck) {
-  if (recheck.last_match.size > 0 && StableHash(recheck.last_match.In(text)) == recheck.hash) return true;
+  if (recheck.matched.size > 0) return StableHash(recheck.matched.In(text)) == recheck.hash || pattern.OccursIn(text);
   const std::optional<std::string_view> match = pattern.PartOf(text);
   if (!match) return false;
-  recheck.last_match = Span::Of(*match, text);
+  recheck.matched = Span::Of(*match, text);
   recheck.hash = StableHash(*match);
   return true;
 }

@@ -35,8 +35,8 @@ class PatternSet {
   struct Template {
     struct Recheck {
       PatternCandidate candidate;
-      // Where the pattern last matched, and a hash of that part. If the part is the same again, it matches again.
-      Span last_match;
+      // Where the pattern once matched, and a hash of that part. If the part is the same again, it matches again.
+      Span matched;
       uint64_t hash = 0;
     };
 

@@ -2,28 +2,14 @@
 
 #include <absl/container/inlined_vector.h>
 
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "log/parse/log_formats.h"
 #include "log/parse/prefix_parser.h"
+#include "log/parse/parsed_message.h"
+#include "log/parse/cache_table.h"
 
 namespace inferdiag::core {
-
-// What is known about a message, and about any other that differs only in its digits.
-struct ParsedMessage {
-  struct Found {
-    const Pattern* pattern;
-    size_t begin;
-    size_t end;
-    absl::InlinedVector<std::pair<std::string_view, Span>, 2> groups;
-  };
-
-  PatternSet::Template patterns;
-  uint64_t wording = 0;  // See LineParser::HashOfWording(). Zero until it is first needed.
-  std::vector<Found> found;  // The results of LineParser::Find().
-};
 
 // What a line is by itself, whatever came before it.
 struct ParsedLine {
@@ -55,23 +41,20 @@ class LineParser {
 
   const LogFormats& formats() const { return formats_; }
 
-  // The result lasts until ClearIfFull().
+  // The results of these two last until ClearIfFull().
   ParsedLine& Parse(std::string_view line, bool after_header = false);
+  // `line` is the line that the message is part of, if the caller has parsed that.
+  ParsedMessage& ParseMessage(std::string_view message, ParsedLine* line = nullptr);
 
-  // The patterns that match `message`. `line` is the line that it is part of, if the caller has parsed that.
-  PatternMatches MatchesOf(std::string_view message, ParsedLine* line = nullptr);
-  // The same as `pattern.Find(message)`, for one of those patterns. RE2 is slow to find groups, so they are cached too.
-  Match Find(const Pattern& pattern, std::string_view message);
-
-  // A hash of how the message begins, with its digits left out.
-  uint64_t HashOfWording(std::string_view message);
+  PatternMatches MatchesOf(std::string_view message, ParsedLine* line = nullptr) {
+    return ParseMessage(message, line).MatchesIn(message, formats_.patterns());
+  }
 
   // Bounds the memory of both caches. Call it only while nothing points into them.
   void ClearIfFull();
 
  private:
   ParsedLine ParseUncached(std::string_view line, bool after_header);
-  ParsedMessage& LookupMessage(std::string_view message);
 
   const LogFormats& formats_;
   PrefixParser prefix_parser_;

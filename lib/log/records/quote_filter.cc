@@ -75,7 +75,7 @@ void QuoteFilter::Release(bool closed, RecordSink sink) {
   held_bytes_ = 0;
   for (HeldRecord& held : std::exchange(held_, {})) {
     if (closed && held.record.process->stream_key == stream) continue;
-    held.record.message = held.message;
+    held.record.SetMessage(held.message, *parser_);
     PassWithoutQuotes(held.record, sink);
   }
   open_ = nullptr;

@@ -29,32 +29,32 @@ struct LineHeader {
 
 // One message of a log. It is passed to each stage of the scan in turn.
 //
-// `message` is valid only during that call. A stage that keeps any text copies it.
+// `message` and `parsed` are valid only during that call. A stage that keeps any text copies it.
 struct Record : LineHeader {
   int64_t position = 0;   // Rises with each record. One line may hold several.
   bool overflow = false;  // It is a further piece of a line that is over the length limit.
   size_t indent = 0;
 
   std::string_view message;  // Without surrounding white space.
+  ParsedMessage* parsed = nullptr;
   PatternMatches matches;
   const LineKindRule* kind_rule = nullptr;  // Null if no rule knows the message's kind.
   LineKind kind = LineKind::kPlain;
-  LineParser* parser_of_message = nullptr;
 
-  // Also sets the members after it. `parsed` is the line that the text is part of, if that is at hand.
-  void SetMessage(std::string_view text, LineParser& parser, ParsedLine* parsed = nullptr) {
+  // Also sets the members after it. `whole_line` is the line that the text is part of, if that is at hand.
+  void SetMessage(std::string_view text, LineParser& parser, ParsedLine* whole_line = nullptr) {
     message = text;
-    parser_of_message = &parser;
-    matches = parser.MatchesOf(text, parsed);
+    parsed = &parser.ParseMessage(text, whole_line);
+    matches = parsed->MatchesIn(text, parser.formats().patterns());
     const auto* rule = overflow || text.empty() ? nullptr : parser.formats().kinds().FirstIn(matches);
     kind_rule = rule == nullptr ? nullptr : *rule;
     kind = rule == nullptr ? LineKind::kPlain : kind_rule->kind;
   }
 
   // Where one of the patterns of `matches` matches, and what it captures.
-  Match Find(const Pattern& pattern) const { return parser_of_message->Find(pattern, message); }
+  Match Find(const Pattern& pattern) const { return parsed->Find(pattern, message); }
 
-  uint64_t HashOfWording() const { return parser_of_message->HashOfWording(message); }
+  uint64_t HashOfWording() const { return parsed->HashOfWording(message); }
 
   // What the pattern of `kind_rule` captures, such as a frame's path.
   Match KindCaptures() const {
