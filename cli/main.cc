@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
@@ -263,6 +265,11 @@ class CommandLine {
 }  // namespace inferdiag::cli
 
 int main(int argc, char** argv) try {
+#ifdef __GLIBC__
+  // A scan allocates megabytes in small pieces, and glibc would ask the kernel again for every 128 KiB.
+  mallopt(M_TOP_PAD, 4 << 20);
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+#endif
   return inferdiag::cli::CommandLine().Run(argc, argv);
 } catch (const std::exception& error) {
   std::cerr << "inferdiag: " << inferdiag::MaskSecrets(error.what()) << '\n';

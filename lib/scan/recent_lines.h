@@ -24,7 +24,7 @@ class RecentLines {
   // False if the record is blank, or is only a further part of the line before.
   bool Add(const Record& record) {
     if (record.message.empty() || record.line == 0 || record.line == newest_) return false;
-    if (count_ < kCapacity) ring_.emplace_back();
+    if (count_ == 0) ring_.resize(kCapacity);
     KeptLine& kept = ring_[count_++ % kCapacity];
     kept.number = newest_ = record.line;
     kept.text = record.message;
@@ -36,7 +36,7 @@ class RecentLines {
   // In order.
   std::vector<EventLine> Near(int64_t center) const {
     size_t first = count_;
-    while (count_ - first < ring_.size() && ring_[(first - 1) % kCapacity].number >= center - kLinesBefore) --first;
+    while (first > 0 && count_ - first < kCapacity && ring_[(first - 1) % kCapacity].number >= center - kLinesBefore) --first;
     std::vector<EventLine> lines;
     for (size_t at = first; at < count_; ++at) {
       const KeptLine& kept = ring_[at % kCapacity];
