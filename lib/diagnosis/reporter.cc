@@ -178,8 +178,10 @@ class Reporter {
       cause.evidence.push_back(peer.moments.back().evidence);
       names.push_back(ShortNameOf(peer, report_.language));
     }
-    const Finding notice = writer_.WriteNotice(
-        notice_id, Severity::kNote, {{"peer", Join(names, Message{", ", "、"}.In(report_.language))}, {"title", cause.title}, {"why", cause.explanation}});
+    const Finding notice = writer_.WriteNotice(notice_id, Severity::kNote,
+                                               {{"peer", Join(names, Message{", ", "、"}.In(report_.language))},
+                                                {"title", cause.title},
+                                                {"why", cause.explanation}});
     cause.title = notice.title;
     cause.explanation = notice.explanation;
     cause.fixes.insert(cause.fixes.begin(), notice.fixes.begin(), notice.fixes.end());

@@ -45,7 +45,8 @@ void Prefilter::Add(std::string_view literal, uint32_t pattern) {
   uint32_t& bucket = buckets_[hash >> shift_];
   const std::string_view number = FirstNumberIn(literal);
   const auto byte = [](auto value) { return static_cast<uint8_t>(value); };
-  literals_.push_back({literal.data(), byte(literal.size()), byte(offset), byte(number.data() - literal.data()), byte(number.size()), pattern, hash, bucket});
+  literals_.push_back({literal.data(), byte(literal.size()), byte(offset), byte(number.data() - literal.data()),
+                       byte(number.size()), pattern, hash, bucket});
   bucket = literals_.size();
 }
 
@@ -71,7 +72,9 @@ void Prefilter::Search(const FoldedText& text, PatternCandidates& candidates) co
         candidates.push_back({entry.pattern, {offset, entry.number_size}, number});
         continue;
       }
-      const auto is_same = [&](const PatternCandidate& it) { return it.number.data() == number.data() && it.pattern == entry.pattern; };
+      const auto is_same = [&](const PatternCandidate& it) {
+        return it.number.data() == number.data() && it.pattern == entry.pattern;
+      };
       Span& part = std::find_if(candidates.rbegin(), candidates.rend(), is_same)->part;
       part.size = offset + entry.number_size - part.begin;
     }

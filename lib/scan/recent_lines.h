@@ -36,7 +36,8 @@ class RecentLines {
   // In order.
   std::vector<EventLine> Near(int64_t center) const {
     size_t first = count_;
-    while (first > 0 && count_ - first < kCapacity && ring_[(first - 1) % kCapacity].number >= center - kLinesBefore) --first;
+    while (first > 0 && count_ - first < kCapacity && ring_[(first - 1) % kCapacity].number >= center - kLinesBefore)
+      --first;
     std::vector<EventLine> lines;
     for (size_t at = first; at < count_; ++at) {
       const KeptLine& kept = ring_[at % kCapacity];

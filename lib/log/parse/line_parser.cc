@@ -35,7 +35,8 @@ ParsedMessage& LineParser::ParseMessage(std::string_view message, ParsedLine* li
   // The caller may have taken more or less off the line than its prefixes.
   const bool is_of_line = line != nullptr && line->message_size == message.size();
   if (is_of_line && line->message != nullptr) return *line->message;
-  ParsedMessage& parsed = messages_.Get(message, Digits::kAny, 0, [&] { return ParsedMessage(formats_.patterns(), message); });
+  ParsedMessage& parsed =
+      messages_.Get(message, Digits::kAny, 0, [&] { return ParsedMessage(formats_.patterns(), message); });
   if (is_of_line) line->message = &parsed;
   return parsed;
 }

@@ -4,10 +4,10 @@
 
 #include <string_view>
 
-#include "log/parse/log_formats.h"
-#include "log/parse/prefix_parser.h"
-#include "log/parse/parsed_message.h"
 #include "log/parse/cache_table.h"
+#include "log/parse/log_formats.h"
+#include "log/parse/parsed_message.h"
+#include "log/parse/prefix_parser.h"
 
 namespace inferdiag::core {
 

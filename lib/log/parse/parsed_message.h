@@ -16,7 +16,9 @@ class ParsedMessage {
  public:
   ParsedMessage(const PatternSet& patterns, std::string_view message) : searched_(patterns.Search(message)) {}
 
-  PatternMatches MatchesIn(std::string_view message, const PatternSet& patterns) { return patterns.Complete(searched_, message); }
+  PatternMatches MatchesIn(std::string_view message, const PatternSet& patterns) {
+    return patterns.Complete(searched_, message);
+  }
 
   // `pattern.Find(message)`, for a pattern that matches. RE2 is slow to find groups, so their places are kept.
   Match Find(const Pattern& pattern, std::string_view message);
