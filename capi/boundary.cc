@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 #include "base/per_process.h"
 #include "catalog/catalog_builder.h"
 #include "render/terminal/terminal.h"

@@ -1,4 +1,4 @@
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 #include "boundary.h"
 #include "preflight/compat_query.h"
 #include "preflight/preflight.h"

@@ -1,6 +1,6 @@
 #include "diagnosis/scanner.h"
 
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 #include "boundary.h"
 
 namespace core = inferdiag::core;

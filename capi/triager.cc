@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 #include "boundary.h"
 
 namespace core = inferdiag::core;

@@ -13,13 +13,13 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/hash.h"
-#include "base/json_writer.h"
+#include "base/json/json_writer.h"
 #include "base/limits.h"
 #include "base/lists.h"
 #include "catalog/catalog.h"
 #include "catalog/knowledge.h"
 #include "mask/engine_words.h"
-#include "match/required_literals.h"
+#include "match/literals/required_literals.h"
 
 namespace inferdiag::core {
 namespace {

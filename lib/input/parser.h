@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/json_writer.h"
+#include "base/json/json_writer.h"
 #include "input/input_reader.h"
 #include "log/records/record_reader.h"
 

@@ -3,7 +3,7 @@
 #include <absl/strings/str_format.h>
 #include <algorithm>
 
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 #include "base/limits.h"
 #include "launch/arguments.h"
 #include "launch/manifests/manifests.h"

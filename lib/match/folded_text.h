@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "match/literal.h"
+#include "match/literals/literal.h"
 
 namespace inferdiag::core {
 

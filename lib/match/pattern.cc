@@ -7,7 +7,7 @@
 #include "base/lazy.h"
 #include "base/per_process.h"
 #include "match/folded_text.h"
-#include "match/pattern_syntax.h"
+#include "match/literals/pattern_syntax.h"
 #include "match/re2_options.h"
 
 namespace inferdiag::core {
@@ -52,14 +52,18 @@ struct Pattern::State {
     return folded.Satisfies(literals.key, true) && folded.Satisfies(literals.clauses, true);
   }
 
+  // Only the knowledge's patterns have a key. The others may be run many times over one long text, which is for RE2.
+  const std::vector<std::string>& Phrases() const {
+    return phrases.Get([this] { return literals.key.empty() ? std::vector<std::string>() : PhrasesOf(source); });
+  }
+
   // As RE2 would, it finds the leftmost match, and there the first phrase.
-  static bool FindPhrase(const std::vector<std::string>& phrases, std::string_view text, size_t from,
-                         re2::StringPiece& match) {
+  bool FindPhrase(std::string_view text, size_t from, std::span<re2::StringPiece> groups) const {
     size_t leftmost = std::string_view::npos;
-    for (const std::string& phrase : phrases) {
+    for (const std::string& phrase : Phrases()) {
       if (const size_t at = text.find(phrase, from); at < leftmost) {
         leftmost = at;
-        match = Piece(text.substr(at, phrase.size()));
+        if (!groups.empty()) groups[0] = Piece(text.substr(at, phrase.size()));
       }
     }
     return leftmost != std::string_view::npos;
@@ -68,10 +72,7 @@ struct Pattern::State {
   bool Search(std::string_view text, size_t from, RE2::Anchor anchor, std::span<re2::StringPiece> groups = {}) const {
     if (from > text.size()) return false;
     if (regex.Peek() == nullptr) {
-      const std::vector<std::string>& plain = phrases.Get([this] { return PhrasesOf(source); });
-      re2::StringPiece unwanted;
-      if (!plain.empty() && anchor == RE2::UNANCHORED)
-        return FindPhrase(plain, text, from, groups.empty() ? unwanted : groups[0]);
+      if (anchor == RE2::UNANCHORED && !Phrases().empty()) return FindPhrase(text, from, groups);
       if (!MayOccurIn(text)) return false;
     }
     return Compiled().Match(Piece(text), from, text.size(), anchor, groups.data(), static_cast<int>(groups.size()));

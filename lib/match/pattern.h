@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/text.h"
-#include "match/required_literals.h"
+#include "match/literals/required_literals.h"
 
 namespace inferdiag::core {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "match/pattern_syntax.h"
+#include "match/literals/pattern_syntax.h"
 
 namespace inferdiag::core {
 

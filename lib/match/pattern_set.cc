@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "match/folded_text.h"
-#include "match/pattern_syntax.h"
+#include "match/literals/pattern_syntax.h"
 
 namespace inferdiag::core {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "match/required_literals.h"
+#include "match/literals/required_literals.h"
 #include "match/simd.h"
 
 namespace inferdiag::core {

@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "match/literal.h"
+#include "match/literals/literal.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>

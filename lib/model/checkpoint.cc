@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/files.h"
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 #include "base/limits.h"
 #include "match/pattern.h"
 

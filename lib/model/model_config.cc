@@ -9,7 +9,7 @@
 #include <unordered_set>
 
 #include "base/files.h"
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 #include "base/limits.h"
 #include "log/lines/normalize.h"
 #include "match/pattern.h"

@@ -1,7 +1,7 @@
 #include "preflight/request.h"
 
 #include <absl/strings/str_format.h>
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 #include "base/limits.h"
 #include "base/version.h"
 

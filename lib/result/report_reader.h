@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 #include "result/result.h"
 
 namespace inferdiag::core {

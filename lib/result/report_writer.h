@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/json_writer.h"
+#include "base/json/json_writer.h"
 #include "result/report.h"
 
 // Parts of the JSON output. JsonOf() in result.h writes a whole result.

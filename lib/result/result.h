@@ -3,7 +3,7 @@
 #include <string_view>
 #include <variant>
 
-#include "base/json_writer.h"
+#include "base/json/json_writer.h"
 #include "result/preflight_results.h"
 #include "result/report.h"
 #include "result/triage.h"

@@ -5,7 +5,7 @@
 #include <array>
 #include <csignal>
 
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 #include "base/limits.h"
 
 namespace inferdiag::core {

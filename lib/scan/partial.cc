@@ -6,8 +6,8 @@
 #include <array>
 #include <optional>
 
-#include "base/json_reader.h"
-#include "base/json_writer.h"
+#include "base/json/json_reader.h"
+#include "base/json/json_writer.h"
 #include "scan/partial_fields.h"
 
 // Only the same release reads a partial result, so its JSON has no names for members, unlike a report's:

@@ -3,10 +3,10 @@
 #include "base/text.h"
 #include "dice.h"
 #include "match/folded_text.h"
+#include "match/literals/pattern_syntax.h"
+#include "match/literals/required_literals.h"
 #include "match/pattern_list.h"
 #include "match/pattern_set.h"
-#include "match/pattern_syntax.h"
-#include "match/required_literals.h"
 
 namespace inferdiag::core {
 namespace {
@@ -108,10 +108,11 @@ TEST(Pattern, FindsPhrasesAsRe2Does) {
   EXPECT_THAT(PhrasesOf(R"(No GPU 0\.|a\|b|显存)"), ElementsAre("No GPU 0.", "a|b", "显存"));
   Dice dice;
   for (int trial = 0; trial < 2000; ++trial) {
-    const std::string source = dice.Text(1 + dice.Below(7), R"(aaabbb||\.?)");
-    const std::string text = dice.Text(dice.Below(9), "aabb.|");
+    const std::string source =
+        "abab" + dice.Text(dice.Below(4), R"(aab\.?)") + "|baba" + dice.Text(dice.Below(2), "ab");
+    const std::string text = dice.Text(dice.Below(30), "aaabbb.");
     const size_t from = dice.Below(3);
-    const std::optional<Match> plain = Pattern(source).Find(text, from);
+    const std::optional<Match> plain = Pattern::WithLiterals(source).Find(text, from);
     const std::optional<Match> wanted = Pattern("(?:" + source + ")").Find(text, from);
     ASSERT_EQ(plain.has_value(), wanted.has_value()) << source << " in " << text;
     ASSERT_TRUE(!plain || (plain->begin == wanted->begin && plain->end == wanted->end)) << source << " in " << text;

@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 #include "dice.h"
-#include "match/literal.h"
+#include "match/literals/literal.h"
 
 namespace inferdiag::core {
 namespace {

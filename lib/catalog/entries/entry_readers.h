@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 #include "base/lazy.h"
 #include "catalog/entries/pattern_reader.h"
 #include "catalog/knowledge_file.h"

@@ -1,6 +1,6 @@
 #include "catalog/entries/pattern_reader.h"
 
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 
 namespace inferdiag::core {
 

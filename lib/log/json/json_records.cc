@@ -6,7 +6,7 @@
 #include <charconv>
 #include <iterator>
 
-#include "base/json_writer.h"
+#include "base/json/json_writer.h"
 #include "base/limits.h"
 
 // Two parsers feed one RecordFinder. simdjson is the faster, and reads whole lines. nlohmann's event parser reads the

@@ -4,7 +4,7 @@
 #include <array>
 #include <set>
 
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 #include "base/limits.h"
 #include "facts/setup.h"
 #include "result/report_reader.h"

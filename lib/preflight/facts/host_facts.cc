@@ -6,7 +6,7 @@
 #include <set>
 
 #include "base/files.h"
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 #include "base/limits.h"
 #include "facts/setup.h"
 #include "log/lines/normalize.h"

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 #include "base/limits.h"
 #include "base/version.h"
 #include "facts/setup.h"

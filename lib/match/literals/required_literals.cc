@@ -1,4 +1,4 @@
-#include "match/required_literals.h"
+#include "match/literals/required_literals.h"
 
 #include <absl/strings/ascii.h>
 #include <re2/filtered_re2.h>
@@ -11,7 +11,7 @@
 
 #include "base/text.h"
 #include "match/folded_text.h"
-#include "match/pattern_syntax.h"
+#include "match/literals/pattern_syntax.h"
 #include "match/re2_options.h"
 #include "match/simd.h"
 

@@ -1,4 +1,4 @@
-#include "match/pattern_syntax.h"
+#include "match/literals/pattern_syntax.h"
 
 #include <absl/strings/ascii.h>
 
@@ -92,7 +92,7 @@ Beginning BeginningOfAtom(std::string_view token, bool ignores_case) {
   return beginning;
 }
 
-// Takes the alternatives of one group off `tokens`, and its closing bracket. Only if `is_needed` is the result right.
+// Takes the alternatives of one group off `tokens`, and its closing bracket. Unless `is_needed`, it only skips them.
 Beginning TakeGroup(std::span<const std::string_view>& tokens, bool is_needed, bool ignores_case) {
   const auto take = [&] { return tokens.empty() ? ")" : std::exchange(tokens, tokens.subspan(1)).front(); };
   const auto is_repeat = [](std::string_view it) { return it == "?" || it == "*" || it == "+" || SizeOfCount(it) > 0; };
@@ -149,8 +149,9 @@ std::string FirstBytesOf(std::string_view pattern) {
     if (beginning.bytes[digit]) beginning.bytes |= std::bitset<256>(0x3FF) << '0';
   }
   std::string bits(beginning.bytes.size() / 8, '\0');
-  for (size_t byte = 0; byte < beginning.bytes.size(); ++byte)
-    bits[byte / 8] = static_cast<char>(bits[byte / 8] | beginning.bytes[byte] << byte % 8);
+  for (size_t byte = 0; byte < beginning.bytes.size(); ++byte) {
+    if (beginning.bytes[byte]) bits[byte / 8] = static_cast<char>(bits[byte / 8] | 1U << byte % 8);
+  }
   return bits;
 }
 

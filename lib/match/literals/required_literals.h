@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "match/literal.h"
+#include "match/literals/literal.h"
 
 namespace inferdiag::core {
 

@@ -1,10 +1,10 @@
-#include "base/json_reader.h"
+#include "base/json/json_reader.h"
 
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
 
-#include "base/json_writer.h"
+#include "base/json/json_writer.h"
 #include "base/limits.h"
 #include "base/text.h"
 
