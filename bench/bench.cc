@@ -142,6 +142,37 @@ void TenTimesTheRules(benchmark::State& state) {
 }
 BENCHMARK(TenTimesTheRules)->ArgName("MB")->Arg(50)->Iterations(5)->UseManualTime()->Unit(benchmark::kMillisecond);
 
+// An incident with a log for each rank. One rank fails, and the others time out waiting for it.
+double SecondsForRanks(benchmark::State& state, int64_t ranks) {
+  Scanner scanner;
+  return SecondsOf([&] {
+    for (int64_t rank = 0; rank < ranks; ++rank) {
+      const std::string prefix = "[rank" + std::to_string(rank) + "]: ";
+      std::string log;
+      for (int step = 10; step < 60; ++step) {
+        log.append(prefix).append("INFO 03-14 09:20:" + std::to_string(step)).append(" [worker.py:3] Loaded ");
+        log.append(step, 'x') += '\n';
+      }
+      log.append(prefix).append(rank == 7 ? "RuntimeError: CUDA error: uncorrectable ECC error encountered\n"
+                                          : "RuntimeError: Connection closed by peer [10.0.0.1]:29500\n");
+      scanner.Feed(log, "rank" + std::to_string(rank) + ".log");
+    }
+    if (!scanner.Finish().root_cause()) state.SkipWithError("no cause was found");
+  });
+}
+
+void TenTimesTheRanks(benchmark::State& state) {
+  SecondsForRanks(state, state.range());  // Compiling the patterns is not scanning.
+  double few = 0;
+  double many = 0;
+  while (state.KeepRunning()) {
+    few += SecondsForRanks(state, state.range());
+    many += SecondsForRanks(state, 10 * state.range());
+  }
+  state.counters["times_as_long"] = many / few;
+}
+BENCHMARK(TenTimesTheRanks)->ArgName("ranks")->Arg(200)->Iterations(5)->Unit(benchmark::kMillisecond);
+
 // Through GNU time, since the peak that Linux reports for our own child would include this process's.
 void PeakMemory(benchmark::State& state) {
   const File peak("peak", "");
