@@ -23,6 +23,7 @@ inline constexpr size_t kLineBytes = 64 * kKiB;
 inline constexpr size_t kEvidenceBytes = 4 * kKiB;
 inline constexpr size_t kPrefixesPerLine = 12;
 inline constexpr size_t kQuotesPerLine = 16;
+inline constexpr size_t kOverlappingQuotes = 16;
 inline constexpr size_t kQuotedRecords = 2000;
 inline constexpr size_t kQuotedBytes = 1024 * kKiB;
 

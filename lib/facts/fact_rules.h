@@ -15,7 +15,7 @@ class FactRules {
   FactRules(std::vector<FactRule> facts, std::vector<Setting> settings, std::vector<Milestone> milestones,
             PatternSet& patterns);
 
-  // The groups point into the lists.
+  // The pattern groups point into this object's vectors.
   FactRules(const FactRules&) = delete;
   FactRules& operator=(const FactRules&) = delete;
 

@@ -11,7 +11,7 @@ namespace inferdiag::core {
 
 // A launch as a log or a post shows it.
 struct LaunchExcerpt {
-  std::string text;  // It has as many lines as the source has there.
+  std::string text;  // Line breaks are kept, so that line numbers still match.
   int64_t line = 0;
   int64_t position = 0;
 };

@@ -69,7 +69,7 @@ bool LooksUnset(std::string_view time) {
   constexpr int kDaysUp = 7;
   const std::optional<Moment> moment = ParseMoment(time);
   if (!moment || moment->year) return moment && *moment->year < kFirstRealYear;
-  // West of Greenwich, the count begins on New Year's Eve.
+  // In a time zone behind UTC, time zero is on 31 December 1969.
   const absl::CivilDay next_day = absl::CivilDay(moment->second) + 1;
   return next_day.month() == 1 && next_day.day() <= kDaysUp + 1;
 }

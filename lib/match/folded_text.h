@@ -28,7 +28,8 @@ class FoldedText {
 
   // A digit of the literal agrees with any digit here.
   bool Contains(std::string_view literal) const;
-  // Whether the text contains a literal of each clause. With `exact_numbers`, the original must have its number too.
+  // Whether the text contains a literal of each clause. With `exact_numbers`, the original must also contain the
+  // literal's first number.
   bool Satisfies(std::string_view clauses, bool exact_numbers = false) const;
 
  private:

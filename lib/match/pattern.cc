@@ -152,7 +152,7 @@ std::optional<Match> Pattern::MatchStartOf(std::string_view text) const {
   return state_->Capture(text, 0, RE2::ANCHOR_START);
 }
 
-std::optional<std::string_view> Pattern::PartOf(std::string_view text) const {
+std::optional<std::string_view> Pattern::MatchedPartOf(std::string_view text) const {
   re2::StringPiece match;
   if (!state_->Search(text, 0, RE2::UNANCHORED, {&match, 1})) return std::nullopt;
   return std::string_view(match.data(), match.size());

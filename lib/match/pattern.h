@@ -38,7 +38,7 @@ struct Match {
 // An RE2 pattern over bytes. Copies share the compiled form, and threads may share a copy.
 //
 // Compiling takes about a tenth of a millisecond, and most patterns never match in a given process. So a pattern is
-// compiled on first use, and one that knows its required literals waits for a text that has them. A pattern that is
+// compiled on first use, and one that knows its required literals not until a text contains them. A pattern that is
 // only a choice of plain phrases is never compiled for a search.
 class Pattern {
  public:
@@ -68,8 +68,8 @@ class Pattern {
   // The text before `from` still counts for ^ and \b.
   std::optional<Match> Find(std::string_view text, size_t from = 0) const;
   std::optional<Match> MatchStartOf(std::string_view text) const;
-  // These two give the part that those two match. That is much cheaper to find than its groups.
-  std::optional<std::string_view> PartOf(std::string_view text) const;
+  // Like Find() and MatchStartOf(), but without the groups, which is much faster.
+  std::optional<std::string_view> MatchedPartOf(std::string_view text) const;
   std::optional<size_t> LengthAtStartOf(std::string_view text) const;
 
  private:

@@ -20,7 +20,7 @@ class PatternList {
 
   // The length that the first matching pattern matches. Nothing if no pattern matches.
   std::optional<size_t> LengthAtStartOf(std::string_view text, const FoldedText& folded) const;
-  // False only if no pattern matches. It tries no pattern by itself.
+  // False only if no pattern matches. It uses only the joined pattern, so it is true until they are joined.
   bool MayMatchStartOf(std::string_view text) const;
 
  private:

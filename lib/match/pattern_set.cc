@@ -13,9 +13,9 @@ namespace {
 
 constexpr size_t kUsualRechecks = 4;
 
-bool MatchesAgain(const Pattern& pattern, std::string_view text, PatternSet::Template::Recheck& recheck) {
+bool MatchesAgain(const Pattern& pattern, std::string_view text, PatternSet::CachedSearch::Recheck& recheck) {
   if (recheck.matched.size > 0) return StableHash(recheck.matched.In(text)) == recheck.hash || pattern.OccursIn(text);
-  const std::optional<std::string_view> match = pattern.PartOf(text);
+  const std::optional<std::string_view> match = pattern.MatchedPartOf(text);
   if (!match) return false;
   recheck.matched = Span::Of(*match, text);
   recheck.hash = StableHash(*match);
@@ -53,7 +53,7 @@ PatternSet::Index PatternSet::MakeIndex() const {
   return {Prefilter(patterns_), std::move(always_tried), std::move(screened), PatternList(std::move(screen))};
 }
 
-PatternSet::Template PatternSet::Search(std::string_view text) const {
+PatternSet::CachedSearch PatternSet::Search(std::string_view text) const {
   const Index& index = index_.Get([this] { return MakeIndex(); });
   const FoldedText folded(text);
   PatternCandidates candidates;
@@ -66,7 +66,7 @@ PatternSet::Template PatternSet::Search(std::string_view text) const {
   }
   std::ranges::sort(candidates, {}, &PatternCandidate::pattern);
 
-  Template searched;
+  CachedSearch searched;
   Skipped skipped;
   for (auto candidate = candidates.begin(); candidate != candidates.end();) {
     const uint32_t number = candidate->pattern;
@@ -86,17 +86,17 @@ PatternSet::Template PatternSet::Search(std::string_view text) const {
   return searched;
 }
 
-PatternMatches PatternSet::Complete(Template& searched, std::string_view text) const {
+PatternMatches PatternSet::Complete(CachedSearch& searched, std::string_view text) const {
   PatternMatches matches = searched.certain;
   Skipped skipped;
   std::optional<uint32_t> tried;
   const bool is_reused = std::exchange(searched.is_reused, true);
-  for (Template::Recheck& recheck : searched.rechecks) {
+  for (CachedSearch::Recheck& recheck : searched.rechecks) {
     const PatternCandidate& candidate = recheck.candidate;
     const uint32_t number = candidate.pattern;
     if (number == tried || skipped.Has(number) || !candidate.HasNumberIn(text)) continue;
     tried = number;
-    // Finding where a match is costs more than finding that there is one, and most templates are used only once.
+    // Finding where a match is costs more than finding that there is one, and most cached searches are used only once.
     if (is_reused ? !MatchesAgain(patterns_[number], text, recheck) : !patterns_[number].OccursIn(text)) continue;
     skipped = skipped_[number];
     matches.erase(std::ranges::lower_bound(matches, skipped.begin), std::ranges::lower_bound(matches, skipped.end));

@@ -28,11 +28,11 @@ using PatternMatches = absl::InlinedVector<uint32_t, 6>;
 // A pattern that fails step 2 or 3 cannot match, so the result is the same as running every pattern.
 //
 // Logs repeat a line with other digits, so a search also gives a result that can be cached for all such lines. See
-// Template. Once the set has been searched it must not change, and threads may share it.
+// CachedSearch. Once the set has been searched it must not change, and threads may share it.
 class PatternSet {
  public:
   // What holds for all the texts that differ from one text only in their digits.
-  struct Template {
+  struct CachedSearch {
     struct Recheck {
       PatternCandidate candidate;
       // Where the pattern once matched, and a hash of that part. If the part is the same again, it matches again.
@@ -55,13 +55,13 @@ class PatternSet {
   const Pattern& operator[](uint32_t number) const { return patterns_[number]; }
 
   PatternMatches Match(std::string_view text) const {
-    Template searched = Search(text);
+    CachedSearch searched = Search(text);
     return Complete(searched, text);
   }
 
   // Match() in two steps, for a caller that caches the first.
-  Template Search(std::string_view text) const;
-  PatternMatches Complete(Template& searched, std::string_view text) const;
+  CachedSearch Search(std::string_view text) const;
+  PatternMatches Complete(CachedSearch& searched, std::string_view text) const;
 
  private:
   // The patterns that a match makes needless: from `begin` up to, and not including, `end`.

@@ -29,7 +29,8 @@ using PatternCandidates = absl::InlinedVector<PatternCandidate, 32>;
 //
 // Each literal is filed under a hash of its last eight bytes, its *window*. The pass hashes the eight bytes at each
 // offset of the text and tests a small table of bits, a Bloom filter. Only where that test passes are literals
-// compared. So the cost of a search hardly grows with the number of patterns. A shorter literal has a window of four.
+// compared. So the cost of a search hardly grows with the number of patterns. A shorter literal has a window of four
+// bytes.
 class Prefilter {
  public:
   // The patterns must outlive the prefilter. Those that have no key are never found.

@@ -28,7 +28,7 @@ bool ArePrintedAlike(std::string_view one, std::string_view other) {
 
 bool ShowsItBetter(const Event& repeat, const Event& held) {
   if (repeat.frames.empty() != held.frames.empty()) return held.frames.empty();
-  return repeat.position < held.position || OvertookByClock(repeat, held);
+  return repeat.position < held.position || HappenedEarlierByClock(repeat, held);
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ uint64_t ErrorGroup::KeyOf(const Event& event, const std::vector<Hit>& hits) {
   if (event.lines.size() > 1 && headline.text.find(' ') == std::string_view::npos)
     key = StableHash(event.lines[1].text, key);
   for (const Hit& hit : hits) key = StableHash(hit.rule->id, key);
-  return key + (event.mention ? 1 : 0) + (event.IsTolerated() ? 2 : 0) + (event.introduces ? 4 : 0) +
+  return key + (event.mention ? 1 : 0) + (event.IsTolerated() ? 2 : 0) + (event.announces_traceback ? 4 : 0) +
          (event.MayBeCaught() ? 8 : 0);
 }
 
@@ -57,7 +57,7 @@ bool ErrorGroup::IsTrouble() const {
   return event.IsError() || !hits.empty();
 }
 
-bool OvertookByClock(const Event& later, const Event& earlier) {
+bool HappenedEarlierByClock(const Event& later, const Event& earlier) {
   if (IsPlainlyInOrder(earlier.time, later.time)) return false;
   if (later.process_id.HashOfIdentity() == earlier.process_id.HashOfIdentity() ||
       !ArePrintedAlike(later.time, earlier.time)) {
@@ -76,8 +76,8 @@ ErrorGroup& ErrorGroups::Add(uint64_t key, const Event& event, std::vector<Hit> 
     held = all_.insert(all_.end(), {.key = key});
   }
   ErrorGroup& error_group = *held;
-  const bool afresh =
-      error_group.streak == 0 || (error_group.last_position < last_success && last_success < event.position);
+  const bool afresh = error_group.count_since_success == 0 ||
+                      (error_group.last_position < last_success && last_success < event.position);
   if (afresh || ShowsItBetter(event, error_group.event)) {
     error_group.event = event;
     error_group.hits = std::move(hits);
@@ -86,7 +86,7 @@ ErrorGroup& ErrorGroups::Add(uint64_t key, const Event& event, std::vector<Hit> 
   error_group.first_position = afresh ? event.position : std::min(error_group.first_position, event.position);
   error_group.last_position = std::max(error_group.last_position, event.position);
   error_group.last_time = time;
-  error_group.streak = afresh ? 1 : error_group.streak + 1;
+  error_group.count_since_success = afresh ? 1 : error_group.count_since_success + 1;
 
   const uint64_t occurrence = OccurrenceOf(event);
   if (std::ranges::count(error_group.occurrences, occurrence) > 0 && event.repeats == 1) return error_group;
@@ -120,7 +120,7 @@ void ErrorGroups::Limit(size_t most, int64_t last_success) {
   // end.
   const auto worth = [&](const ErrorGroup& error_group) {
     const ptrdiff_t from_middle = std::abs(&error_group - all_.data() - std::ssize(all_) / 2);
-    return std::tuple(!error_group.IsBare() && !error_group.event.IsTolerated(),
+    return std::tuple(!error_group.IsUnknownErrorLine() && !error_group.event.IsTolerated(),
                       error_group.last_position > last_success, from_middle);
   };
   while (all_.size() > most) {

@@ -17,7 +17,7 @@ struct ErrorGroup {
   std::vector<Hit> hits;
   uint64_t key = 0;
   int64_t count = 0;
-  int64_t streak = 0;
+  int64_t count_since_success = 0;
   int64_t first_position = 0;
   int64_t last_position = 0;
   // A traceback has no time of its own. It gets the latest time that the log had printed.
@@ -32,11 +32,11 @@ struct ErrorGroup {
   // Whether it could be a failure by itself, before any rule's conditions have been tested.
   bool IsTrouble() const;
   // Whether it is a line at error level that no rule knows.
-  bool IsBare() const { return hits.empty() && event.kind == Event::Kind::kMessage; }
+  bool IsUnknownErrorLine() const { return hits.empty() && event.kind == Event::Kind::kMessage; }
 };
 
 // Whether `later` was printed after `earlier`, but by their times happened before it, in another process.
-bool OvertookByClock(const Event& later, const Event& earlier);
+bool HappenedEarlierByClock(const Event& later, const Event& earlier);
 
 // The error groups of one run, in bounded memory.
 class ErrorGroups {

@@ -34,7 +34,8 @@ OutsideEvidence ReadOutsideEvidence(const Json& json);
 // Each line of evidence begins with this. The scan takes it off a log's own lines, so those cannot pass for evidence.
 inline constexpr std::string_view kObserved = "observed: ";
 
-// Rules match the evidence in the form of these lines, which docs/rules.md lists. Silence is apart, because it can end.
+// Rules match the evidence in the form of these lines, which docs/rules.md lists. Silence has its own function,
+// because later output cancels it.
 std::vector<std::string> LinesOf(const OutsideEvidence& evidence);
 std::string LineOfSilence(int64_t seconds);
 // No rule matches this line. It is only shown in reports.

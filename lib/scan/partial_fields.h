@@ -32,8 +32,8 @@ struct PartialFields {
   static auto Of(ConstOrMutable<Progress> auto& it) { return std::tie(it.process_id, it.line_ref); }
   static auto Of(ConstOrMutable<ErrorGroups> auto& it) { return std::tie(it.all_, it.dropped_any_); }
   static auto Of(ConstOrMutable<ErrorGroup> auto& it) {
-    return std::tie(it.event, it.hits, it.key, it.context, it.count, it.streak, it.first_position, it.last_position,
-                    it.first_time, it.last_time);
+    return std::tie(it.event, it.hits, it.key, it.context, it.count, it.count_since_success, it.first_position,
+                    it.last_position, it.first_time, it.last_time);
   }
   static auto Of(ConstOrMutable<Hit> auto& it) {
     return std::tie(it.rule, it.on_frame, it.index, it.begin, it.end, it.captures);
@@ -54,12 +54,12 @@ struct PartialFields {
     return std::tie(it.host, it.container, it.latest, it.sync_points);
   }
   static auto Of(ConstOrMutable<HostClock::SyncPoint> auto& it) {
-    return std::tie(it.form, it.text, it.position, it.time, it.recurs);
+    return std::tie(it.wording, it.text, it.position, it.time, it.recurs);
   }
 
   static auto Of(ConstOrMutable<Event> auto& it) {
-    return std::tie(it.kind, it.level, it.process_id, it.time, it.position, it.chain, it.repeats, it.tagged, it.loose,
-                    it.mention, it.introduces, it.beside_fallback, it.lines, it.frames);
+    return std::tie(it.kind, it.level, it.process_id, it.time, it.position, it.chain, it.repeats, it.tagged,
+                    it.outside_code_block, it.mention, it.announces_traceback, it.beside_fallback, it.lines, it.frames);
   }
   static auto Of(ConstOrMutable<EventLine> auto& it) { return std::tie(it.number, it.text); }
   static auto Of(ConstOrMutable<Frame> auto& it) { return std::tie(it.line, it.text); }

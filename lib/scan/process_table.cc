@@ -21,14 +21,14 @@ auto ClockAmong(auto& clocks, const ProcessId& process_id) {
 }
 
 void AddSyncPoint(const Record& record, size_t activity, HostClock& clock) {
-  const uint64_t form = record.HashOfWording();
-  if (const auto seen = clock.sync_points_by_form.find(form); seen != clock.sync_points_by_form.end()) {
+  const uint64_t wording = record.HashOfWording();
+  if (const auto seen = clock.sync_points_by_wording.find(wording); seen != clock.sync_points_by_wording.end()) {
     HostClock::SyncPoint& sync_point = clock.sync_points[seen->second];
     sync_point.recurs = sync_point.recurs || sync_point.activity == activity;
   } else if (clock.sync_points.size() < kSyncPoints) {
-    clock.sync_points_by_form[form] = clock.sync_points.size();
+    clock.sync_points_by_wording[wording] = clock.sync_points.size();
     const uint64_t text = StableHash(Head(record.message, LineRef::kBytes));
-    clock.sync_points.push_back({form, text, record.position, record.time, activity});
+    clock.sync_points.push_back({wording, text, record.position, record.time, activity});
   }
 }
 

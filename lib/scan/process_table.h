@@ -15,7 +15,7 @@
 
 namespace inferdiag::core {
 
-// The notable lines among those of one run that name a process alike. One process may be named in several ways, as in
+// The important lines that one run printed under one process name. One process may be named in several ways, as in
 // "(Worker pid=7)" and "[rank1]:". diagnosis/cluster merges those.
 struct ProcessActivity {
   struct Trouble {
@@ -40,8 +40,8 @@ struct HostClock {
   // The first line with some wording. Ranks print such lines at about the same moment, so comparing the times of two
   // hosts' sync points shows how far their clocks differ.
   struct SyncPoint {
-    uint64_t form = 0;  // A hash of the start of the message, without its digits.
-    uint64_t text = 0;  // A hash of the message with its digits.
+    uint64_t wording = 0;  // A hash of the start of the message, without its digits.
+    uint64_t text = 0;     // A hash of the message with its digits.
     int64_t position = 0;
     PrintedTime time;
     size_t activity = 0;
@@ -52,7 +52,7 @@ struct HostClock {
   std::string container;
   PrintedTime latest;
   std::vector<SyncPoint> sync_points;
-  absl::flat_hash_map<uint64_t, size_t, KeyIsHash> sync_points_by_form;
+  absl::flat_hash_map<uint64_t, size_t, KeyIsHash> sync_points_by_wording;
   int64_t sync_points_until = 0;  // A position.
 };
 

@@ -71,7 +71,7 @@ bool Run::IsEndedBy(const Milestone& start, const Record& record, bool post) con
 
 bool Run::HasTrouble() const { return std::ranges::any_of(error_groups(), &ErrorGroup::IsTrouble); }
 
-bool Run::BreaksOff() const {
+bool Run::StopsWithoutError() const {
   return !starts_.empty() && !timeline_.Reached(Milestone::Kind::kShutdown) && FinalTrouble() == nullptr;
 }
 
@@ -80,7 +80,7 @@ const ErrorGroup* Run::FinalTrouble() const {
   for (const ErrorGroup& error_group : error_groups()) {
     if (!error_group.IsTrouble() || error_group.last_position < timeline_.LastSuccess()) continue;
     // Different failures can begin with the same vague line.
-    const auto vague = [](const ErrorGroup& it) { return it.IsBare() || it.event.introduces; };
+    const auto vague = [](const ErrorGroup& it) { return it.IsUnknownErrorLine() || it.event.announces_traceback; };
     if (first == nullptr || (vague(*first) && !vague(error_group))) first = &error_group;
   }
   return first;
@@ -95,7 +95,7 @@ bool Run::FailsWith(uint64_t key) const {
   return std::ranges::count(error_groups(), key, &ErrorGroup::key) > 0 && KeyOfFailure() == key;
 }
 
-void Run::Absorb(const Run& other, bool post) {
+void Run::MergeRepeat(const Run& other, bool post) {
   const bool same_times =
       start_time_ == other.start_time_ && FinalTrouble()->event.time == other.FinalTrouble()->event.time;
   if (same_times && (post || !start_time_.empty())) {

@@ -39,12 +39,12 @@ class Run {
   bool IsEndedBy(const Milestone& start, const Record& record, bool post) const;
   bool HasTrouble() const;
   // Whether the engine started and then simply stopped printing, as when it is killed from outside.
-  bool BreaksOff() const;
+  bool StopsWithoutError() const;
   // The key of the error group with which the run ended, if it failed.
   std::optional<uint64_t> KeyOfFailure() const;
   bool FailsWith(uint64_t key) const;
   // `other` failed in the same way. Counts it as another launch, unless it is the same launch pasted again.
-  void Absorb(const Run& other, bool post);
+  void MergeRepeat(const Run& other, bool post);
   void LimitErrorGroups(size_t most) { error_groups_.Limit(most, timeline_.LastSuccess()); }
   // The next run. It takes over the context matches that came after this run's last trouble or success, because an
   // engine prints lines while it imports, before the line that shows that it has started.

@@ -23,7 +23,7 @@ void SourceScanner::FilterQuotes(Record& record) {
 }
 
 void SourceScanner::TakeRecord(Record& record) {
-  // A line of the log must not pass for outside evidence.
+  // A line of the log must not pass for outside evidence. The test of one byte spares most lines the comparison.
   if (record.line != 0 && record.message.starts_with(kObserved.front()) && record.message.starts_with(kObserved)) {
     std::string_view message = record.message;
     while (message.starts_with(kObserved)) message = Trim(message.substr(kObserved.size()));
@@ -65,10 +65,10 @@ void SourceScanner::StartRun() {
   assembler_.Flush(to_events());
   std::vector<Run>& runs = source_.runs;
   Run next = runs.back().Successor();
-  if (runs.back().BreaksOff() && !assembler_.is_post()) ++source_.broken_off_runs;
+  if (runs.back().StopsWithoutError() && !assembler_.is_post()) ++source_.broken_off_runs;
   MergeRepeatedRun();
   if (!runs.back().HasTrouble()) runs.pop_back();
-  // The first run and the latest ones are the most likely to matter.
+  // The first run and the latest ones are the most likely to matter, so a run between them keeps fewer errors.
   if (runs.size() >= 3) runs.rbegin()[1].LimitErrorGroups(limits::kErrorGroupsPerEarlierRun);
   if (runs.size() == limits::kRuns) {
     runs.erase(runs.begin() + 1);
@@ -87,7 +87,7 @@ void SourceScanner::MergeRepeatedRun() {
   // A post is about its first failure, and a log about its last.
   const bool post = assembler_.is_post();
   const auto [kept, dropped] = post ? std::pair(earlier, last) : std::pair(last, earlier);
-  kept->Absorb(*dropped, post);
+  kept->MergeRepeat(*dropped, post);
   runs.erase(dropped);
 }
 
@@ -105,7 +105,7 @@ void SourceScanner::AddEvidence(const OutsideEvidence& evidence) {
 void SourceScanner::Observe(std::string_view line) {
   reader_.Insert(line, [this](Record& record) {
     if (record.line != 0) return FilterQuotes(record);
-    // No process printed it, so no quote or traceback that is still open may take it in.
+    // No process printed it, so no quote or traceback that is still open may take it in. No process has this stream.
     quotes_.Finish(to_records());
     assembler_.FlushFinished(to_events());
     Record evidence = record;

@@ -44,8 +44,7 @@ struct ScannedSource {
 //
 // Every record that is not quoted reaches TakeRecord(), once and in order. New work for each line belongs there.
 //
-// All the stages are values. So a copy goes on by itself from the same place, and a snapshot is a copy that is
-// finished.
+// All the stages are values. So a copy continues independently, and a snapshot is a copy that is then finished.
 class SourceScanner {
  public:
   // The parser must outlive the scanner.
@@ -68,7 +67,7 @@ class SourceScanner {
   // If the last run failed as an earlier one did, keeps only one of the two.
   void MergeRepeatedRun();
 
-  // The first three functions above, as sinks.
+  // FilterQuotes(), TakeRecord() and TakeEvent(), as sinks.
   auto to_quotes() {
     return [this](Record& record) { FilterQuotes(record); };
   }

@@ -93,7 +93,7 @@ TEST(PatternSet, FindsWhatEachPatternFindsAlone) {
 
   for (int trial = 0; trial < 600; ++trial) {
     std::string text = dice.Text(dice.Below(trial % 10 == 0 ? 200 : 12), "ababBA 0112\x02");
-    PatternSet::Template searched = set.Search(text);
+    PatternSet::CachedSearch searched = set.Search(text);
     for (int variant = 0; variant < 4; ++variant, text = dice.WithOtherDigits(text)) {
       PatternMatches wanted;
       for (uint32_t number = 0; number < alone.size(); ++number) {

@@ -155,6 +155,25 @@ TEST(Scan, PassesOnEveryLineSoThatAStageMayCount) {
   EXPECT_EQ(count, kLines);
 }
 
+TEST(Scan, LeavesOutThePromptsOfProcessesThatPrintAtOnce) {
+  Scanner scanner(BuiltInCatalog());
+  scanner.Feed("log", R"((A pid=1) INFO 03-14 09:20:01 [l.py:1] Received request 1: prompt: 'line one
+(B pid=2) INFO 03-14 09:20:01 [l.py:1] Received request 2: prompt: 'explain this
+(C pid=3) INFO 03-14 09:20:01 [l.py:1] Received request 3: prompt: 'and this
+(A pid=1) end', params: SamplingParams(n=1)
+(B pid=2) RuntimeError: CUDA out of memory. Tried to allocate 2.00 GiB
+(C pid=3) RuntimeError: CUDA error: an illegal memory access was encountered
+(C pid=3) thanks', params: SamplingParams(n=1)
+(B pid=2) thanks', params: SamplingParams(n=1)
+)");
+  EXPECT_EQ(scanner.Snapshot({}).status, Status::kNoFailure);
+  scanner.Feed("log", R"((A pid=1) INFO 03-14 09:20:02 [l.py:1] Received request 4: prompt: 'cut
+(B pid=2) INFO 03-14 09:20:02 [l.py:1] Received request 5: prompt: 'cut too
+(C pid=3) RuntimeError: CUDA error: uncorrectable ECC error encountered
+)");
+  EXPECT_EQ(scanner.Finish({}).root_cause.value().evidence.front().place.line, 11);
+}
+
 // An export holds all that a scan has learned. Each chunk is overwritten once it has been fed, so that a stage that
 // still points into it gives another export.
 std::string ExportOf(std::string_view log, const std::shared_ptr<LineParser>& parser, size_t chunk_size) {

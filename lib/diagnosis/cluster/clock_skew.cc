@@ -40,7 +40,7 @@ struct RunClock {
 // A clock with a known skew, against which other clocks are measured.
 struct ReferenceClock : RunClock {
   explicit ReferenceClock(const RunClock& known) : RunClock(known) {
-    for (const HostClock::SyncPoint& point : SyncPoints()) sync_points.emplace(point.form, &point);
+    for (const HostClock::SyncPoint& point : SyncPoints()) sync_points.emplace(point.wording, &point);
   }
 
   std::map<uint64_t, const HostClock::SyncPoint*> sync_points;
@@ -53,7 +53,7 @@ std::vector<double> LeadsOf(const RunClock& clock, const ReferenceClock& referen
   const std::span<const HostClock::SyncPoint> points = clock.SyncPoints();
   std::vector<double> leads;
   for (auto ours = points.rbegin(); ours != points.rend() && leads.size() < kMostLeads; ++ours) {
-    const auto found = reference.sync_points.find(ours->form);
+    const auto found = reference.sync_points.find(ours->wording);
     if (found == reference.sync_points.end()) continue;
     const HostClock::SyncPoint& theirs = *found->second;
     // "step 3 done" and "step 9 done" are not the same moment.

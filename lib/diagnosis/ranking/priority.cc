@@ -29,9 +29,9 @@ Priority PriorityOf(const Candidate& candidate) {
     if (rule.role == Role::kWrapper && rule.outcome == Outcome::kRequestFailed) return Priority::kFragment;
     return rule.role == Role::kCause ? Priority::kWarning : Priority::kMinor;
   }
-  if (event.introduces && rule.role != Role::kCause) return Priority::kFragment;
+  if (event.announces_traceback && rule.role != Role::kCause) return Priority::kFragment;
   if (candidate.IsSymptom()) return rule.IsSymptom() ? Priority::kSymptom : Priority::kFragment;
-  if (event.loose) return rule.last_resort ? Priority::kLoggedError : Priority::kUnquotedError;
+  if (event.outside_code_block) return rule.last_resort ? Priority::kLoggedError : Priority::kUnquotedError;
   if (rule.last_resort) return Priority::kLastResort;
   return candidate.hit == nullptr && event.kind == Event::Kind::kMessage ? Priority::kLoggedError : Priority::kError;
 }

@@ -93,7 +93,7 @@ Comparison CompareInRun(const Candidate& earlier, const Candidate& later) {
     //     [2025-03-02 10:00:07 TP0] KeyError: 'x'
     //   > [2025-03-02 10:00:05 TP2] ValueError: bad shape
     //     [2025-03-02 10:00:06 TP1] IndexError: no such block
-    if (OvertookByClock(later.event(), earlier.event())) return {&later, &earlier, reasons::kClock};
+    if (HappenedEarlierByClock(later.event(), earlier.event())) return {&later, &earlier, reasons::kClock};
     if (CameLongAfter(later, earlier)) return {&later, &earlier, reasons::kMuchLater};
   }
   return {&earlier, &later, reasons::kPosition};

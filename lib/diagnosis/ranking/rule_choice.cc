@@ -111,7 +111,7 @@ class RuleChooser {
   // Also adds what the rule's conditions capture to `match`.
   bool Applies(Candidate& match) const {
     const Rule& rule = *match.rule;
-    if (match.error_group->streak < rule.at_least) return Reject({match.hit, reasons::kTooFewRepeats});
+    if (match.error_group->count_since_success < rule.at_least) return Reject({match.hit, reasons::kTooFewRepeats});
     if (rule.outcome == Outcome::kNeverReady && !match.run_context->run->timeline().IsStillStarting())
       return Reject({match.hit, reasons::kNotStarting});
     if (rule.known_issue && !MayBeAffected(*rule.known_issue, match.run_context->setup))

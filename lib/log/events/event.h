@@ -40,9 +40,9 @@ struct Event {
   int64_t chain = 0;  // Shared by exceptions that Python printed as one chain or group.
   int64_t repeats = 1;
   bool tagged = false;
-  bool loose = false;       // A plain line of a post, outside its code blocks. A person may have written it.
-  bool mention = false;     // In somebody's prose or code, not in a program's output.
-  bool introduces = false;  // It only announces a traceback, which follows as an event of its own.
+  bool outside_code_block = false;   // A plain line of a post, outside its code blocks. A person may have written it.
+  bool mention = false;              // In somebody's prose or code, not in a program's output.
+  bool announces_traceback = false;  // It only announces a traceback, which follows as an event of its own.
 
   // A traceback next to a line such as "X failed, falling back to Y". That line may or may not be about it.
   bool beside_fallback = false;

@@ -27,7 +27,7 @@ bool EventAssembler::Feed(const Record& record, EventSink sink) {
 
 const Event& EventAssembler::EventOfLoneRecord(const Record& record) {
   ProcessStream::Describe(record, mention_, lone_event_);
-  lone_event_.loose = is_post_ && !fenced_ && !record.tagged && record.kind_rule == nullptr;
+  lone_event_.outside_code_block = is_post_ && !fenced_ && !record.tagged && record.kind_rule == nullptr;
   return lone_event_;
 }
 

@@ -56,7 +56,7 @@ void ProcessStream::Describe(const Record& record, bool mention, Event& event) {
   event.repeats = record.repeats;
   event.tagged = record.tagged;
   event.mention = mention;
-  event.introduces = event.beside_fallback = false;
+  event.announces_traceback = event.beside_fallback = false;
   event.lines.resize(1);
   event.lines[0].number = record.line;
   event.lines[0].text = record.message;
@@ -241,7 +241,7 @@ void ProcessStream::StartTraceback(const Record& record, bool mention, EventSink
   const bool introduced =
       state_ == State::kMessage && IsFromSameLogger(record) && (event_.kind == Event::Kind::kMessage || logged_first);
   const Event before = introduced ? event_ : Event{};
-  if (relayed || introduced) event_.introduces = true;
+  if (relayed || introduced) event_.announces_traceback = true;
   Close(sink);
   chained_ = chained_ || relayed;
 
@@ -249,7 +249,7 @@ void ProcessStream::StartTraceback(const Record& record, bool mention, EventSink
     Event introduction;
     Describe(record, mention, introduction);
     introduction.lines[0].text = lead;
-    introduction.introduces = true;
+    introduction.announces_traceback = true;
     sink(introduction);
   }
   Open(record, mention, Event::Kind::kUnfinishedTraceback, State::kFrames);

@@ -38,7 +38,7 @@ class Decoder {
     void operator()(z_stream_s* stream) const;
   };
 
-  // A copy goes on by itself from the same place.
+  // A copy continues independently from the same position.
   struct Inflater : std::unique_ptr<z_stream_s, InflateEnd> {
     Inflater() = default;
     Inflater(const Inflater& other);

@@ -27,8 +27,8 @@ struct ParsedLine {
 //   INFO:     10.0.0.7:4312 - "POST /v1/completions HTTP/1.1" 200 OK
 //   INFO:     10.0.0.9:5120 - "POST /v1/completions HTTP/1.1" 200 OK
 //
-// The cache's key is a hash of the line with any digits, so these two lines share one ParsedLine. For the second, only
-// the few patterns that ask for particular digits, such as the 200, are run again.
+// The cache's key is a hash of the line in which all digits are equal, so these two lines share one ParsedLine. For the
+// second, only the few patterns that ask for particular digits, such as the 200, are run again.
 //
 // The cache saves work and never changes a result: every line still reaches every later stage, so a stage may count
 // lines. Sources that are scanned on one thread may share a parser.
@@ -50,7 +50,7 @@ class LineParser {
     return ParseMessage(message, line).MatchesIn(message, formats_.patterns());
   }
 
-  // Bounds the memory of both caches. Call it only while nothing points into them.
+  // Bounds the memory of all the caches. Call it only while nothing points into them.
   void ClearIfFull();
 
  private:

@@ -36,7 +36,7 @@ constexpr auto NamesOf(Prefix::Kind /*unused*/) {
   return EnumNames("transport", "process", "tag", "header", "progress", "decoration");
 }
 
-// Text that a log repeats without meaning it, such as a user's prompt.
+// Text in a log that is no evidence, such as a user's prompt.
 struct Quote {
   std::string id;
   Pattern start;
@@ -51,7 +51,7 @@ class LogFormats {
   LogFormats(std::vector<Prefix> prefixes, std::vector<LineKindRule> kinds, std::vector<Quote> quotes,
              PatternSet& patterns);
 
-  // The groups point into the lists.
+  // The pattern groups point into this object's vectors.
   LogFormats(const LogFormats&) = delete;
   LogFormats& operator=(const LogFormats&) = delete;
 

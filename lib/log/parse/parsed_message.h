@@ -34,7 +34,7 @@ class ParsedMessage {
     absl::InlinedVector<std::pair<std::string_view, Span>, 2> groups;
   };
 
-  PatternSet::Template searched_;
+  PatternSet::CachedSearch searched_;
   std::vector<Found> found_;
   uint64_t wording_ = 0;  // Zero until it is first needed.
 };

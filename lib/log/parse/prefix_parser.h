@@ -16,8 +16,9 @@ namespace inferdiag::core {
 //   \_ process __/ \_____________ header __________/ \_ message _/
 //
 // RE2 finds quickly where a prefix ends, but slowly where its fields are. Prefixes repeat even when messages do not,
-// so the fields are kept in the *header cache*. Its key is the prefix's text and the byte after it, with any digits.
-// A match depends on no other bytes, so two texts that agree in these, and in the length matched, have the same fields.
+// so the fields are kept in the *header cache*. Its key is the prefix's text and the byte after it, with all digits
+// equal. A match depends on no other bytes, so two texts that agree in these, and in the length matched, have the same
+// fields.
 class PrefixParser {
  public:
   struct Result {

@@ -6,20 +6,25 @@
 
 namespace inferdiag::core {
 
-void QuoteFilter::Feed(Record& record, RecordSink sink) {
+void QuoteFilter::Take(Record& record, size_t times_held, RecordSink sink) {
   if (record.overflow && line_ended_in_quote_) return;
   line_ended_in_quote_ = false;
-  if (open_ == nullptr) return PassWithoutQuotes(record, sink);
+  if (open_ == nullptr) {
+    PassWithoutQuotes(record, sink);
+    // Many quotes that never close would otherwise hold the same records again and again.
+    if (times_held >= limits::kOverlappingQuotes) open_ = nullptr;
+    return;
+  }
 
   // If the same process starts another message or another quote, then the end of the open quote was lost.
   const bool own_stream = record.process->stream_key == open_stream_;
   const bool is_other_message = record.has_header && (record.logger == 0 || record.logger != open_logger_);
   if (own_stream && (is_other_message || OpensAnotherQuote(record))) {
     Release(false, sink);
-    return PassWithoutQuotes(record, sink);
+    return Take(record, times_held, sink);
   }
 
-  held_.push_back({record, std::string(record.message)});
+  held_.push_back({record, std::string(record.message), times_held + 1});
   held_bytes_ += record.message.size();
   if (own_stream && open_->end.OccursIn(record.message)) {
     Release(true, sink);
@@ -72,13 +77,13 @@ void QuoteFilter::PassWithoutQuotes(Record& record, RecordSink sink) {
 
 void QuoteFilter::Release(bool closed, RecordSink sink) {
   const uint64_t stream = open_stream_;
+  open_ = nullptr;
   held_bytes_ = 0;
   for (HeldRecord& held : std::exchange(held_, {})) {
     if (closed && held.record.process->stream_key == stream) continue;
     held.record.SetMessage(held.message, *parser_);
-    PassWithoutQuotes(held.record, sink);
+    Take(held.record, held.times_held, sink);
   }
-  open_ = nullptr;
 }
 
 }  // namespace inferdiag::core

@@ -11,7 +11,7 @@
 namespace inferdiag::core {
 
 // Turns decoded bytes into records: split into lines, normalize and parse each, join wrapped lines, assemble records.
-// Where the chunks end makes no difference. A copy goes on by itself from the same place.
+// Where the chunks end makes no difference. A copy continues independently from the same position.
 class RecordReader {
  public:
   explicit RecordReader(LineParser& parser) : parser_(&parser), unwrapper_(parser), assembler_(parser) {}
@@ -19,7 +19,7 @@ class RecordReader {
   void Feed(std::string_view chunk, RecordSink sink);
   void Finish(RecordSink sink);
 
-  // Adds a line that is not of the input, with the number 0. It comes after all that has been fed.
+  // Adds a line that is not part of the input, with the number 0. It comes after all that has been fed.
   void Insert(std::string_view text, RecordSink sink);
   // For a file that was rotated: the next line is line 1.
   void RestartNumbering(RecordSink sink);

@@ -15,7 +15,7 @@ namespace inferdiag::core {
 //   tored in KV cache (4096).                         |
 //
 // A width counts as the edge if several rows have exactly that width, no row near them is wider, and at least twice
-// the next row begins as no line of a log would.
+// the next row does not look like the start of a log line.
 class Unwrapper {
  public:
   // How many rows Take() looks ahead.

@@ -100,8 +100,9 @@ size_t CommonnessOf(std::string_view literal, std::string_view lines) {
 }
 
 // RE2 lists a pattern's literals, which it calls atoms, and answers only "could a text with just these atoms match?".
-// So atoms are granted one by one, the least useful first, unless the answer would become yes. Every match must then
-// contain one of those that were withheld, and these make a clause. The next round grants them from the start.
+// So the atoms are assumed to be present one by one, the least useful first. An atom is left out if the answer would
+// become yes. Every match must contain one of the atoms that were left out, so these make a clause. For "a.*(?:bb|cc)",
+// "a" is assumed, and "bb" and "cc" are left out. The next round assumes those two from the start, and leaves out "a".
 std::vector<Clause> ClausesOf(std::string_view pattern, bool has_markers, std::string_view common_lines) {
   re2::FilteredRE2 filter(1);
   int id = 0;
