@@ -33,15 +33,24 @@ Prefilter::Prefilter(std::span<const Pattern> patterns) {
 void Prefilter::Add(std::string_view literal, uint32_t pattern) {
   const bool is_short = literal.size() < kWindowBytes;
   const size_t size = is_short ? kHalfWindowBytes : kWindowBytes;
-  // Logs are full of numbers, so a short literal that ends in a digit is filed under its first bytes.
-  const size_t offset = is_short && FoldDigit(literal.back()) == kAnyDigit ? 0 : literal.size() - size;
   std::array<char, kWindowBytes> window{};
-  std::ranges::transform(literal.substr(offset, size), window.begin(), FoldDigit);
+  const auto hash_at = [&](size_t offset) {
+    std::ranges::transform(literal.substr(offset, size), window.begin(), FoldDigit);
+    return is_short ? HashOfHalfWindow(window.data()) : HashOfWindow(window.data());
+  };
+  const auto is_crowded = [&](uint32_t hash) {
+    const uint32_t link = buckets_[hash >> shift_];
+    return link != 0 && literals_[link - 1].next != 0;
+  };
+  // Logs are full of numbers, so a short literal that ends in a digit is filed under its first bytes. A window that
+  // several literals share is probably a common word, so an earlier window is taken.
+  size_t offset = is_short && FoldDigit(literal.back()) == kAnyDigit ? 0 : literal.size() - size;
+  uint32_t hash = hash_at(offset);
+  while (!is_short && offset > 0 && is_crowded(hash)) hash = hash_at(--offset);
 
   const uint32_t first_half = HashOfHalfWindow(window.data());
   bits_[first_half >> shift_] |= is_short ? BitsOf(first_half, kShiftsToBitsOfShort)
                                           : BitsOf(HashOfHalfWindow(&window[kHalfWindowBytes]), kShiftsToBits);
-  const uint32_t hash = is_short ? first_half : HashOfWindow(window.data());
   uint32_t& bucket = buckets_[hash >> shift_];
   const std::string_view number = FirstNumberIn(literal);
   const auto byte = [](auto value) { return static_cast<uint8_t>(value); };

@@ -27,7 +27,7 @@ using PatternCandidates = absl::InlinedVector<PatternCandidate, 32>;
 
 // Finds the key literals of thousands of patterns in one pass over a text.
 //
-// Each literal is filed under a hash of its last eight bytes, its *window*. The pass hashes the eight bytes at each
+// Each literal is filed under a hash of eight of its bytes, its *window*. The pass hashes the eight bytes at each
 // offset of the text and tests a small table of bits, a Bloom filter. Only where that test passes are literals
 // compared. So the cost of a search hardly grows with the number of patterns. A shorter literal has a window of four
 // bytes.
