@@ -91,11 +91,11 @@ void Prefilter::Search(const FoldedText& text, PatternCandidates& candidates) co
 
   absl::FixedArray<uint32_t, 512> windows(bytes.size());
   for (const uint32_t window : std::span(windows.data(), FindWindows(bytes, bits_, shift_, windows.data()))) {
-    const uint32_t half = HashOfHalfWindow(&bytes[window]);
+    const uint32_t half = HashOfHalfWindow(bytes.data() + window);
     const uint32_t word = bits_[half >> shift_];
     if ((BitsOf(half, kShiftsToBitsOfShort) & ~word) == 0) search_bucket(half, window);
-    if ((BitsOf(HashOfHalfWindow(&bytes[window + kHalfWindowBytes]), kShiftsToBits) & ~word) == 0) {
-      search_bucket(HashOfWindow(&bytes[window]), window);
+    if ((BitsOf(HashOfHalfWindow(bytes.data() + window + kHalfWindowBytes), kShiftsToBits) & ~word) == 0) {
+      search_bucket(HashOfWindow(bytes.data() + window), window);
     }
   }
 }
